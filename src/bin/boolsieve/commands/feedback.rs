@@ -1,0 +1,1 @@
+//! What `score`, `classify` and `design` do with `--dynamics async`.

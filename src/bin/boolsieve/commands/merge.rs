@@ -1,0 +1,13 @@
+//! `merge`.
+
+use anyhow::{Result, bail};
+
+use crate::session::{Session, Status};
+
+/// Not built yet
+#[derive(clap::Args, serde::Serialize)]
+pub struct Args {}
+
+pub fn run(_: &Args, _: &mut Session) -> Result<Status> {
+    bail!("`merge` is not built yet")
+}

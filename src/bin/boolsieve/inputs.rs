@@ -1,0 +1,1 @@
+//! Arguments that name input files, and the reading of them.

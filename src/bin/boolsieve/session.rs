@@ -1,0 +1,139 @@
+//! What all commands share: the global options, the files read, and the means to stop.
+
+use std::fs::File;
+use std::io::Read;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result, ensure};
+use boolsieve::Context;
+
+use crate::output::{FileRecord, Output};
+use crate::terminal::Terminal;
+
+/// No input is read past this size.
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// Options of every command. They may stand before or after its name.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct GlobalArgs {
+    /// Folder for the results
+    #[arg(long, global = true, default_value = "out", value_name = "DIR", display_order = 900)]
+    out: PathBuf,
+    /// Print only warnings and errors
+    #[arg(long, global = true, display_order = 901)]
+    quiet: bool,
+    /// Threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "T", display_order = 902)]
+    threads: Option<NonZeroUsize>,
+    /// Stop after this long, write the best found so far, and exit with status 3
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, display_order = 903)]
+    time_limit: Option<Duration>,
+    /// Check the solver's proofs, and each learned network by simulation
+    #[arg(long, global = true, display_order = 904)]
+    verify: bool,
+    /// caspo's clingo preset, which has no effect here
+    #[arg(long, global = true, hide = true)]
+    conf: Option<String>,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+/// How a command that did not fail ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Done,
+    /// It stopped at a limit, and wrote what it had.
+    Partial,
+}
+
+impl Status {
+    pub fn done_if(finished: bool) -> Self {
+        if finished { Self::Done } else { Self::Partial }
+    }
+}
+
+/// One invocation of the program.
+pub struct Session {
+    pub context: Context,
+    pub terminal: Terminal,
+    pub out: PathBuf,
+    pub started: Instant,
+    /// The files read so far.
+    pub inputs: Vec<FileRecord>,
+    /// The warnings given so far.
+    pub warnings: Vec<String>,
+}
+
+impl Session {
+    pub fn start(args: GlobalArgs) -> Result<Self> {
+        let terminal = Terminal::new(args.quiet);
+        let mut context = Context::default().with_progress(terminal.listener());
+        if let Some(limit) = args.time_limit {
+            context = context.with_time_limit(limit);
+        }
+        if args.verify {
+            context = context.verifying();
+        }
+        match args.threads.map(NonZeroUsize::get) {
+            Some(1) => context = context.single_threaded(),
+            Some(threads) => rayon::ThreadPoolBuilder::new().num_threads(threads.min(1024)).build_global()?,
+            None => {}
+        }
+        let (interrupted, mut presses) = (context.clone(), 0);
+        ctrlc::set_handler(move || {
+            presses += 1;
+            if presses > 1 {
+                std::process::exit(130);
+            }
+            interrupted.stop();
+        })?;
+        Ok(Self {
+            context,
+            terminal,
+            out: args.out,
+            started: Instant::now(),
+            inputs: Vec::new(),
+            warnings: Vec::new(),
+        })
+    }
+
+    /// Reads a file with `parse`, records it as an input, and puts its name on any error.
+    pub fn read<T, E: Into<anyhow::Error>>(
+        &mut self,
+        path: &Path,
+        parse: impl FnOnce(&[u8]) -> Result<T, E>,
+    ) -> Result<T> {
+        let read = || -> Result<T> {
+            let file = File::open(path)?;
+            let mut bytes = Vec::new();
+            let stated = file.metadata()?.len();
+            let small = stated <= MAX_FILE_BYTES
+                && file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES;
+            ensure!(small, "the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+            self.inputs.push(FileRecord::of(path, &bytes));
+            parse(&bytes).map_err(Into::into)
+        };
+        read().with_context(|| path.display().to_string())
+    }
+
+    /// Prints a line of the result.
+    pub fn say(&self, text: impl std::fmt::Display) {
+        self.terminal.say(text);
+    }
+
+    /// Prints a warning, and keeps it for the command's summary file.
+    pub fn warn(&mut self, text: impl std::fmt::Display) {
+        self.terminal.warn(&text);
+        self.warnings.push(text.to_string());
+    }
+
+    /// Starts the set of files that `command` writes.
+    pub fn output(&self, command: &'static str) -> Output {
+        Output::new(&self.out, command)
+    }
+}

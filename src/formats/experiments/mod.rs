@@ -1,0 +1,1 @@
+//! Files of designs, predictions and control.

@@ -1,0 +1,14 @@
+//! A file for each format, with its reader beside its writer. Readers take bytes and writers take
+//! [`std::io::Write`]; paths are the caller's business.
+
+mod error;
+pub mod networks;
+pub mod table;
+
+// The files of one method each.
+pub mod campaign;
+pub mod experiments;
+pub mod feedback;
+pub mod results;
+
+pub use error::Error;

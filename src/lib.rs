@@ -1,0 +1,21 @@
+//! Learn every Boolean network that fits perturbation data, and design the experiments that
+//! tell them apart.
+
+pub mod campaign;
+pub mod classify;
+mod context;
+pub mod control;
+pub mod design;
+pub mod formats;
+pub mod infer;
+pub mod learn;
+pub mod model;
+pub mod normalize;
+pub mod predict;
+#[cfg(feature = "report")]
+pub mod report;
+mod sat;
+pub mod score;
+pub mod simulate;
+
+pub use context::{Context, Outcome, Progress, Stopped};

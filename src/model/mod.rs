@@ -1,0 +1,16 @@
+//! The things that the methods speak of, with no I/O and no solver.
+
+mod dataset;
+mod family;
+pub mod feedback;
+mod network;
+mod prior;
+mod setup;
+mod species;
+
+pub use dataset::{Dataset, Experiment};
+pub use family::{Family, Member};
+pub use network::{Catalog, Clause, ClauseId, Network, Regulator};
+pub use prior::{Edge, Prior, Sign};
+pub use setup::{Cue, Perturbation, Setup, SetupError};
+pub use species::{Names, Species, UnknownName};

@@ -1,0 +1,73 @@
+//! Prior knowledge: a signed directed graph over species.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::{Names, Species};
+
+/// Whether a regulator acts by being on or by being off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Sign {
+    /// Activates.
+    Positive,
+    /// Inhibits.
+    Negative,
+}
+
+impl std::ops::Mul for Sign {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        if self == other { Self::Positive } else { Self::Negative }
+    }
+}
+
+/// One possible regulation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Edge {
+    /// The regulator.
+    pub source: Species,
+    /// The regulated species.
+    pub target: Species,
+    /// Activation or inhibition.
+    pub sign: Sign,
+}
+
+/// A signed directed graph. It may have cycles, self-loops, and both signs for one pair.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Prior {
+    names: Names,
+    edges: IndexSet<Edge, FxBuildHasher>,
+}
+
+impl Prior {
+    /// Adds a species, if it is new.
+    pub fn add_species(&mut self, name: &str) -> Species {
+        self.names.intern(name)
+    }
+
+    /// Adds an edge and its ends. A repeated edge counts once.
+    pub fn add_edge(&mut self, source: &str, sign: Sign, target: &str) {
+        let (source, target) = (self.add_species(source), self.add_species(target));
+        self.edges.insert(Edge { source, target, sign });
+    }
+
+    /// The species, gates included.
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// The edges, in the order in which they were added.
+    pub fn edges(&self) -> impl ExactSizeIterator<Item = Edge> + Clone {
+        self.edges.iter().copied()
+    }
+
+    /// Whether `species` stands for the AND of its inputs: `and1`, `AND2`, and so on.
+    pub fn is_gate(&self, species: Species) -> bool {
+        self.names.name(species).split_at_checked(3).is_some_and(|(head, number)| {
+            head.eq_ignore_ascii_case("and")
+                && !number.is_empty()
+                && number.bytes().all(|byte| byte.is_ascii_digit())
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! What a lab can add, inhibit and measure, and the perturbations made from that.
+
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+
+/// A stimulus or an inhibitor, as an index into its [`Setup`]: stimuli first, then inhibitors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cue(u32);
+
+impl Cue {
+    /// The cue at `index` of its setup.
+    pub fn new(index: usize) -> Self {
+        Self(u32::try_from(index).expect("fewer than 2^32 cues"))
+    }
+
+    /// The position in its setup.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A setup lists one species twice in the same role.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{name}` is listed twice among the {role}; keep one")]
+pub struct SetupError {
+    name: String,
+    role: &'static str,
+}
+
+/// The stimuli, inhibitors and readouts, by species name. A species can have several roles.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Setup {
+    stimuli: Vec<String>,
+    inhibitors: Vec<String>,
+    readouts: Vec<String>,
+    always_on: Vec<String>,
+}
+
+impl Setup {
+    /// A setup with these roles. An inhibitor is named by the species that it inhibits.
+    pub fn new(
+        stimuli: Vec<String>,
+        inhibitors: Vec<String>,
+        readouts: Vec<String>,
+    ) -> Result<Self, SetupError> {
+        for (role, names) in [("stimuli", &stimuli), ("inhibitors", &inhibitors), ("readouts", &readouts)] {
+            if let Some(name) = names.iter().duplicates().next() {
+                return Err(SetupError { name: name.clone(), role });
+            }
+        }
+        Ok(Self { stimuli, inhibitors, readouts, always_on: Vec::new() })
+    }
+
+    /// Makes `species` stimuli that are present in every perturbation, as a mutant or basal
+    /// activity is. They are no cues, so they count against no limit.
+    #[must_use]
+    pub fn with_always_on(mut self, species: impl IntoIterator<Item = String>) -> Self {
+        self.always_on = self.always_on.into_iter().chain(species).unique().collect();
+        self.stimuli.retain(|name| !self.always_on.contains(name));
+        self
+    }
+
+    /// The species that can be added.
+    pub fn stimuli(&self) -> &[String] {
+        &self.stimuli
+    }
+
+    /// The species that can be inhibited.
+    pub fn inhibitors(&self) -> &[String] {
+        &self.inhibitors
+    }
+
+    /// The species that are measured.
+    pub fn readouts(&self) -> &[String] {
+        &self.readouts
+    }
+
+    /// The species that are on unless inhibited.
+    pub fn always_on(&self) -> &[String] {
+        &self.always_on
+    }
+
+    /// Every cue: the stimuli, then the inhibitors.
+    pub fn cues(&self) -> impl DoubleEndedIterator<Item = Cue> + ExactSizeIterator + Clone + use<> {
+        (0..self.stimuli.len() + self.inhibitors.len()).map(Cue::new)
+    }
+
+    /// Whether `cue` is a stimulus, and not an inhibitor.
+    pub fn is_stimulus(&self, cue: Cue) -> bool {
+        cue.index() < self.stimuli.len()
+    }
+
+    /// The name of the species on which `cue` acts.
+    pub fn cue_name(&self, cue: Cue) -> &str {
+        self.stimuli.get(cue.index()).unwrap_or_else(|| &self.inhibitors[cue.index() - self.stimuli.len()])
+    }
+
+    /// The cue that adds the species `name`.
+    pub fn stimulus(&self, name: &str) -> Option<Cue> {
+        self.stimuli.iter().position(|other| other == name).map(Cue::new)
+    }
+
+    /// The cue that inhibits the species `name`.
+    pub fn inhibitor(&self, name: &str) -> Option<Cue> {
+        self.inhibitors
+            .iter()
+            .position(|other| other == name)
+            .map(|index| Cue::new(self.stimuli.len() + index))
+    }
+
+    /// The cue of this setup that does what `cue` of `other` does.
+    pub fn same_cue(&self, other: &Setup, cue: Cue) -> Option<Cue> {
+        let name = other.cue_name(cue);
+        if other.is_stimulus(cue) { self.stimulus(name) } else { self.inhibitor(name) }
+    }
+
+    /// The perturbation in which exactly the cues `present` are present.
+    pub fn perturbation(&self, present: impl IntoIterator<Item = Cue>) -> Perturbation {
+        let mut cues = FixedBitSet::with_capacity(self.cues().len());
+        present.into_iter().for_each(|cue| cues.insert(cue.index()));
+        Perturbation(cues)
+    }
+
+    /// `perturbation` of `other` in this setup, without the cues that this setup lacks.
+    pub fn project(&self, other: &Setup, perturbation: &Perturbation) -> Perturbation {
+        self.perturbation(perturbation.present().filter_map(|cue| self.same_cue(other, cue)))
+    }
+}
+
+/// The cues that are present in an experiment. Made by [`Setup::perturbation`].
+///
+/// A stimulus holds its species on when present and off when absent. An inhibitor holds its
+/// species off when present, even against a stimulus, and otherwise leaves it alone.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Perturbation(FixedBitSet);
+
+impl Perturbation {
+    /// Whether `cue` is present.
+    pub fn has(&self, cue: Cue) -> bool {
+        self.0.contains(cue.index())
+    }
+
+    /// The cues that are present, in order.
+    pub fn present(&self) -> impl Iterator<Item = Cue> {
+        self.0.ones().map(Cue::new)
+    }
+}

@@ -1,0 +1,11 @@
+//! The only place that names varisat: formulas, the solver, counters and optimisation.
+
+mod formula;
+mod objective;
+mod solver;
+mod totalizer;
+
+pub(crate) use formula::{Formula, Lit};
+pub(crate) use objective::Objective;
+pub(crate) use solver::Solver;
+pub(crate) use totalizer::Totalizer;

@@ -1,0 +1,196 @@
+//! An incremental varisat solver that can be stopped and whose cores can be trusted.
+//!
+//! **Cores.** When varisat 0.2.2 explains a failed assumption, it leaves a mark on each fixed
+//! variable that it meets. It also hands the slots of fixed variables to new ones, which inherit
+//! the mark and cut a later explanation short, so that `failed_core()` is no core. Before any new
+//! variable arrives, we therefore mention all the old ones: the fixed ones take their slots back,
+//! and a mark only ever sits on a variable that no explanation needs.
+//!
+//! **Stopping.** varisat has no interrupt, but it gives up when its proof cannot be written. We
+//! have it write the proof to a sink that fails once the [`Context`] says to stop.
+
+use std::io;
+use std::ops::{Deref, DerefMut};
+
+use varisat::{ExtendFormula, ProofFormat};
+
+use super::{Formula, Lit};
+use crate::{Context, Stopped};
+
+/// A solver for the [`Formula`] that it dereferences to. Clauses can be added between calls.
+pub(crate) struct Solver {
+    formula: Formula,
+    inner: varisat::Solver<'static>,
+    loaded_clauses: usize,
+    loaded_variables: usize,
+    model: Vec<bool>,
+    context: Context,
+}
+
+impl Solver {
+    pub fn new(formula: Formula, context: &Context) -> Self {
+        let mut inner = varisat::Solver::new();
+        inner.write_proof(StopSignal(context.clone()), ProofFormat::Varisat);
+        if context.is_verifying() {
+            inner.enable_self_checking();
+        }
+        Self {
+            formula,
+            inner,
+            loaded_clauses: 0,
+            loaded_variables: 0,
+            model: Vec::new(),
+            context: context.clone(),
+        }
+    }
+
+    /// Whether the formula has a model in which all of `assumptions` hold.
+    pub fn solve(&mut self, assumptions: &[Lit]) -> Result<bool, Stopped> {
+        // A stop is final, so a solver that was interrupted is never entered again.
+        self.context.check()?;
+        self.load()?;
+        self.inner.assume(&assumptions.iter().map(|&lit| native(lit)).collect::<Vec<_>>());
+        let satisfiable = self.inner.solve().map_err(|_| Stopped)?;
+        if let Some(model) = self.inner.model() {
+            self.model.resize(self.formula.variables(), false);
+            model.into_iter().for_each(|lit| self.model[lit.index()] = lit.is_positive());
+        }
+        Ok(satisfiable)
+    }
+
+    fn load(&mut self) -> Result<(), Stopped> {
+        if self.loaded_variables < self.formula.variables() {
+            self.loaded_variables = self.formula.variables();
+            let all: Vec<_> =
+                (0..self.loaded_variables).map(|index| varisat::Lit::from_index(index, true)).collect();
+            self.inner.assume(&all);
+        }
+        let mut buffer = Vec::new();
+        for (count, clause) in self.formula.clauses_from(self.loaded_clauses).enumerate() {
+            if count % 65_536 == 65_535 {
+                self.context.check()?;
+            }
+            buffer.clear();
+            buffer.extend(clause.iter().map(|&lit| native(lit)));
+            self.inner.add_clause(&buffer);
+        }
+        self.loaded_clauses = self.formula.len();
+        Ok(())
+    }
+
+    /// The value of `lit` in the latest model found.
+    pub fn value(&self, lit: Lit) -> bool {
+        self.model[lit.code() / 2] == (lit.code() & 1 == 0)
+    }
+
+    /// After an unsatisfiable call, some of its assumptions that cannot hold together.
+    pub fn core(&self) -> Vec<Lit> {
+        let core = self.inner.failed_core().expect("the last call was unsatisfiable");
+        core.iter().map(|lit| Lit::from_code(lit.code())).collect()
+    }
+
+    /// Shrinks `core` until no member can be left out, trying to drop the last ones first.
+    pub fn minimal_core(&mut self, mut core: Vec<Lit>) -> Result<Vec<Lit>, Stopped> {
+        let mut needed = Vec::new();
+        while let Some(candidate) = core.pop() {
+            if self.solve(&[needed.as_slice(), &core].concat())? {
+                needed.push(candidate);
+            } else {
+                let smaller = self.core();
+                core.retain(|lit| smaller.contains(lit));
+            }
+        }
+        Ok(needed)
+    }
+}
+
+fn native(lit: Lit) -> varisat::Lit {
+    varisat::Lit::from_code(lit.code())
+}
+
+impl Deref for Solver {
+    type Target = Formula;
+
+    fn deref(&self) -> &Formula {
+        &self.formula
+    }
+}
+
+impl DerefMut for Solver {
+    fn deref_mut(&mut self) -> &mut Formula {
+        &mut self.formula
+    }
+}
+
+struct StopSignal(Context);
+
+impl io::Write for StopSignal {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.check().map(|()| bytes.len()).map_err(io::Error::other)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn varisat_alone_returns_a_false_core() {
+        let lits =
+            |numbers: &[isize]| numbers.iter().map(|&number| varisat::Lit::from_dimacs(number)).collect_vec();
+        let mut solver = varisat::Solver::new();
+        solver.add_clause(&lits(&[-1]));
+        solver.assume(&lits(&[1]));
+        assert!(!solver.solve().unwrap());
+        solver.add_clause(&lits(&[2]));
+        solver.assume(&[]);
+        assert!(solver.solve().unwrap());
+        solver.add_clause(&lits(&[3, 4]));
+        solver.add_clause(&lits(&[-5, -6]));
+        solver.assume(&lits(&[5, 3, 4, 6]));
+        assert!(!solver.solve().unwrap());
+        let core = solver.failed_core().unwrap().to_vec();
+        solver.assume(&core);
+        assert!(solver.solve().unwrap(), "varisat is mended, so `load` need not mention old variables");
+    }
+
+    #[test]
+    fn cores_survive_the_reuse_of_a_fixed_variable() {
+        let mut solver = Solver::new(Formula::default(), &Context::default());
+        let first = solver.fresh();
+        solver.add([!first]);
+        assert_eq!(solver.solve(&[first]), Ok(false));
+        let second = solver.fresh();
+        solver.add([second]);
+        assert_eq!(solver.solve(&[]), Ok(true));
+        let [a, b, c, d] = [(); 4].map(|()| solver.fresh());
+        solver.add([a, b]);
+        solver.add([!c, !d]);
+        assert_eq!(solver.solve(&[c, a, b, d]), Ok(false));
+        assert_eq!(solver.core().into_iter().sorted().collect_vec(), [c, d]);
+    }
+
+    #[test]
+    fn a_hopeless_search_can_be_stopped() {
+        let mut pigeons = Formula::default();
+        let holes = 14;
+        let sits = (0..=holes).map(|_| (0..holes).map(|_| pigeons.fresh()).collect_vec()).collect_vec();
+        sits.iter().for_each(|pigeon| pigeons.add(pigeon.iter().copied()));
+        for (index, one) in sits.iter().enumerate() {
+            for other in &sits[..index] {
+                one.iter().zip(other).for_each(|(&a, &b)| pigeons.add([!a, !b]));
+            }
+        }
+        let mut solver = Solver::new(pigeons, &Context::default().with_time_limit(Duration::from_millis(50)));
+        assert_eq!(solver.solve(&[]), Err(Stopped));
+        assert_eq!(solver.solve(&[]), Err(Stopped));
+    }
+}

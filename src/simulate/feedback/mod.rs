@@ -1,0 +1,1 @@
+//! Dynamics with feedback.

@@ -1,0 +1,8 @@
+//! Running networks: bit-parallel evaluation of acyclic ones, and dynamics with feedback.
+
+mod batch;
+pub mod feedback;
+mod wiring;
+
+pub use batch::Batch;
+pub use wiring::{Circuit, Cycle, Role, States, Wiring};

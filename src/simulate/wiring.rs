@@ -1,0 +1,201 @@
+//! Evaluation of acyclic networks, 64 perturbations to a word.
+
+use itertools::Itertools;
+
+use super::Batch;
+use crate::model::{Catalog, ClauseId, Cue, Network, Setup, Sign, Species};
+
+/// A network has feedback, so a perturbation need not have one state.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a network has the cycle {} -> {}; networks with feedback need `--dynamics async`", .0.join(" -> "), .0[0])]
+pub struct Cycle(pub Vec<String>);
+
+/// How a setup acts on one species.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Role {
+    /// The cue that adds it.
+    pub stimulus: Option<Cue>,
+    /// The cue that inhibits it.
+    pub inhibitor: Option<Cue>,
+    /// Whether it is on unless inhibited.
+    pub always_on: bool,
+}
+
+impl Role {
+    /// Whether the setup decides the species' value, so that its clauses have no effect.
+    pub fn is_held(&self) -> bool {
+        self.always_on || self.stimulus.is_some()
+    }
+
+    /// Turns `row`, where the species' clauses hold, into where the species is on.
+    pub(crate) fn apply(&self, batch: &Batch, row: &mut [u64]) {
+        if self.always_on {
+            row.copy_from_slice(batch.all());
+        } else if let Some(cue) = self.stimulus {
+            row.copy_from_slice(batch.row(cue));
+        }
+        if let Some(cue) = self.inhibitor {
+            row.iter_mut().zip(batch.row(cue)).for_each(|(word, inhibited)| *word &= !inhibited);
+        }
+    }
+}
+
+/// A catalog and a setup, with the setup's names resolved.
+///
+/// The species are the catalog's, followed by the readouts that it lacks.
+#[derive(Clone, Debug)]
+pub struct Wiring<'a> {
+    catalog: &'a Catalog,
+    roles: Vec<Role>,
+    readouts: Vec<Species>,
+}
+
+impl<'a> Wiring<'a> {
+    /// Resolves `setup` against `catalog`. A readout that no clause mentions is off unless held.
+    pub fn new(catalog: &'a Catalog, setup: &Setup) -> Self {
+        let mut names = catalog.names().clone();
+        let readouts = setup.readouts().iter().map(|name| names.intern(name)).collect();
+        let mut roles = vec![Role::default(); names.len()];
+        for cue in setup.cues() {
+            if let Some(species) = names.get(setup.cue_name(cue)) {
+                let role = &mut roles[species.index()];
+                *(if setup.is_stimulus(cue) { &mut role.stimulus } else { &mut role.inhibitor }) = Some(cue);
+            }
+        }
+        for species in setup.always_on().iter().filter_map(|name| names.get(name)) {
+            roles[species.index()].always_on = true;
+        }
+        Self { catalog, roles, readouts }
+    }
+
+    /// The catalog.
+    pub fn catalog(&self) -> &'a Catalog {
+        self.catalog
+    }
+
+    /// How the setup acts on each species, by index.
+    pub fn roles(&self) -> &[Role] {
+        &self.roles
+    }
+
+    /// The species of each readout.
+    pub fn readouts(&self) -> &[Species] {
+        &self.readouts
+    }
+
+    /// Orders the clauses of `network` for evaluation.
+    pub fn circuit(&self, network: &Network) -> Result<Circuit<'_>, Cycle> {
+        let target = |id: &ClauseId| self.catalog[*id].target;
+        let mut by_target = network.clauses().to_vec();
+        by_target.retain(|id| !self.roles[target(id).index()].is_held());
+        by_target.sort_by_key(target);
+        let rule = |species| {
+            let start = by_target.partition_point(|id| target(id) < species);
+            &by_target
+                [start..start + by_target[start..].iter().take_while(|id| target(id) == species).count()]
+        };
+        let regulators = |species| rule(species).iter().flat_map(|&id| &self.catalog[id].regulators);
+
+        // Depth first, with a stack of our own so that a long chain cannot overflow the thread's.
+        #[derive(Clone, Copy, PartialEq)]
+        enum Mark {
+            New,
+            OnPath,
+            Done,
+        }
+        let mut marks = vec![Mark::New; self.roles.len()];
+        let mut clauses = Vec::with_capacity(by_target.len());
+        let mut path = Vec::new();
+        for root in by_target.iter().map(target) {
+            if marks[root.index()] == Mark::New {
+                path.push((root, regulators(root)));
+            }
+            while let Some((species, pending)) = path.last_mut() {
+                marks[species.index()] = Mark::OnPath;
+                match pending
+                    .map(|regulator| regulator.species)
+                    .find(|next| marks[next.index()] != Mark::Done)
+                {
+                    Some(next) if marks[next.index()] == Mark::OnPath => {
+                        let cycle =
+                            path.iter().rev().map(|step| step.0).take_while_inclusive(|&step| step != next);
+                        return Err(Cycle(
+                            cycle.map(|step| self.catalog.names().name(step).to_owned()).collect(),
+                        ));
+                    }
+                    Some(next) => path.push((next, regulators(next))),
+                    None => {
+                        marks[species.index()] = Mark::Done;
+                        clauses.extend(rule(*species));
+                        path.pop();
+                    }
+                }
+            }
+        }
+        Ok(Circuit { wiring: self, clauses })
+    }
+}
+
+/// An acyclic network, ready to evaluate.
+#[derive(Clone, Debug)]
+pub struct Circuit<'a> {
+    wiring: &'a Wiring<'a>,
+    clauses: Vec<ClauseId>,
+}
+
+impl Circuit<'_> {
+    /// The clauses of each regulated species, after those of its regulators. Clauses of a held
+    /// species are left out.
+    pub fn rules(&self) -> impl Iterator<Item = (Species, &[ClauseId])> {
+        let target = |id: &ClauseId| self.wiring.catalog[*id].target;
+        self.clauses.chunk_by(move |a, b| target(a) == target(b)).map(move |rule| (target(&rule[0]), rule))
+    }
+
+    /// The value of every species under every perturbation of `batch`.
+    pub fn evaluate(&self, batch: &Batch) -> States {
+        let Wiring { catalog, roles, .. } = self.wiring;
+        let words = batch.words();
+        let mut states = States { words, rows: vec![0; words * roles.len()] };
+        for (index, role) in roles.iter().enumerate().filter(|(_, role)| role.is_held()) {
+            role.apply(batch, states.row_mut(Species::new(index)));
+        }
+        let mut term = vec![0; words];
+        for (target, rule) in self.rules() {
+            for &id in rule {
+                term.copy_from_slice(batch.all());
+                for regulator in &catalog[id].regulators {
+                    let flip = if regulator.sign == Sign::Negative { u64::MAX } else { 0 };
+                    term.iter_mut()
+                        .zip(states.row(regulator.species))
+                        .for_each(|(word, on)| *word &= on ^ flip);
+                }
+                states.row_mut(target).iter_mut().zip(&term).for_each(|(word, holds)| *word |= holds);
+            }
+            roles[target.index()].apply(batch, states.row_mut(target));
+        }
+        states
+    }
+}
+
+/// The value of each species under each perturbation of a [`Batch`].
+#[derive(Clone, Debug)]
+pub struct States {
+    words: usize,
+    rows: Vec<u64>,
+}
+
+impl States {
+    /// The perturbations under which `species` is on, a bit for each; spare bits are clear.
+    pub fn row(&self, species: Species) -> &[u64] {
+        &self.rows[species.index() * self.words..][..self.words]
+    }
+
+    fn row_mut(&mut self, species: Species) -> &mut [u64] {
+        &mut self.rows[species.index() * self.words..][..self.words]
+    }
+
+    /// Whether `species` is on under the perturbation at `index`.
+    pub fn is_on(&self, species: Species, index: usize) -> bool {
+        self.row(species)[index / 64] >> (index % 64) & 1 == 1
+    }
+}
