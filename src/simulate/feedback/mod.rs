@@ -1,1 +1,6 @@
 //! Dynamics with feedback.
+
+mod program;
+mod spreading;
+
+pub use spreading::{Spreading, Truth};

@@ -1,0 +1,10 @@
+//! Networks with feedback (Wynn et al. 2018): each species has a Boolean rule or none, and cycles
+//! are allowed.
+
+mod condition;
+mod network;
+mod rule;
+
+pub use condition::{Condition, Conditions};
+pub use network::{Model, Start};
+pub use rule::Rule;

@@ -1,0 +1,158 @@
+//! Three-valued spreading: what held values decide, whatever the other species start as.
+//!
+//! Every species is on, off or unknown. An AND is off once one part is off, and on once all are;
+//! an OR is the mirror image. Rules are applied until nothing more becomes known. Knowledge only
+//! grows, so the result does not depend on the order, cycles are harmless, and a held value needs
+//! no guarding: it is just known from the start. Sixty-four cases go through at once, one to a bit.
+
+use std::ops::{BitAnd, BitOr, Not};
+
+use super::program::{Logic, Program};
+use crate::model::feedback::{Model, Rule};
+use crate::model::{Catalog, Network, Species};
+
+/// What is known of one species in each of 64 cases. No bit is set in both words.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Truth {
+    /// The cases in which it is on.
+    pub on: u64,
+    /// The cases in which it is off.
+    pub off: u64,
+}
+
+impl Truth {
+    /// Unknown in every case.
+    pub const UNKNOWN: Self = Self { on: 0, off: 0 };
+
+    /// `value` in `cases`, and unknown in the others.
+    pub fn held(value: bool, cases: u64) -> Self {
+        if value { Self { on: cases, off: 0 } } else { Self { on: 0, off: cases } }
+    }
+
+    /// The cases in which it is on or off.
+    pub fn known(self) -> u64 {
+        self.on | self.off
+    }
+
+    /// This where it is known, and `other` elsewhere.
+    #[must_use]
+    pub fn or_else(self, other: Self) -> Self {
+        Self { on: self.on | other.on & !self.off, off: self.off | other.off & !self.on }
+    }
+}
+
+impl Not for Truth {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self { on: self.off, off: self.on }
+    }
+}
+
+impl BitAnd for Truth {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self { on: self.on & other.on, off: self.off | other.off }
+    }
+}
+
+impl BitOr for Truth {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        !(!self & !other)
+    }
+}
+
+impl Logic for Truth {
+    const ON: Self = Self { on: u64::MAX, off: 0 };
+}
+
+/// A network, compiled once for spreading many times.
+#[derive(Clone, Debug)]
+pub struct Spreading {
+    /// Regulators come before their targets, as far as cycles allow.
+    rules: Vec<(usize, Program)>,
+    cyclic: bool,
+}
+
+impl Spreading {
+    /// The rules of `model`. A species with no rule stays unknown unless it is held.
+    pub fn new(model: &Model) -> Self {
+        let operand = |leaf: Option<Species>| leaf.map_or(u32::MAX as usize, Species::index);
+        let compile = |rule: &Rule| Program::new(rule, operand);
+        let mut programs: Vec<_> =
+            model.names().species().map(|species| model.rule(species).map(compile)).collect();
+        let count = programs.len();
+        let (order, cyclic) = upstream_first(count, |species| {
+            programs[species].iter().flat_map(Program::operands).filter(move |&operand| operand < count)
+        });
+        let rules =
+            order.into_iter().filter_map(|species| Some((species, programs[species].take()?))).collect();
+        Self { rules, cyclic }
+    }
+
+    /// The clauses of `network`. A species with no clause stays unknown unless it is held.
+    pub fn of_network(catalog: &Catalog, network: &Network) -> Self {
+        Self::new(&Model::from_network(catalog, network, |_| true))
+    }
+
+    /// Adds to `values`, which has a place for each species, all that follows from what it holds.
+    /// A value that is known at the start is held: its rule cannot change it.
+    pub fn spread(&self, values: &mut [Truth]) {
+        let mut stack = Vec::new();
+        let mut apply = |values: &[Truth], program: &Program| {
+            program.run(&mut stack, |operand| values.get(operand).copied().unwrap_or(Truth::UNKNOWN))
+        };
+        let rules = self.rules.iter().map(|(species, program)| (*species, program));
+        while sweep(values, rules.clone(), &mut apply) && self.cyclic {}
+    }
+}
+
+/// Applies each of `rules` once, and says whether anything became known.
+#[inline]
+pub(crate) fn sweep<R>(
+    values: &mut [Truth],
+    rules: impl Iterator<Item = (usize, R)>,
+    mut apply: impl FnMut(&[Truth], R) -> Truth,
+) -> bool {
+    let mut learned = 0;
+    for (species, rule) in rules {
+        let before = values[species];
+        if before.known() != u64::MAX {
+            values[species] = before.or_else(apply(values, rule));
+            learned |= values[species].known() ^ before.known();
+        }
+    }
+    learned != 0
+}
+
+/// The species `0..count` with regulators before their targets, and whether a cycle prevents that.
+pub(crate) fn upstream_first<I: Iterator<Item = usize>>(
+    count: usize,
+    regulators: impl Fn(usize) -> I,
+) -> (Vec<usize>, bool) {
+    let (mut entered, mut placed) = (vec![false; count], vec![false; count]);
+    let (mut order, mut path, mut cyclic) = (Vec::with_capacity(count), Vec::new(), false);
+    for root in 0..count {
+        if !std::mem::replace(&mut entered[root], true) {
+            path.push((root, regulators(root)));
+        }
+        while let Some((species, pending)) = path.last_mut() {
+            match pending.next() {
+                Some(next) if entered[next] => cyclic |= !placed[next],
+                Some(next) => {
+                    entered[next] = true;
+                    path.push((next, regulators(next)));
+                }
+                None => {
+                    placed[*species] = true;
+                    order.push(*species);
+                    path.pop();
+                }
+            }
+        }
+    }
+    (order, cyclic)
+}
