@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+const GRACE: Duration = Duration::from_millis(200);
+
 /// A call gave up because its [`Context`] said to stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("stopped before the work was done")]
@@ -112,6 +114,18 @@ impl Context {
     pub fn verifying(mut self) -> Self {
         self.verifying = true;
         self
+    }
+
+    /// A context for wrapping up. It is this one until that stops; after that, it is one that
+    /// allows a little more time, so that the best found so far can be put in order and written.
+    #[must_use]
+    pub fn with_grace(&self) -> Self {
+        match self.check() {
+            Ok(()) => self.clone(),
+            Err(Stopped) => {
+                Self { stop: Arc::default(), deadline: None, ..self.clone() }.with_time_limit(GRACE)
+            }
+        }
     }
 
     /// Asks every call that runs under this context, or a clone of it, to stop.

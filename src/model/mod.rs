@@ -3,6 +3,7 @@
 mod dataset;
 mod family;
 pub mod feedback;
+mod frequency;
 mod network;
 mod prior;
 mod setup;
@@ -10,6 +11,7 @@ mod species;
 
 pub use dataset::{Dataset, Experiment};
 pub use family::{Family, Member};
+pub use frequency::Frequency;
 pub use network::{Catalog, Clause, ClauseId, Network, Regulator};
 pub use prior::{Edge, Prior, Sign};
 pub use setup::{Cue, Perturbation, Setup, SetupError};

@@ -98,8 +98,7 @@ impl Catalog {
     pub fn name(&self, id: ClauseId) -> String {
         let Clause { target, regulators } = &self[id];
         let regulators = regulators.iter().format_with("+", |regulator, write| {
-            let mark = if regulator.sign == Sign::Negative { "!" } else { "" };
-            write(&format_args!("{mark}{}", self.names.name(regulator.species)))
+            write(&format_args!("{}{}", regulator.sign.prefix(), self.names.name(regulator.species)))
         });
         format!("{}<-{regulators}", self.names.name(*target))
     }

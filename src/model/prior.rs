@@ -14,6 +14,13 @@ pub enum Sign {
     Negative,
 }
 
+impl Sign {
+    /// What stands before a regulator's name in a clause: `!` or nothing.
+    pub fn prefix(self) -> &'static str {
+        if self == Self::Negative { "!" } else { "" }
+    }
+}
+
 impl std::ops::Mul for Sign {
     type Output = Self;
 

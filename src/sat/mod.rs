@@ -1,5 +1,6 @@
 //! The only place that names varisat: formulas, the solver, counters and optimisation.
 
+mod acyclic;
 mod formula;
 mod objective;
 mod solver;

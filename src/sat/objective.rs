@@ -46,6 +46,18 @@ impl Objective {
         objective
     }
 
+    /// The cost that pays 1 for each true input of each totalizer. Each comes with a literal of
+    /// its own that holds when any of its inputs does.
+    pub fn of_counts(counts: Vec<(Lit, Totalizer)>) -> Self {
+        let mut objective = Self::new(counts.iter().map(|(any, _)| (*any, 1)));
+        objective.original =
+            counts.iter().flat_map(|(_, totalizer)| totalizer.inputs()).map(|lit| (lit, 1)).collect();
+        let counters =
+            counts.into_iter().map(|(any, totalizer)| (any, Counter { totalizer, covered: 1, weight: 1 }));
+        objective.counters.extend(counters);
+        objective
+    }
+
     fn charge(&mut self, lit: Lit, mut weight: u64) {
         if lit == Lit::TRUE {
             self.lower_bound += weight;

@@ -15,14 +15,37 @@ pub(crate) struct Totalizer {
 impl Totalizer {
     /// Adds no clause until an output is asked for.
     pub fn new(inputs: &[Lit]) -> Self {
-        if inputs.len() < 2 {
-            return Self { inputs: inputs.len(), outputs: inputs.to_vec(), halves: None };
+        Self::sum(
+            inputs.iter().map(|&input| Self { inputs: 1, outputs: vec![input], halves: None }).collect(),
+        )
+    }
+
+    /// Adds up the counts of `parts`.
+    pub fn sum(mut parts: Vec<Self>) -> Self {
+        if parts.len() < 2 {
+            return parts.pop().unwrap_or(Self { inputs: 0, outputs: Vec::new(), halves: None });
         }
-        let (left, right) = inputs.split_at(inputs.len() / 2);
+        let right = parts.split_off(parts.len() / 2);
+        let halves = [parts, right].map(Self::sum);
         Self {
-            inputs: inputs.len(),
+            inputs: halves[0].inputs + halves[1].inputs,
             outputs: Vec::new(),
-            halves: Some(Box::new([Self::new(left), Self::new(right)])),
+            halves: Some(Box::new(halves)),
+        }
+    }
+
+    /// Takes `any`, which holds when some input does, as the first output.
+    pub fn with_any(mut self, any: Lit) -> Self {
+        if self.outputs.is_empty() {
+            self.outputs.push(any);
+        }
+        self
+    }
+
+    pub(super) fn inputs(&self) -> Vec<Lit> {
+        match &self.halves {
+            Some(halves) => halves.iter().flat_map(Self::inputs).collect(),
+            None => self.outputs[..self.inputs].to_vec(),
         }
     }
 

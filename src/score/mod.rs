@@ -1,1 +1,5 @@
-//! The `score` method.
+//! How well networks fit data.
+
+mod fit;
+
+pub use fit::{Discretization, Fit, MAX_FACTOR, Rounding, Score};

@@ -5,4 +5,5 @@ pub mod feedback;
 mod wiring;
 
 pub use batch::Batch;
+pub(crate) use wiring::restrict;
 pub use wiring::{Circuit, Cycle, Role, States, Wiring};

@@ -10,6 +10,12 @@ use crate::model::{Catalog, ClauseId, Cue, Network, Setup, Sign, Species};
 #[error("a network has the cycle {} -> {}; networks with feedback need `--dynamics async`", .0.join(" -> "), .0[0])]
 pub struct Cycle(pub Vec<String>);
 
+/// Keeps the bits of `term` at which `row` is on, or for a negative sign, off.
+pub(crate) fn restrict(term: &mut [u64], row: &[u64], sign: Sign) {
+    let flip = if sign == Sign::Negative { u64::MAX } else { 0 };
+    term.iter_mut().zip(row).for_each(|(word, on)| *word &= on ^ flip);
+}
+
 /// How a setup acts on one species.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Role {
@@ -35,7 +41,7 @@ impl Role {
             row.copy_from_slice(batch.row(cue));
         }
         if let Some(cue) = self.inhibitor {
-            row.iter_mut().zip(batch.row(cue)).for_each(|(word, inhibited)| *word &= !inhibited);
+            restrict(row, batch.row(cue), Sign::Negative);
         }
     }
 }
@@ -164,10 +170,7 @@ impl Circuit<'_> {
             for &id in rule {
                 term.copy_from_slice(batch.all());
                 for regulator in &catalog[id].regulators {
-                    let flip = if regulator.sign == Sign::Negative { u64::MAX } else { 0 };
-                    term.iter_mut()
-                        .zip(states.row(regulator.species))
-                        .for_each(|(word, on)| *word &= on ^ flip);
+                    restrict(&mut term, states.row(regulator.species), regulator.sign);
                 }
                 states.row_mut(target).iter_mut().zip(&term).for_each(|(word, holds)| *word |= holds);
             }

@@ -1,1 +1,3 @@
 //! Tables of results about learned families.
+
+pub mod frequencies;

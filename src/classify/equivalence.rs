@@ -1,0 +1,85 @@
+//! Deciding exactly whether two functions are equal: by truth tables over the cues upstream of
+//! them, or by the solver when those are too many.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bitvec::prelude::{BitVec, Lsb0};
+use itertools::Itertools;
+
+use super::functions::{Function, Gate, evaluate};
+use crate::model::Sign;
+use crate::sat::{Formula, Lit, Solver};
+use crate::{Context, Stopped};
+
+/// Past this many cues the solver is quicker than a table.
+const MAX_TABLE_CUES: usize = 17;
+
+pub(super) fn are_equal(
+    gates: &[Gate],
+    a: Function,
+    b: Function,
+    context: &Context,
+) -> Result<bool, Stopped> {
+    let mut upstream = BTreeSet::new();
+    let mut pending = vec![a, b];
+    while let Some(function) = pending.pop() {
+        if let (true, Gate::Terms(terms)) = (upstream.insert(function), &gates[function.0 as usize]) {
+            pending.extend(terms.iter().flatten().map(|input| input.0));
+        }
+    }
+    // Inputs are older than their gates, so this order evaluates them first.
+    let cone = upstream.into_iter().map(|function| (function, &gates[function.0 as usize])).collect_vec();
+    let cues = cone.iter().filter(|(_, gate)| matches!(gate, Gate::Cue(_))).count();
+    if cues <= MAX_TABLE_CUES { Ok(by_table(&cone, cues, a, b)) } else { by_solver(&cone, a, b, context) }
+}
+
+fn by_table(cone: &[(Function, &Gate)], cues: usize, a: Function, b: Function) -> bool {
+    let mut tables = BTreeMap::<Function, BitVec<u64, Lsb0>>::new();
+    let mut next_cue = 0;
+    for &(function, gate) in cone {
+        let mut table = BitVec::repeat(false, 1 << cues.max(6));
+        match gate {
+            Gate::Cue(_) => {
+                fill_with_cue(table.as_raw_mut_slice(), next_cue);
+                next_cue += 1;
+            }
+            Gate::Terms(terms) => {
+                evaluate(terms, |input| tables[&input].as_raw_slice(), table.as_raw_mut_slice())
+            }
+        }
+        tables.insert(function, table);
+    }
+    tables[&a].as_raw_slice() == tables[&b].as_raw_slice()
+}
+
+/// Sets the rows of a truth table whose number has the bit `place`.
+fn fill_with_cue(words: &mut [u64], place: usize) {
+    match place.checked_sub(6) {
+        None => words.fill(!(u64::MAX / ((1 << (1 << place)) + 1))),
+        Some(place) => words.chunks_mut(1 << place).skip(1).step_by(2).for_each(|run| run.fill(u64::MAX)),
+    }
+}
+
+fn by_solver(
+    cone: &[(Function, &Gate)],
+    a: Function,
+    b: Function,
+    context: &Context,
+) -> Result<bool, Stopped> {
+    let mut formula = Formula::default();
+    let mut lits = BTreeMap::<Function, Lit>::new();
+    for &(function, gate) in cone {
+        let lit = match gate {
+            Gate::Cue(_) => formula.fresh(),
+            Gate::Terms(terms) => {
+                let holds = |&(input, sign): &(Function, Sign)| lits[&input].equals(sign == Sign::Positive);
+                let terms = terms.iter().map(|term| formula.and(term.iter().map(holds))).collect_vec();
+                formula.or(terms)
+            }
+        };
+        lits.insert(function, lit);
+    }
+    formula.add([lits[&a], lits[&b]]);
+    formula.add([!lits[&a], !lits[&b]]);
+    Ok(!Solver::new(formula, context).solve(&[])?)
+}

@@ -1,0 +1,78 @@
+//! Which sets of clauses are admissible networks.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::Encoding;
+use crate::learn::Problem;
+use crate::model::{ClauseId, Species};
+use crate::sat::{Formula, Lit, Totalizer};
+
+impl Encoding {
+    pub(super) fn structure(problem: &Problem, formula: &mut Formula) -> Self {
+        let Problem { catalog, candidates, roles, .. } = problem;
+        let mut selected = vec![Lit::FALSE; catalog.len()];
+        candidates.all().for_each(|id| selected[id.index()] = formula.fresh());
+        let lits = |ids: &[ClauseId]| ids.iter().map(|id| selected[id.index()]).collect_vec();
+
+        let mut used = Vec::new();
+        let mut sizes = Vec::new();
+        let mut arcs = Vec::new();
+        for target in catalog.names().species() {
+            let mut by_source = BTreeMap::<Species, Vec<Lit>>::new();
+            for &id in candidates.of(target) {
+                for regulator in &catalog[id].regulators {
+                    by_source.entry(regulator.species).or_default().push(selected[id.index()]);
+                }
+            }
+            // Counting by regulator first lets "needs these two" imply "size at least two".
+            let (mut own_arcs, mut counts) = (Vec::new(), Vec::new());
+            for (source, clauses) in by_source {
+                let arc = formula.or(clauses.iter().copied());
+                arcs.push((source, target, arc));
+                own_arcs.push(arc);
+                counts.push(Totalizer::new(&clauses).with_any(arc));
+            }
+            used.push(if roles[target.index()].is_held() { Lit::TRUE } else { formula.or(own_arcs) });
+            sizes.push(Totalizer::sum(counts).with_any(used[target.index()]));
+            forbid_containment(problem, target, &selected, formula);
+        }
+
+        let mut uses = vec![Vec::new(); used.len()];
+        for &(source, _, arc) in &arcs {
+            formula.add([!arc, used[source.index()]]);
+            uses[source.index()].push(arc);
+        }
+        for (species, uses) in catalog.names().species().zip(uses) {
+            if !roles[species.index()].is_held() && !problem.readouts.contains(&species) {
+                formula.add(uses.into_iter().chain([!used[species.index()]]));
+            }
+        }
+        for component in candidates.components.iter().filter(|component| component.len() > 1) {
+            let place = |species| component.binary_search(&species).ok();
+            let inside =
+                arcs.iter().filter_map(|&(source, target, arc)| Some((place(source)?, place(target)?, arc)));
+            formula.forbid_cycles(component.len(), inside);
+        }
+        problem.requirements.iter().for_each(|requirement| formula.add(lits(&requirement.clauses)));
+        Self { selected, used, values: Vec::new(), sizes }
+    }
+}
+
+/// No clause of `target` may contain another.
+fn forbid_containment(problem: &Problem, target: Species, selected: &[Lit], formula: &mut Formula) {
+    let clauses = problem
+        .candidates
+        .of(target)
+        .iter()
+        .map(|&id| (selected[id.index()], &problem.catalog[id].regulators));
+    let clauses = clauses.sorted_by_key(|(_, regulators)| regulators.len()).collect_vec();
+    for &(longer, regulators) in &clauses {
+        for &(shorter, part) in clauses.iter().take_while(|(_, part)| part.len() < regulators.len()) {
+            if part.iter().all(|regulator| regulators.contains(regulator)) {
+                formula.add([!longer, !shorter]);
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! The cost of predicting a readout on or off, summed once for each distinct condition.
+
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use crate::model::{Dataset, Network, Perturbation};
+use crate::simulate::{Batch, Cycle, Wiring};
+
+/// The largest [`Discretization::factor`], which keeps every RSS within 63 bits.
+pub const MAX_FACTOR: u32 = 100_000;
+
+/// How a scaled value becomes an integer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Rounding {
+    /// To the nearest integer, with ties to even.
+    #[default]
+    Round,
+    /// Down.
+    Floor,
+    /// Up.
+    Ceil,
+}
+
+/// How values in [0, 1] become the integers from which the RSS is computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Discretization {
+    /// The integer that stands for 1. It is clamped to 1..=[`MAX_FACTOR`].
+    pub factor: u32,
+    /// What happens to fractions.
+    pub rounding: Rounding,
+}
+
+impl Default for Discretization {
+    fn default() -> Self {
+        Self { factor: 100, rounding: Rounding::Round }
+    }
+}
+
+/// The fit and size of one network.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Score {
+    /// The residual sum of squares, over discretised values.
+    pub rss: u64,
+    /// The mean squared error, over the values as measured.
+    pub mse: f64,
+    /// The number of regulators, over all clauses.
+    pub size: usize,
+}
+
+/// The measurements of one readout under one condition. Arrays are indexed by the prediction.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cell {
+    pub count: usize,
+    pub rss: [u64; 2],
+    pub squared_error: [f64; 2],
+}
+
+/// A data set, made ready for scoring many networks.
+#[derive(Clone, Debug)]
+pub struct Fit {
+    conditions: IndexSet<Perturbation>,
+    batch: Batch,
+    /// By readout, then by condition.
+    cells: Vec<Vec<Cell>>,
+    measurements: usize,
+    factor: u32,
+}
+
+impl Fit {
+    /// Prepares `dataset`.
+    pub fn new(dataset: &Dataset, discretization: Discretization) -> Self {
+        let mut conditions: IndexSet<_> =
+            dataset.experiments().iter().map(|row| row.perturbation.clone()).collect();
+        conditions.sort_unstable();
+        let factor = discretization.factor.clamp(1, MAX_FACTOR);
+        let mut cells = vec![vec![Cell::default(); conditions.len()]; dataset.setup().readouts().len()];
+        for (row, readout, value) in dataset.measurements() {
+            let scaled = f64::from(factor) * value;
+            let level = match discretization.rounding {
+                Rounding::Round => scaled.round_ties_even(),
+                Rounding::Floor => scaled.floor(),
+                Rounding::Ceil => scaled.ceil(),
+            } as u64;
+            let condition =
+                conditions.get_index_of(&dataset.experiments()[row].perturbation).expect("collected above");
+            let cell = &mut cells[readout][condition];
+            cell.count += 1;
+            for on in [0, 1_u8] {
+                cell.rss[usize::from(on)] += (u64::from(on) * u64::from(factor)).abs_diff(level).pow(2);
+                cell.squared_error[usize::from(on)] += (f64::from(on) - value).powi(2);
+            }
+        }
+        let batch = Batch::new(dataset.setup(), conditions.iter());
+        Self { conditions, batch, cells, measurements: dataset.measurements().count(), factor }
+    }
+
+    /// Scores `network`, whose `wiring` must be for the data's setup.
+    pub fn score(&self, wiring: &Wiring<'_>, network: &Network) -> Result<Score, Cycle> {
+        let states = wiring.circuit(network)?.evaluate(&self.batch);
+        let (mut rss, mut squared_error) = (0, 0.0);
+        for (readout, &species) in wiring.readouts().iter().enumerate() {
+            let (own_rss, own_error) = self.cost(readout, states.row(species));
+            rss += own_rss;
+            squared_error += own_error;
+        }
+        Ok(Score { rss, mse: self.mean(squared_error), size: wiring.catalog().size(network) })
+    }
+
+    /// The least MSE of any Boolean model at all: each condition predicted as suits it best.
+    pub fn best_boolean_mse(&self) -> f64 {
+        self.mean(
+            self.cells.iter().flatten().map(|cell| cell.squared_error[0].min(cell.squared_error[1])).sum(),
+        )
+    }
+
+    /// The RSS and the squared error of `readout` if it is on in the conditions of `signal`.
+    pub(crate) fn cost(&self, readout: usize, signal: &[u64]) -> (u64, f64) {
+        self.cells[readout].iter().enumerate().fold((0, 0.0), |(rss, error), (condition, cell)| {
+            let on = (signal[condition / 64] >> (condition % 64) & 1) as usize;
+            (rss + cell.rss[on], error + cell.squared_error[on])
+        })
+    }
+
+    /// The MSE of predictions in [0, 1], given by readout and then by condition.
+    pub(crate) fn mse_of(&self, predictions: &[Vec<f64>]) -> f64 {
+        let errors = self.cells.iter().flatten().zip(predictions.iter().flatten()).map(|(cell, &share)| {
+            // (p − x)² = p(1 − x)² + (1 − p)x² − p(1 − p)
+            let [off, on] = cell.squared_error;
+            (share * on + (1.0 - share) * off - cell.count as f64 * share * (1.0 - share)).max(0.0)
+        });
+        self.mean(errors.sum())
+    }
+
+    pub(crate) fn mean(&self, squared_error: f64) -> f64 {
+        squared_error / self.measurements.max(1) as f64
+    }
+
+    pub(crate) fn measurements(&self) -> usize {
+        self.measurements
+    }
+
+    /// What one unit of squared error is worth in RSS.
+    pub(crate) fn scale(&self) -> f64 {
+        f64::from(self.factor).powi(2)
+    }
+
+    pub(crate) fn conditions(&self) -> &IndexSet<Perturbation> {
+        &self.conditions
+    }
+
+    pub(crate) fn batch(&self) -> &Batch {
+        &self.batch
+    }
+
+    pub(crate) fn cells(&self, readout: usize) -> &[Cell] {
+        &self.cells[readout]
+    }
+}
