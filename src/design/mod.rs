@@ -1,1 +1,85 @@
-//! The `design` method.
+//! The experiments that tell behaviours apart (Videla and others, 2015).
+//!
+//! A design is a set of candidates, and it *separates* two behaviours if some readout differs under
+//! one of them. Finding the best is a covering problem, solved exactly in three steps:
+//!
+//! 1. The responses go into a table. [`design`] fills it from acyclic networks; any other dynamics
+//!    can fill [`Responses`]. Nothing after this step knows what a network is.
+//! 2. Candidates and pairs that cannot matter are dropped, which leaves a small kernel.
+//! 3. The kernel is searched for all the best covers, and the ties multiply back out in [`Designs`].
+
+mod acyclic;
+mod candidates;
+mod cover;
+mod designs;
+mod greedy;
+mod kernel;
+mod matrix;
+mod options;
+mod relaxed;
+mod responses;
+mod score;
+mod search;
+mod table;
+
+pub use acyclic::separated_pairs;
+pub use candidates::Done;
+pub use designs::{Design, Designs, Experiment, NoDesign};
+pub use options::{Candidates, Cost, InvalidCost, Lab, Objective, Options};
+pub use responses::Responses;
+
+use crate::model::{Family, Setup};
+use crate::simulate::Cycle;
+use crate::{Context, Outcome};
+
+const MAX_BEHAVIORS: usize = 5_000;
+const MAX_CANDIDATES: usize = 100_000_000;
+const MAX_TRACKED_INHIBITORS: usize = u128::BITS as usize;
+
+/// Why a design was not attempted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A network has feedback.
+    #[error(transparent)]
+    Cycle(#[from] Cycle),
+    /// There are too many behaviours.
+    #[error(
+        "{0} behaviours are more than the limit of {MAX_BEHAVIORS}; if they are networks, group them with `classify` first, and otherwise lower `--fit` or `--size`"
+    )]
+    TooManyBehaviors(usize),
+    /// There are too many candidates.
+    #[error(
+        "the {stimuli} stimuli and {inhibitors} inhibitors that matter make more than the limit of {MAX_CANDIDATES} candidates; allow fewer at a time with `--stimuli` and `--inhibitors`"
+    )]
+    TooManyCandidates {
+        /// How many stimuli act where the behaviours differ.
+        stimuli: usize,
+        /// How many inhibitors do.
+        inhibitors: usize,
+    },
+    /// There are too many inhibitors to count the distinct ones.
+    #[error(
+        "distinct inhibitors can be counted among at most {MAX_TRACKED_INHIBITORS}, and the setup has {0}; leave some out of the setup"
+    )]
+    TooManyInhibitors(usize),
+}
+
+fn check_behaviors(behaviors: usize) -> Result<(), Error> {
+    if behaviors > MAX_BEHAVIORS { Err(Error::TooManyBehaviors(behaviors)) } else { Ok(()) }
+}
+
+/// All the best designs for telling `behaviors` apart, which has a member for each.
+///
+/// A search that is stopped gives the best design that it has, which may leave pairs unseparated.
+pub fn design(
+    behaviors: &Family,
+    setup: &Setup,
+    candidates: &Candidates,
+    options: &Options,
+    context: &Context,
+) -> Result<Outcome<Designs>, Error> {
+    check_behaviors(behaviors.members.len())?;
+    let (table, perturbations) = acyclic::tabulate(behaviors, setup, candidates, options, context)?;
+    Ok(search::solve(table, &perturbations, options, context))
+}

@@ -1,0 +1,214 @@
+//! From a table of responses to the optimal designs.
+//!
+//! **Pairs.** A thousand behaviours make half a million pairs, but few of them decide anything. We
+//! solve for some pairs, and add those that an optimal design might leave unseparated, until there
+//! is none. Fewer pairs never make the optimum worse, so the designs are then optimal for all.
+//!
+//! **Readouts.** Where they cost something, we branch on each. The bound is the best design that
+//! gets the undecided readouts for nothing.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::greedy::Greedy;
+use super::kernel::Kernel;
+use super::score::{Best, Pattern, Score, Terms};
+use super::table::{OpenPairs, Pair, Table};
+use super::{Designs, NoDesign, Objective, Options, cover, relaxed};
+use crate::{Context, Outcome, Stopped};
+
+/// The most bits in the matrix of pairs and classes.
+const MAX_MATRIX_BITS: usize = 1 << 31;
+
+/// The best designs for `table`, whose entries index `candidates`.
+pub(super) fn solve<C: Clone>(
+    table: Table,
+    candidates: &[C],
+    options: &Options,
+    context: &Context,
+) -> Outcome<Designs<C>> {
+    let mut search = Search::new(&table, options, context);
+    let (found, proved) = match search.run() {
+        Ok(found) if table.complete => (found, search.exact),
+        Ok(Ok(patterns)) => (Ok(patterns), false),
+        Ok(Err(_)) | Err(Stopped) => (search.guess().ok_or(NoDesign::Stopped), false),
+    };
+    let heuristic = search.heuristic;
+    Outcome::new(Designs::new(table, candidates, options, found, heuristic), proved)
+}
+
+struct Search<'a> {
+    table: &'a Table,
+    options: &'a Options,
+    context: &'a Context,
+    greedy: Greedy<'a>,
+    /// The readouts that are measured in any case, and those that may be.
+    fixed: Vec<usize>,
+    optional: Vec<usize>,
+    /// The pairs that the search takes into account, and those that it does not yet.
+    known: Vec<Pair>,
+    unknown: OpenPairs,
+    best: Best,
+    /// The best that the heuristic has made.
+    guessed: Option<Pattern>,
+    exact: bool,
+    heuristic: bool,
+}
+
+impl<'a> Search<'a> {
+    fn new(table: &'a Table, options: &'a Options, context: &'a Context) -> Self {
+        let (mut optional, fixed): (Vec<_>, Vec<_>) = (0..table.lines.len())
+            .partition(|&readout| options.fewest_readouts || table.readout_costs[readout] > 0);
+        optional.retain(|&readout| (0..table.classes()).any(|class| table.differences(class, readout) > 0));
+        Self {
+            table,
+            options,
+            context,
+            greedy: Greedy::new(table, options, context),
+            fixed,
+            optional,
+            known: Vec::new(),
+            unknown: OpenPairs(Vec::new()),
+            best: Best::new(Score::default()),
+            guessed: None,
+            exact: true,
+            heuristic: false,
+        }
+    }
+
+    fn run(&mut self) -> Result<Result<Vec<Pattern>, NoDesign>, Stopped> {
+        let Self { table, options, .. } = *self;
+        if table.behaviors() < 2 {
+            return Ok(Err(NoDesign::OneBehavior));
+        } else if table.entries.is_empty() {
+            return Ok(Err(NoDesign::NoCandidates));
+        }
+        let needed = if options.is_relaxed() { 1 } else { options.redundancy.get().into() };
+        let inseparable = table.inseparable(needed, self.context)?;
+        let separable = table.pairs().filter(|pair| inseparable.binary_search(pair).is_err());
+        self.unknown = OpenPairs::new(separable, options);
+        let pairs = self.unknown.0.len();
+        if pairs == 0 || (options.objective == Objective::Differences && !inseparable.is_empty()) {
+            return Ok(Err(NoDesign::Inseparable(
+                inseparable.iter().map(|pair| pair.map(usize::from)).collect(),
+            )));
+        }
+
+        if options.is_relaxed() {
+            self.unknown.0.clear();
+            self.optimize(Score::worst_with(-1), true)?;
+        } else {
+            if pairs.saturating_mul(table.entries.len()) > 1 << 26 {
+                // A stop may well come, and will leave no time for a careful guess.
+                self.guessed = self.greedy.design(&self.fixed, &self.optional);
+            }
+            let first = ((1 << 25) / table.classes()).clamp(128, 8192);
+            self.learn(self.unknown.pairs().collect(), first);
+            self.optimize(Score::worst_with(0), true)?;
+            if self.best.patterns.is_empty() && options.objective == Objective::Pairs {
+                self.optimize(Score::worst_with(pairs as i64 - 1), false)?;
+            } else if self.best.patterns.is_empty() && options.objective == Objective::Entropy {
+                let guess = self.guess();
+                self.context.check()?;
+                (self.exact, self.heuristic) = (false, true);
+                return Ok(guess.ok_or(NoDesign::OverLimits));
+            }
+        }
+        self.exact = self.best.has_all_ties();
+        let patterns = std::mem::take(&mut self.best.patterns);
+        Ok(if patterns.is_empty() { Err(NoDesign::OverLimits) } else { Ok(patterns) })
+    }
+
+    /// The best design to be had at once.
+    fn guess(&mut self) -> Option<Vec<Pattern>> {
+        let guessed = self.guessed.take().or_else(|| self.greedy.design(&self.fixed, &self.optional));
+        let found = self.best.patterns.drain(..).take(1).chain(guessed);
+        Some(vec![self.greedy.best_of(found)?])
+    }
+
+    /// Leaves in `best` the optimal designs, if they match `limit`.
+    fn optimize(&mut self, limit: Score, strict: bool) -> Result<(), Stopped> {
+        loop {
+            self.best = Best::new(limit);
+            self.choose_readouts(&mut self.fixed.clone(), 0, strict)?;
+            let doubtful = self.doubtful_pairs()?;
+            if doubtful.is_empty() {
+                return Ok(());
+            }
+            let more = (self.known.len() / 2).max(128);
+            let bits =
+                (self.known.len() + more) * self.table.classes() * usize::from(self.options.redundancy.get());
+            if bits > MAX_MATRIX_BITS {
+                return Err(Stopped);
+            }
+            self.learn(doubtful, more);
+        }
+    }
+
+    /// Takes up to `most` of `pairs` into account: those that differ on the fewest readouts, which
+    /// tend to be the hardest to separate.
+    fn learn(&mut self, mut pairs: Vec<Pair>, most: usize) {
+        if pairs.len() > most {
+            let panel = (0..self.table.lines.len()).collect_vec();
+            // The hash spreads the choice over the behaviours.
+            let spread = |pair: &Pair| std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, pair);
+            pairs.sort_by_cached_key(|pair| (self.table.rival_lines(*pair, &panel).count(), spread(pair)));
+            pairs.truncate(most);
+            pairs.sort_unstable();
+        }
+        self.unknown.0.retain(|(pair, _)| pairs.binary_search(pair).is_err());
+        self.known.extend(pairs);
+    }
+
+    /// Unknown pairs that a design of the best patterns may leave unseparated, in order.
+    fn doubtful_pairs(&self) -> Result<Vec<Pair>, Stopped> {
+        let mut doubtful = FxHashSet::default();
+        let class = |entry: usize| self.table.entries[entry].class;
+        for (index, pattern) in self.best.patterns.iter().enumerate() {
+            if self.unknown.0.is_empty() || (index >= 16 && !doubtful.is_empty()) {
+                break;
+            }
+            // One design of the pattern is far quicker to try than all of them, and usually fails.
+            let example = pattern.example(self.table).into_iter().map(class);
+            let mut open = self.unknown.after_classes(self.table, example, &pattern.panel);
+            if open.0.is_empty() {
+                open = self.unknown.clone();
+                for (group, taken) in pattern.picks.iter().sorted_by_key(|(group, _)| group.len()) {
+                    let mut least = vec![usize::MAX; open.0.len()];
+                    for class in group.iter().copied().map(class).unique() {
+                        self.context.check()?;
+                        let profile = self.table.profile(class, &pattern.panel);
+                        for (least, pair) in least.iter_mut().zip(open.pairs()) {
+                            *least = profile.distance(pair).min(*least);
+                        }
+                    }
+                    let mut least = least.into_iter();
+                    open = open.after(|_| taken * least.next().expect("one for each pair"));
+                }
+            }
+            doubtful.extend(open.pairs());
+        }
+        Ok(doubtful.into_iter().sorted_unstable().collect())
+    }
+
+    /// Searches the panels that have `paid` and, of the optional readouts, any from `next` on.
+    fn choose_readouts(&mut self, paid: &mut Vec<usize>, next: usize, strict: bool) -> Result<(), Stopped> {
+        let panel = paid.iter().chain(&self.optional[next..]).copied().sorted_unstable().collect_vec();
+        let terms = Terms::new(self.table, self.options, &panel, paid);
+        let kernel = Kernel::new(&terms, &self.known, strict, self.context)?;
+        let mut probe = Best { any_will_do: true, ..Best::new(self.best.score) };
+        let best = if next == self.optional.len() { &mut self.best } else { &mut probe };
+        if self.options.is_relaxed() {
+            relaxed::search(&kernel, &terms, best, self.context)?;
+        } else {
+            cover::search(&kernel, &terms, 0, best, self.context)?;
+        }
+        if !probe.patterns.is_empty() {
+            self.choose_readouts(paid, next + 1, strict)?;
+            paid.push(self.optional[next]);
+            self.choose_readouts(paid, next + 1, strict)?;
+            paid.pop();
+        }
+        Ok(())
+    }
+}
