@@ -32,6 +32,11 @@ impl Error {
     pub(crate) fn remedy(self, remedy: impl fmt::Display) -> Self {
         Self { remedy: Some(remedy.to_string()), ..self }
     }
+
+    /// Adds `remedy` unless there is a more particular one.
+    pub(crate) fn or_remedy(self, remedy: impl fmt::Display) -> Self {
+        if self.remedy.is_some() { self } else { self.remedy(remedy) }
+    }
 }
 
 impl fmt::Display for Error {

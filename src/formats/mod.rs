@@ -2,7 +2,11 @@
 //! [`std::io::Write`]; paths are the caller's business.
 
 mod error;
+mod limits;
+pub mod midas;
 pub mod networks;
+pub mod setup;
+pub mod sif;
 pub mod table;
 
 // The files of one method each.

@@ -47,6 +47,11 @@ impl Table {
         self.rows.iter().map(Row)
     }
 
+    /// `error`, pointing at the heading of `column`.
+    pub fn locate(&self, column: usize, error: Error) -> Error {
+        error.line(Row(&self.header).line()).column(column + 1)
+    }
+
     /// An error that points at the heading of `column`.
     pub fn error(&self, column: usize, cause: impl std::fmt::Display) -> Error {
         Row(&self.header).error(column, cause)
@@ -62,9 +67,25 @@ pub(crate) fn strip_prefix<'a>(heading: &'a str, prefix: &str) -> Option<&'a str
 /// The text of a file.
 pub(crate) fn decode(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>, Error> {
     match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) if text.contains('\r') => Ok(text.replace("\r\n", "\n").replace('\r', "\n").into()),
         (text, _, false) => Ok(text),
         _ => Err(Error::new("the text is not UTF-8").remedy("save it as UTF-8")),
     }
+}
+
+fn looks_like_formula(text: &str) -> bool {
+    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
+        && text.parse::<f64>().is_err()
+}
+
+/// `text`, behind an apostrophe if a spreadsheet would run it as a formula.
+pub(crate) fn protect(text: &str) -> std::borrow::Cow<'_, str> {
+    if looks_like_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Undoes [`protect`].
+pub(crate) fn unprotect(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(text)
 }
 
 /// One row of a [`Table`].
@@ -79,12 +100,22 @@ impl<'a> Row<'a> {
     /// The number in `column`, or `None` if it is missing.
     pub fn number(self, column: usize) -> Result<Option<f64>, Error> {
         match self.text(column) {
-            "" | "NA" | "NaN" => Ok(None),
+            "" | "NA" | "NaN" | "nan" => Ok(None),
             text => text
                 .parse()
                 .map(Some)
                 .map_err(|_| self.error(column, format_args!("`{text}` is not a number"))),
         }
+    }
+
+    /// Like [`Row::number`], but words such as `TRUE` and `no` count as 1 and 0.
+    pub fn amount(self, column: usize) -> Result<Option<f64>, Error> {
+        self.number(column)
+    }
+
+    /// The line of the file on which the row starts.
+    pub fn line(self) -> usize {
+        self.0.position().map_or(0, |position| position.line() as usize)
     }
 
     /// An error that points at the cell in `column`.
@@ -126,4 +157,8 @@ impl<W: io::Write> Writer<W> {
     pub fn finish(mut self) -> io::Result<()> {
         self.0.flush()
     }
+}
+
+pub(crate) fn is_missing(text: &str) -> bool {
+    matches!(text, "" | "NA" | "NaN" | "nan")
 }

@@ -1,1 +1,203 @@
-//! Arguments that name input files, and the reading of them.
+//! Reading the files that several commands take, with the flags that settle what a file leaves open.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail};
+use boolsieve::formats::midas::{self, Against, Aliases, Measurements};
+use boolsieve::formats::{self, sif};
+use boolsieve::model::{Catalog, Dataset, Family, Prior, Setup, Sign};
+use serde::Serialize;
+
+use crate::session::Session;
+
+const HEADING: &str = "Reading the files";
+
+/// How to read a prior.
+#[derive(clap::Args, Serialize, Default)]
+pub struct PriorArgs {
+    /// Give a relation of the prior a sign, or skip its lines: NAME=1, NAME=-1 or NAME=skip
+    #[arg(long, value_name = "NAME=SIGN", value_parser = |text: &str| relation(text).map(|_| text.to_owned()))]
+    #[arg(allow_hyphen_values = true, help_heading = HEADING)]
+    relation: Vec<String>,
+}
+
+fn relation(text: &str) -> Result<(String, Option<Sign>)> {
+    match text.rsplit_once('=').map(|(name, meaning)| (name.trim().to_owned(), meaning.trim())) {
+        Some((name, "skip")) => Ok((name, None)),
+        Some((name, meaning)) if sif::sign(meaning).is_some() => Ok((name, sif::sign(meaning))),
+        _ => bail!("write NAME=1, NAME=-1 or NAME=skip"),
+    }
+}
+
+impl PriorArgs {
+    pub fn read(&self, session: &mut Session, path: &Path) -> Result<Prior> {
+        let relations = self.relation.iter().map(|text| relation(text)).collect::<Result<_>>()?;
+        session.read(path, |bytes| sif::read(bytes, &sif::Options { relations }))
+    }
+}
+
+/// How to read measurements. A command that has no SETUP argument adds [`SetupArgs`].
+#[derive(clap::Args, Serialize, Default)]
+pub struct DataArgs {
+    /// The cell line to read, of a file that has several
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    pub cell_line: Option<String>,
+    /// A table `column,species,role` that maps columns of the data to species
+    #[arg(long, value_name = "CSV", help_heading = HEADING)]
+    aliases: Option<PathBuf>,
+    /// Treatments that have no effect, such as a vehicle
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = HEADING)]
+    inert: Vec<String>,
+    /// Count every dose above 0 as present, where a treatment has several
+    #[arg(long, help_heading = HEADING)]
+    any_dose: bool,
+    /// Move values outside [0, 1] to the nearer bound
+    #[arg(long, help_heading = HEADING)]
+    clip: bool,
+}
+
+impl DataArgs {
+    pub fn options(&self, session: &mut Session, setup: Option<&Setup>) -> Result<midas::Options> {
+        Ok(midas::Options {
+            cell_line: self.cell_line.clone(),
+            aliases: read_aliases(session, self.aliases.as_deref())?,
+            inert: self.inert.clone(),
+            any_dose: self.any_dose,
+            clip: self.clip,
+            setup: setup.cloned(),
+        })
+    }
+
+    /// Reads the data at `time` against networks. With a `setup`, the result has exactly that one.
+    pub fn read_for(
+        &self,
+        session: &mut Session,
+        path: &Path,
+        time: Option<f64>,
+        catalog: &Catalog,
+        setup: Option<&Setup>,
+    ) -> Result<Dataset> {
+        let options = self.options(session, setup)?;
+        let dataset =
+            at(path, &read_measurements(session, path, &options, Against::Catalog(catalog))?, time)?;
+        let Some(setup) = setup else { return Ok(dataset) };
+        let own = dataset.setup();
+        for cue in own.cues().filter(|&cue| setup.same_cue(own, cue).is_none()) {
+            let name = own.cue_name(cue);
+            if catalog.names().get(name).is_some()
+                && dataset.experiments().iter().any(|done| done.perturbation.has(cue))
+            {
+                let role = if own.is_stimulus(cue) { "stimuli" } else { "inhibitors" };
+                bail!(
+                    "{}: treated rows would be scored as untreated, since the setup lacks `{name}`; \
+                     add it to the {role}, or name its column with --inert",
+                    path.display()
+                );
+            }
+        }
+        Ok(dataset.project(setup))
+    }
+}
+
+/// The flag `--setup`.
+#[derive(clap::Args, Serialize, Default)]
+pub struct SetupArgs {
+    /// A setup.json with the roles of species, where the headings do not show them
+    #[arg(long, value_name = "JSON", help_heading = HEADING)]
+    setup: Option<PathBuf>,
+}
+
+impl SetupArgs {
+    pub fn read(&self, session: &mut Session) -> Result<Option<Setup>> {
+        self.setup.as_deref().map(|path| read_setup(session, path)).transpose()
+    }
+}
+
+/// How to read a prior together with measurements.
+#[derive(clap::Args, Serialize, Default)]
+pub struct StudyArgs {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub data: DataArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub setup: SetupArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub prior: PriorArgs,
+}
+
+/// A prior, and the measurements at one time in its words.
+pub struct Study {
+    pub prior: Prior,
+    pub dataset: Dataset,
+    pub time: f64,
+    /// The first file of measurements, at all its times.
+    pub measurements: Measurements,
+}
+
+impl StudyArgs {
+    /// Reads a prior, and the experiments at `time` of `data` and of each file `added` to it.
+    pub fn read(
+        &self,
+        session: &mut Session,
+        prior: &Path,
+        data: &Path,
+        added: &[PathBuf],
+        time: Option<f64>,
+    ) -> Result<Study> {
+        let prior = self.prior.read(session, prior)?;
+        let setup = self.setup.read(session)?;
+        let options = self.data.options(session, setup.as_ref())?;
+        let measurements = read_measurements(session, data, &options, Against::Prior(&prior))?;
+        let time = measurements.time(time).with_context(|| data.display().to_string())?;
+        let mut datasets = vec![at(data, &measurements, Some(time))?];
+        for path in added {
+            let more = read_measurements(session, path, &options, Against::Prior(&prior))?;
+            if more.times().is_empty() {
+                session.warn(format_args!("{}: no value has been filled in", path.display()));
+            } else {
+                datasets.push(at(path, &more, Some(time))?);
+            }
+        }
+        Ok(Study { dataset: midas::join(&datasets), prior, time, measurements })
+    }
+}
+
+/// Reads measurements at all their times, and gives their warnings.
+pub fn read_measurements(
+    session: &mut Session,
+    path: &Path,
+    options: &midas::Options,
+    against: Against<'_>,
+) -> Result<Measurements> {
+    let measurements = session.read(path, |bytes| midas::read(bytes, options, against))?;
+    for warning in &measurements.warnings {
+        session.warn(format_args!("{}: {warning}", path.display()));
+    }
+    Ok(measurements)
+}
+
+fn at(path: &Path, measurements: &Measurements, time: Option<f64>) -> Result<Dataset> {
+    measurements.at(time).with_context(|| path.display().to_string())
+}
+
+pub fn read_aliases(session: &mut Session, path: Option<&Path>) -> Result<Aliases> {
+    path.map_or_else(|| Ok(Aliases::default()), |path| session.read(path, Aliases::read))
+}
+
+pub fn read_setup(session: &mut Session, path: &Path) -> Result<Setup> {
+    session.read(path, formats::setup::read)
+}
+
+/// Reads networks, and says so if the file is marked as incomplete.
+pub fn read_networks(session: &mut Session, path: &Path) -> Result<Family> {
+    let family = session.read(path, formats::networks::read)?;
+    if !family.complete {
+        session.warn(format_args!(
+            "{} is marked as incomplete: networks may be missing, and the results hold only for those listed",
+            path.display()
+        ));
+    }
+    Ok(family)
+}

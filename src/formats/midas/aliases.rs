@@ -1,0 +1,72 @@
+//! Aliases: a table that says for which species a column of measurements stands.
+
+use rustc_hash::FxHashMap;
+
+use super::heading::Heading;
+use super::{Role, Treatment};
+use crate::formats::table::Table;
+use crate::formats::{Error, limits};
+
+/// One species for which a column stands.
+#[derive(Clone, Debug)]
+pub(super) struct Alias {
+    column: String,
+    pub species: String,
+    pub role: Option<Role>,
+}
+
+/// The species for which columns stand. A column may have several, and many columns the same.
+#[derive(Clone, Debug, Default)]
+pub struct Aliases(FxHashMap<String, Vec<Alias>>);
+
+impl Aliases {
+    /// Reads a table with the columns `column`, `species` and, optionally, `role`.
+    pub fn read(bytes: &[u8]) -> Result<Self, Error> {
+        const LAYOUT: &str = "aliases are a table with the header `column,species,role`, where the role \
+                              (stimulus or inhibitor) is optional";
+        let table = Table::read(bytes, |cell| cell.eq_ignore_ascii_case("column"))
+            .map_err(|error| error.or_remedy(LAYOUT))?;
+        let (Some(columns), Some(species)) = (table.column("column"), table.column("species")) else {
+            return Err(table.error(0, "there is no column `species`").remedy(LAYOUT));
+        };
+        limits::READOUTS.check(table.rows().len())?;
+        let mut aliases = Self::default();
+        for row in table.rows() {
+            for cell in [columns, species] {
+                limits::NAME_BYTES.check(row.text(cell).len()).map_err(|error| error.line(row.line()))?;
+                if row.text(cell).is_empty() {
+                    return Err(row.error(cell, "the name is empty").remedy("fill it in, or remove the row"));
+                }
+            }
+            let role = table
+                .column("role")
+                .filter(|&cell| !matches!(&*row.text(cell).to_lowercase(), "" | "readout"));
+            let role = role.map(|cell| {
+                Role::named(row.text(cell)).ok_or_else(|| {
+                    row.error(cell, format_args!("`{}` is no role", row.text(cell)))
+                        .remedy("write stimulus or inhibitor, or leave it empty")
+                })
+            });
+            let column = column_name(row.text(columns));
+            let alias = Alias { column, species: row.text(species).to_owned(), role: role.transpose()? };
+            aliases.0.entry(alias.column.to_lowercase()).or_default().push(alias);
+        }
+        Ok(aliases)
+    }
+
+    /// The aliases of the column called `name`: those in its own letter case, or else in any.
+    pub(super) fn of(&self, name: &str) -> Vec<&Alias> {
+        let all = self.0.get(&name.to_lowercase()).map_or(&[][..], Vec::as_slice);
+        let exact = all.iter().any(|alias| alias.column == name);
+        all.iter().filter(|alias| !exact || alias.column == name).collect()
+    }
+}
+
+/// The name of a column, which users may give with or without its prefix and suffix.
+pub(super) fn column_name(text: &str) -> String {
+    match Heading::parse(text) {
+        Heading::Treatment(treatment) => treatment.name,
+        Heading::Value(name) => name.to_owned(),
+        _ => Treatment::parse(text).name,
+    }
+}

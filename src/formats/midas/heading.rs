@@ -1,0 +1,102 @@
+//! What the heading of a column says about it.
+
+use std::fmt;
+
+use crate::formats::table::strip_prefix;
+
+/// What a treatment does to its species.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// Turns it on.
+    Stimulus,
+    /// Holds it off.
+    Inhibitor,
+}
+
+impl Role {
+    /// The role that a word such as `Stimuli` or `inhibitor` names.
+    pub(super) fn named(word: &str) -> Option<Self> {
+        match bare(word).trim_end_matches('s') {
+            "stimuli" | "stimulu" | "cytokine" | "ligand" => Some(Self::Stimulus),
+            "inhibitor" => Some(Self::Inhibitor),
+            _ => None,
+        }
+    }
+}
+
+/// A treatment, as a file names it. It is displayed as its MIDAS heading.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Treatment {
+    /// The heading without `TR:` and any suffix.
+    pub name: String,
+    /// The role that a suffix such as `:Stimuli` gives it.
+    pub role: Option<Role>,
+}
+
+impl Treatment {
+    /// The treatment that a heading names, once its `TR:` is gone.
+    pub(super) fn parse(text: &str) -> Self {
+        match text.rsplit_once(':').and_then(|(name, suffix)| Some((name, Role::named(suffix)?))) {
+            Some((name, role)) => Self { name: name.trim().to_owned(), role: Some(role) },
+            None => Self { name: text.to_owned(), role: None },
+        }
+    }
+
+    /// Whether the name is one of those for the lack of a treatment.
+    pub(crate) fn is_control(&self) -> bool {
+        ["nocyto", "noinhib", "nolig", "medium", "none", "untreated", "control"].contains(&&*bare(&self.name))
+    }
+}
+
+impl fmt::Display for Treatment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let suffix = match self.role {
+            Some(Role::Stimulus) => ":Stimuli",
+            Some(Role::Inhibitor) => ":Inhibitors",
+            None => "",
+        };
+        write!(f, "TR:{}{suffix}", self.name)
+    }
+}
+
+/// The kind of a column.
+pub(super) enum Heading<'a> {
+    /// Marks the rows of one cell line.
+    CellLine(&'a str),
+    /// Holds the name of each row's cell line.
+    CellLineNames,
+    Treatment(Treatment),
+    Time(&'a str),
+    Value(&'a str),
+    Label,
+    /// Has no MIDAS prefix.
+    Plain(&'a str),
+}
+
+impl<'a> Heading<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let says_cell_line = |word: &str| matches!(&*bare(word), "cellline" | "celltype");
+        if let Some(rest) = strip_prefix(text, "TR:") {
+            match rest.rsplit_once(':') {
+                Some((name, suffix)) if says_cell_line(suffix) => Self::CellLine(name.trim()),
+                None if says_cell_line(rest) => Self::CellLineNames,
+                _ => Self::Treatment(Treatment::parse(rest)),
+            }
+        } else if let Some(readout) = strip_prefix(text, "DA:") {
+            Self::Time(readout)
+        } else if let Some(readout) = strip_prefix(text, "DV:") {
+            Self::Value(readout)
+        } else if text.is_empty() || strip_prefix(text, "ID:").is_some() || text.starts_with("Unnamed: ") {
+            Self::Label
+        } else if says_cell_line(text) {
+            Self::CellLineNames
+        } else {
+            Self::Plain(text)
+        }
+    }
+}
+
+/// `word` in lower case, without the spaces and marks that people put between its parts.
+pub(super) fn bare(word: &str) -> String {
+    word.to_lowercase().replace([' ', '-', '_', '.'], "")
+}

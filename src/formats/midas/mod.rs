@@ -1,0 +1,42 @@
+//! Measurements: MIDAS files, and long tables with a value on each row.
+//!
+//! Reading has two steps. A [`Sheet`] is what the file says, in the file's own words: treatments
+//! with doses, and readouts with times and values. [`read`] then works out what each column means
+//! for the species of a prior, and refuses where that would be a guess.
+
+mod aliases;
+mod heading;
+mod long;
+mod matching;
+mod measurements;
+mod roles;
+mod sheet;
+mod wide;
+mod write;
+
+pub use aliases::Aliases;
+pub use heading::{Role, Treatment};
+pub use matching::Against;
+pub use measurements::{Meaning, Measurements, join, read};
+pub use roles::Effect;
+pub use sheet::{Sample, Sheet};
+pub use write::write;
+
+use crate::model::Setup;
+
+/// How to read measurements. Each field settles something that a file can leave open.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The cell line to read, of a file that has several.
+    pub cell_line: Option<String>,
+    /// The species for which columns stand, where their names do not show it.
+    pub aliases: Aliases,
+    /// Treatments that have no effect on the prior's species, such as a vehicle.
+    pub inert: Vec<String>,
+    /// Count every dose above 0 as present, where a column has several.
+    pub any_dose: bool,
+    /// Move values outside [0, 1] to the nearer bound instead of refusing them.
+    pub clip: bool,
+    /// The roles of species, which go before what the headings suggest.
+    pub setup: Option<Setup>,
+}

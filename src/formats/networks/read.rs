@@ -1,0 +1,134 @@
+//! Reading networks.
+//!
+//! These files are by far the largest that we read, and nearly all come straight from a program:
+//! each row opens with a block of `0,` and `1,`. That block is read eight bytes at a time, and only
+//! the few cells after it go through [`Table`]. Any other file goes through [`Table`] whole.
+
+use std::io::BufRead;
+
+use super::parse_clause;
+use crate::formats::Error;
+use crate::formats::table::{Row, Table};
+use crate::model::{Catalog, ClauseId, Family, Member, Network};
+
+/// Reads a list of networks.
+pub fn read(bytes: &[u8]) -> Result<Family, Error> {
+    if let Some(family) = read_as_written(bytes) {
+        return Ok(family);
+    }
+    let table = Table::read(bytes, is_heading).map_err(|error| {
+        error.or_remedy("a file of networks has a column for each clause, headed like `d<-a+!c`")
+    })?;
+    let (catalog, columns) = catalog(&table)?;
+    let network = |row: Row<'_>| {
+        let cells = columns.iter().enumerate().filter_map(|(clause, &column)| {
+            flag(row, column).map(|used| used.then(|| ClauseId::new(clause))).transpose()
+        });
+        cells.collect::<Result<Network, _>>()
+    };
+    family(catalog, table.rows().map(network).collect::<Result<_, _>>()?, &table)
+}
+
+/// A catalog may be empty, and then only the columns that follow the clauses are there.
+fn is_heading(cell: &str) -> bool {
+    cell.contains("<-") || ["mse", "size", "networks"].iter().any(|name| cell.eq_ignore_ascii_case(name))
+}
+
+/// The clauses in the header, and the column of each.
+fn catalog(table: &Table) -> Result<(Catalog, Vec<usize>), Error> {
+    let (mut catalog, mut columns) = (Catalog::default(), Vec::<usize>::new());
+    for (column, heading) in table.header().enumerate().filter(|(_, heading)| heading.contains("<-")) {
+        let clause = parse_clause(heading, &mut catalog).map_err(|error| table.locate(column, error))?;
+        if let Some(first) = columns.get(catalog.add(clause).index()) {
+            let cause = format!("`{heading}` is the same clause as column {}", first + 1);
+            return Err(table.error(column, cause).remedy("keep one of them"));
+        }
+        columns.push(column);
+    }
+    Ok((catalog, columns))
+}
+
+fn flag(row: Row<'_>, column: usize) -> Result<bool, Error> {
+    match row.amount(column) {
+        Ok(Some(0.0)) => Ok(false),
+        Ok(Some(1.0)) => Ok(true),
+        _ => Err(row
+            .error(column, format_args!("`{}` is not 0 or 1", row.text(column)))
+            .remedy("write one of those")),
+    }
+}
+
+/// Adds the weights and the mark of completeness, from the rows of `table`.
+fn family(catalog: Catalog, networks: Vec<Network>, table: &Table) -> Result<Family, Error> {
+    let (weights, marks) = (table.column("networks"), table.column("complete"));
+    let mut family = Family { catalog, members: Vec::with_capacity(networks.len()), complete: true };
+    let mut total = 0u128;
+    for (network, row) in networks.into_iter().zip(table.rows()) {
+        let weight = weights.map_or(Ok(1), |column| weight(row, column))?;
+        total = total.checked_add(weight).ok_or_else(|| {
+            Error::new("the weights add up to 2^128 or more").line(row.line()).remedy("scale them down")
+        })?;
+        family.complete &= marks.map_or(Ok(true), |column| flag(row, column))?;
+        family.members.push(Member { network, weight });
+    }
+    // A search that was stopped before its first network has no row to carry the mark.
+    family.complete &= marks.is_none() || !family.members.is_empty();
+    Ok(family)
+}
+
+fn weight(row: Row<'_>, column: usize) -> Result<u128, Error> {
+    let exact = |number: &f64| number.fract() == 0.0 && *number <= 2f64.powi(53);
+    let text = row.text(column);
+    let weight = text.parse().ok().or_else(|| Some(row.number(column).ok()?.filter(exact)? as u128));
+    weight.filter(|&weight| weight > 0).ok_or_else(|| {
+        row.error(column, format_args!("`{text}` is not a number of networks"))
+            .remedy("write a whole number from 1 up, with all its digits")
+    })
+}
+
+/// `None` for a file in another layout or with a fault, which the general reader then explains.
+fn read_as_written(bytes: &[u8]) -> Option<Family> {
+    let (header, mut body) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n')? + 1);
+    let table = Table::read(header, is_heading).ok().filter(|table| table.rows().len() == 0)?;
+    let (catalog, columns) = catalog(&table).ok()?;
+    if columns.last()? + 1 != columns.len() {
+        return None;
+    }
+
+    // What follows the block, under a first column that keeps a row from being empty.
+    let mut rest = Vec::new();
+    let others = ["clauses"].into_iter().chain(table.header().skip(columns.len()));
+    crate::formats::table::Writer::new(&mut rest, others).ok()?.finish().ok()?;
+    let (mut networks, mut clauses) = (Vec::new(), Vec::new());
+    while !body.is_empty() {
+        let block;
+        (block, body) = body.split_at_checked(2 * columns.len() - 1)?;
+        find_ones(block, &mut clauses)?;
+        networks.push(clauses.drain(..).collect());
+        rest.push(b'0');
+        matches!(body.first(), None | Some(b',' | b'\r' | b'\n')).then_some(())?;
+        body.read_until(b'\n', &mut rest).ok()?;
+    }
+    let rest = Table::read(&rest, |_| true).ok().filter(|rest| rest.rows().len() == networks.len())?;
+    family(catalog, networks, &rest).ok()
+}
+
+/// Adds the positions of the ones in `0,1,…,0`, or gives `None` if `block` is anything else.
+fn find_ones(block: &[u8], ones: &mut Vec<ClauseId>) -> Option<()> {
+    const ZEROS: [u8; 8] = *b"0,0,0,0,";
+    const DIGIT_BITS: u64 = 0x0001_0001_0001_0001;
+    let (words, tail) = block.as_chunks::<8>();
+    let mut last = ZEROS;
+    last[..tail.len()].copy_from_slice(tail);
+    for (index, word) in words.iter().chain([&last]).enumerate() {
+        let mut bits = u64::from_le_bytes(*word) ^ u64::from_le_bytes(ZEROS);
+        while bits != 0 {
+            if bits & !DIGIT_BITS != 0 {
+                return None;
+            }
+            ones.push(ClauseId::new(4 * index + bits.trailing_zeros() as usize / 16));
+            bits &= bits - 1;
+        }
+    }
+    Some(())
+}
