@@ -1,1 +1,124 @@
-//! The `control` method.
+//! Interventions that force goals in every network of a family.
+//!
+//! A *strategy* holds some species on or off. It is valid if, in every network and scenario, the
+//! values that spread from what is held reach all the goals.
+//!
+//! The solver knows nothing of the networks. It proposes a smallest strategy; we simulate that, and
+//! if a goal is missed, the reason becomes a clause that every valid strategy satisfies and this one
+//! does not. A valid proposal is minimal, because all smaller strategies have been found before it,
+//! and their supersets are forbidden.
+
+mod judge;
+
+use itertools::Itertools;
+
+use crate::model::{Family, Frequency, Setup, Species};
+use crate::sat::{Formula, Lit, Solver, Totalizer};
+use crate::{Context, Outcome, Stopped};
+use judge::Judge;
+
+/// A species that is, or should be, on or off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Setting {
+    /// The species, in the family's catalog.
+    pub species: Species,
+    /// Whether it is on.
+    pub on: bool,
+}
+
+impl Setting {
+    /// The two settings of `species`.
+    pub fn both(species: Species) -> [Self; 2] {
+        [false, true].map(|on| Self { species, on })
+    }
+
+    fn opposite(self) -> Self {
+        Self { on: !self.on, ..self }
+    }
+
+    fn index(self) -> usize {
+        2 * self.species.index() + usize::from(self.on)
+    }
+}
+
+/// A situation, and what is wanted in it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Scenario {
+    /// The values that are held, unless a strategy holds the species otherwise. One for a species.
+    pub held: Vec<Setting>,
+    /// The values to reach.
+    pub goals: Vec<Setting>,
+}
+
+/// What a strategy may do.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The settings from which strategies are made.
+    pub interventions: Vec<Setting>,
+    /// The most species in a strategy.
+    pub max_size: Option<usize>,
+    /// With a setup, a species that has no clause and is no stimulus is off, rather than unknown.
+    pub setup: Option<Setup>,
+}
+
+/// Every valid strategy from which nothing can be left out, smallest first.
+///
+/// If stopped, some are missing, but those given are valid and minimal.
+pub fn control(family: &Family, scenarios: &[Scenario], options: &Options, context: &Context) -> Outcome<Vec<Vec<Setting>>> {
+    let mut strategies = Vec::new();
+    let finished = enumerate(family, scenarios, options, &mut strategies, context).is_ok();
+    strategies.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    Outcome::new(strategies, finished)
+}
+
+fn enumerate(
+    family: &Family,
+    scenarios: &[Scenario],
+    options: &Options,
+    strategies: &mut Vec<Vec<Setting>>,
+    context: &Context,
+) -> Result<(), Stopped> {
+    let mut judge = Judge::new(family, scenarios, options.setup.as_ref(), context)?;
+    let mut solver = Solver::new(Formula::default(), context);
+    let interventions = options.interventions.iter().copied().filter(|setting| judge.matters(setting.species));
+    let interventions = interventions.sorted().dedup().collect_vec();
+    let mut holds = vec![Lit::FALSE; 2 * family.catalog.names().len()];
+    interventions.iter().for_each(|setting| holds[setting.index()] = solver.fresh());
+    let holds = |setting: Setting| holds[setting.index()];
+    let mut used = Vec::new();
+    for species in interventions.iter().map(|setting| setting.species).dedup() {
+        let both = Setting::both(species).map(holds);
+        solver.add(both.map(|lit| !lit));
+        used.push(solver.or(both));
+    }
+    let mut counter = Totalizer::new(&used);
+
+    for size in 0..=options.max_size.unwrap_or(usize::MAX).min(used.len()) {
+        let within = !counter.more_than(&mut solver, size);
+        while solver.solve(&[within])? {
+            context.report("control", format_args!("{} strategies; trying {size} species", strategies.len()));
+            let strategy = interventions.iter().copied().filter(|&setting| solver.value(holds(setting))).collect_vec();
+            let objections = judge.objections(&strategy, context)?;
+            if objections.is_empty() {
+                solver.add(strategy.iter().map(|&setting| !holds(setting)));
+                strategies.push(strategy);
+            }
+            for changes in objections {
+                solver.add(changes.into_iter().map(|(setting, wanted)| holds(setting).equals(wanted)));
+            }
+        }
+        if !solver.solve(&[])? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// The settings that occur in `strategies`, and how often each does, by its place in that list.
+pub fn frequencies(strategies: &[Vec<Setting>]) -> (Vec<Setting>, Vec<Frequency>) {
+    let settings = strategies.iter().flatten().copied().unique().sorted().collect_vec();
+    let place = |setting| settings.partition_point(|other| other < setting);
+    let sets = strategies.iter().map(|strategy| strategy.iter().map(place).collect_vec()).collect_vec();
+    let frequencies = Frequency::in_sets(settings.len(), &sets);
+    (settings, frequencies)
+}

@@ -10,6 +10,7 @@
 
 mod acyclic;
 mod candidates;
+mod conflict;
 mod cover;
 mod designs;
 mod greedy;
@@ -20,13 +21,17 @@ mod relaxed;
 mod responses;
 mod score;
 mod search;
+mod suggest;
 mod table;
 
 pub use acyclic::separated_pairs;
 pub use candidates::Done;
+pub(crate) use candidates::cues_in_use;
+pub use conflict::{Conflict, Constraint, conflict};
 pub use designs::{Design, Designs, Experiment, NoDesign};
 pub use options::{Candidates, Cost, InvalidCost, Lab, Objective, Options};
 pub use responses::Responses;
+pub use suggest::{Addition, Suggestion, suggest};
 
 use crate::model::{Family, Setup};
 use crate::simulate::Cycle;
