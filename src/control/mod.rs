@@ -12,7 +12,7 @@ mod judge;
 
 use itertools::Itertools;
 
-use crate::model::{Family, Frequency, Setup, Species};
+use crate::model::{Family, Setup, Species};
 use crate::sat::{Formula, Lit, Solver, Totalizer};
 use crate::{Context, Outcome, Stopped};
 use judge::Judge;
@@ -112,13 +112,4 @@ fn enumerate(
         }
     }
     Ok(())
-}
-
-/// The settings that occur in `strategies`, and how often each does, by its place in that list.
-pub fn frequencies(strategies: &[Vec<Setting>]) -> (Vec<Setting>, Vec<Frequency>) {
-    let settings = strategies.iter().flatten().copied().unique().sorted().collect_vec();
-    let place = |setting| settings.partition_point(|other| other < setting);
-    let sets = strategies.iter().map(|strategy| strategy.iter().map(place).collect_vec()).collect_vec();
-    let frequencies = Frequency::in_sets(settings.len(), &sets);
-    (settings, frequencies)
 }

@@ -1,13 +1,59 @@
 //! `predict`.
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
+use anyhow::{Context as _, Result};
+use boolsieve::formats::experiments::{list, predictions};
+use boolsieve::predict::{every_perturbation, predict};
+use serde_json::json;
+
+use crate::inputs::{DataArgs, read_networks, read_setup};
 use crate::session::{Session, Status};
 
-/// Not built yet
+/// Predict each readout under each perturbation: the mean and variance over a family
 #[derive(clap::Args, serde::Serialize)]
-pub struct Args {}
+#[command(after_help = "Example:\n  boolsieve predict out/behaviors.csv out/setup.json --list out/designs.csv")]
+pub struct Args {
+    /// Behaviours, weighted by their column `networks`, or plain networks
+    behaviors: PathBuf,
+    /// The stimuli, inhibitors and readouts (setup.json)
+    setup: PathBuf,
+    /// Predict the rows of this table of TR: columns [default: every perturbation of the cues in use]
+    #[arg(long, value_name = "CSV")]
+    list: Option<PathBuf>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    data: DataArgs,
+}
 
-pub fn run(_: &Args, _: &mut Session) -> Result<Status> {
-    bail!("`predict` is not built yet")
+pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+    let family = read_networks(session, &args.behaviors)?;
+    let setup = read_setup(session, &args.setup)?;
+    let name = || args.behaviors.display().to_string();
+    let (cues, perturbations) = match &args.list {
+        Some(path) => {
+            let reading = args.data.options(session, Some(&setup))?;
+            (setup.cues().collect(), session.read(path, |bytes| list::read(bytes, &family.catalog, &setup, &reading))?)
+        }
+        None => every_perturbation(&family, &setup).with_context(name)?,
+    };
+    let outcome = predict(&family, &setup, &perturbations, &session.context).with_context(name)?;
+    let rows = outcome.value();
+
+    let mut output = session.output("predict");
+    output.write("predictions.csv", |out| predictions::write(out, &setup, &cues, &perturbations, rows))?;
+    let unanimous = rows.iter().filter(|row| row.iter().all(|cell| cell.variance() == 0.0)).count();
+    let results = json!({
+        "networks": family.networks().to_string(),
+        "perturbations": rows.len(),
+        "unanimous": unanimous,
+        "complete": family.complete && outcome.is_proved(),
+    });
+    output.finish(session, args, results)?;
+    session.say(format_args!(
+        "Perturbations predicted: {} of {}. All networks agree on every readout in {unanimous} of them.",
+        rows.len(),
+        perturbations.len()
+    ));
+    Ok(Status::done_if(outcome.is_proved()))
 }

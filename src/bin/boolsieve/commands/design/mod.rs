@@ -1,0 +1,53 @@
+//! `design`, in parts that `run` shares.
+//!
+//! [`DesignArgs::plan`] turns the flags into a [`Plan`], and [`Plan::propose`] gives a [`Proposal`],
+//! which writes its files and prints itself.
+
+mod plan;
+mod proposal;
+mod words;
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
+
+pub use plan::DesignArgs;
+
+use crate::inputs::{DataArgs, read_networks, read_setup};
+use crate::session::{Session, Status};
+
+/// Find the fewest experiments that tell behaviours apart
+#[derive(clap::Args, serde::Serialize)]
+#[command(after_help = "Example:\n  boolsieve design out/behaviors.csv out/setup.json --stimuli 3 --inhibitors 2")]
+pub struct Args {
+    /// A network for each behaviour, as `classify` writes them
+    behaviors: PathBuf,
+    /// The stimuli, inhibitors and readouts (setup.json)
+    setup: PathBuf,
+    #[command(flatten)]
+    #[serde(flatten)]
+    design: DesignArgs,
+    /// The whole family, as `learn` writes it, which --suggest tries to split
+    #[arg(long, value_name = "CSV", requires = "suggest", required_if_eq("suggest", "true"), help_heading = plan::HEADING)]
+    networks: Option<PathBuf>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    data: DataArgs,
+}
+
+pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+    let behaviors = read_networks(session, &args.behaviors)?;
+    let setup = read_setup(session, &args.setup)?;
+    let networks = args.networks.as_deref().map(|path| read_networks(session, path)).transpose()?;
+    let plan = args.design.plan(session, &behaviors.catalog, &setup, &args.data)?;
+
+    let mut proposal = plan.propose(&behaviors, &session.context).with_context(|| args.behaviors.display().to_string())?;
+    if let (Some(networks), Some(path)) = (networks, &args.networks) {
+        proposal.suggest(&networks, &session.context).with_context(|| path.display().to_string())?;
+    }
+    let mut output = session.output("design");
+    let results = proposal.write(&mut output)?;
+    output.finish(session, args, results)?;
+    proposal.print(session);
+    Ok(proposal.status())
+}

@@ -1,0 +1,157 @@
+//! The flags of a design, and what they ask of the library.
+
+use std::num::{NonZeroU8, NonZeroUsize};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use boolsieve::design::{Candidates, Cost, Objective, Options};
+use boolsieve::formats::experiments::{lab, list};
+use boolsieve::model::{Catalog, Setup};
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::inputs::DataArgs;
+use crate::session::Session;
+
+pub const HEADING: &str = "Design";
+
+#[derive(Clone, Copy, clap::ValueEnum, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Aim {
+    /// Separate every pair of behaviours, with the most differences
+    Differences,
+    /// Separate the most pairs
+    Pairs,
+    /// Gain the most information, with behaviours weighted by their networks (a heuristic)
+    Entropy,
+}
+
+/// What is asked of a design.
+#[derive(clap::Args, Serialize)]
+pub struct DesignArgs {
+    /// The most stimuli in one experiment [default: no limit, as with -1]
+    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..), help_heading = HEADING)]
+    stimuli: Option<i64>,
+    /// The most inhibitors in one experiment [default: no limit, as with -1]
+    #[arg(long, value_name = "I", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..), help_heading = HEADING)]
+    inhibitors: Option<i64>,
+    /// The most experiments
+    #[arg(long, value_name = "K", default_value = "10", help_heading = HEADING)]
+    nexp: NonZeroUsize,
+    /// Choose only among the rows of this table of TR: columns, whatever the limits on cues
+    #[arg(long, value_name = "CSV", help_heading = HEADING)]
+    list: Option<PathBuf>,
+    /// Leave out the experiments of this file of measurements or list; can be repeated
+    #[arg(long, value_name = "DATA", help_heading = HEADING)]
+    done: Vec<PathBuf>,
+    /// What the design is for [default: differences, or pairs with --budget]
+    #[arg(long, help_heading = HEADING)]
+    objective: Option<Aim>,
+    /// Take exactly K experiments with the most differences, whichever pairs they separate
+    #[arg(long, conflicts_with = "objective", help_heading = HEADING)]
+    relax: bool,
+    /// Count a pair as separated only if it differs in R measurements
+    #[arg(long, value_name = "R", default_value = "1", help_heading = HEADING)]
+    redundancy: NonZeroU8,
+    /// A table of costs and of unavailable and incompatible cues; the cheapest design wins
+    #[arg(long, value_name = "CSV", help_heading = HEADING)]
+    lab: Option<PathBuf>,
+    /// The most that the design may cost, in the units of --lab
+    #[arg(long, value_name = "COST", requires = "lab", help_heading = HEADING)]
+    budget: Option<Cost>,
+    /// The most distinct inhibitors in the whole design
+    #[arg(long, value_name = "N", help_heading = HEADING)]
+    distinct_inhibitors: Option<usize>,
+    /// Use as few distinct inhibitors as possible, even if that takes more experiments
+    #[arg(long, help_heading = HEADING)]
+    fewest_inhibitors: bool,
+    /// Measure as few readouts as possible, even if that takes more experiments
+    #[arg(long, help_heading = HEADING)]
+    fewest_readouts: bool,
+    /// Break ties by the fewest inhibitors before the fewest stimuli
+    #[arg(long, help_heading = HEADING)]
+    inhibitors_first: bool,
+    /// Also rank the species that would split the family, if measured or inhibited
+    #[arg(long, help_heading = HEADING)]
+    suggest: bool,
+    /// The most tied designs to write; all are counted
+    #[arg(long, value_name = "N", default_value = "10000", help_heading = HEADING)]
+    pub max_designs: NonZeroUsize,
+}
+
+/// The flags, with the files that they name read.
+#[derive(Clone)]
+pub struct Plan {
+    pub setup: Setup,
+    pub candidates: Candidates,
+    pub options: Options,
+    pub(super) max_designs: usize,
+    pub(super) suggest: bool,
+    objective_is_given: bool,
+}
+
+impl DesignArgs {
+    pub fn options(&self) -> Options {
+        let objective = match self.objective {
+            _ if self.relax => Objective::Relaxed,
+            Some(Aim::Entropy) => Objective::Entropy,
+            Some(Aim::Pairs) => Objective::Pairs,
+            None if self.budget.is_some() => Objective::Pairs,
+            Some(Aim::Differences) | None => Objective::Differences,
+        };
+        Options {
+            objective,
+            max_experiments: self.nexp.get(),
+            redundancy: self.redundancy,
+            budget: self.budget,
+            max_distinct_inhibitors: self.distinct_inhibitors,
+            fewest_distinct_inhibitors: self.fewest_inhibitors,
+            fewest_readouts: self.fewest_readouts,
+            inhibitors_first: self.inhibitors_first,
+        }
+    }
+
+    /// Reads the files that the flags name. `catalog` has the clauses of the prior.
+    pub fn plan(&self, session: &mut Session, catalog: &Catalog, setup: &Setup, data: &DataArgs) -> Result<Plan> {
+        let limit = |flag: Option<i64>| flag.and_then(|limit| limit.try_into().ok());
+        let mut candidates =
+            Candidates { max_stimuli: limit(self.stimuli), max_inhibitors: limit(self.inhibitors), ..Candidates::default() };
+        if let Some(path) = &self.lab {
+            candidates.lab = session.read(path, |bytes| lab::read(bytes, setup))?;
+        }
+        if self.list.is_some() || !self.done.is_empty() {
+            let reading = data.options(session, Some(setup))?;
+            if let Some(path) = &self.list {
+                candidates.list = Some(session.read(path, |bytes| list::read(bytes, catalog, setup, &reading))?);
+            }
+            for path in &self.done {
+                let (done, ignored) = session.read(path, |bytes| list::read_done(bytes, catalog, setup, &reading))?;
+                candidates.done.extend(done);
+                if !ignored.is_empty() {
+                    let names = ignored.iter().map(|unknown| format!("{}{}", unknown.name, unknown.suggestion()));
+                    let names = super::words::some_of(names.collect_vec(), ", ");
+                    session.warn(format_args!("{}: ignored cues that the networks lack: {names}", path.display()));
+                }
+            }
+        }
+        Ok(Plan {
+            setup: setup.clone(),
+            candidates,
+            options: self.options(),
+            max_designs: self.max_designs.get(),
+            suggest: self.suggest,
+            objective_is_given: self.objective.is_some() || self.relax,
+        })
+    }
+}
+
+impl Plan {
+    /// Settles for the most pairs where not all can be separated, unless the flags name an objective.
+    #[must_use]
+    pub fn with_fallback(mut self) -> Self {
+        if !self.objective_is_given {
+            self.options.objective = Objective::Pairs;
+        }
+        self
+    }
+}

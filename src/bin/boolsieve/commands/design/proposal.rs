@@ -1,0 +1,127 @@
+//! The answer of a design, and its files.
+
+use anyhow::Result;
+use boolsieve::design::{self, Conflict, Designs, Done, NoDesign, Objective, Options, Suggestion};
+use boolsieve::formats::experiments::{designs, suggestions};
+use boolsieve::model::{Catalog, Cue, Family, Perturbation};
+use boolsieve::{Context, Outcome};
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::plan::Plan;
+use crate::output::Output;
+use crate::session::Status;
+
+/// How many unseparated pairs `design.json` names.
+const LISTED_PAIRS: usize = 10_000;
+
+/// The best designs under a [`Plan`], with what is needed to explain them.
+pub struct Proposal<'a> {
+    pub designs: Outcome<Designs>,
+    pub(super) plan: &'a Plan,
+    /// The pairs that the first design leaves unseparated.
+    pub(super) unseparated: Vec<[usize; 2]>,
+    /// What stands in the way of a design, or of one that separates every pair.
+    pub(super) conflict: Option<Conflict>,
+    pub(super) suggestions: Option<Outcome<Vec<Suggestion>>>,
+    /// The experiments in the data.
+    pub(super) data: Option<Done<'a>>,
+    complete: bool,
+}
+
+impl Plan {
+    /// Just the designs, without the further searches that explain them.
+    pub fn design(&self, behaviors: &Family, context: &Context) -> Result<Outcome<Designs>> {
+        Ok(design::design(behaviors, &self.setup, &self.candidates, &self.options, context)?)
+    }
+
+    pub fn propose(&self, behaviors: &Family, context: &Context) -> Result<Proposal<'_>> {
+        let designs = self.design(behaviors, context)?;
+        let unseparated = designs.value().first().map(|design| design.unseparated()).unwrap_or_default();
+        let settled = designs.is_proved() || designs.value().is_heuristic();
+        let blocked = match designs.value().reason() {
+            Some(NoDesign::OneBehavior | NoDesign::Stopped) => None,
+            Some(_) => Some(self.options.clone()),
+            None if unseparated.is_empty() || self.options.objective == Objective::Relaxed => None,
+            None => Some(Options { objective: Objective::Differences, ..self.options.clone() }),
+        };
+        let conflict = blocked.filter(|_| settled).map(|options| {
+            design::conflict(behaviors, &self.setup, &self.candidates, &options, &context.clone().silent())
+        });
+        Ok(Proposal { designs, plan: self, unseparated, conflict, suggestions: None, data: None, complete: behaviors.complete })
+    }
+}
+
+impl Proposal<'_> {
+    /// Marks the proposed experiments that are among `done` as repeats.
+    pub fn mark_repeats(&mut self, catalog: &Catalog, done: &[Perturbation]) {
+        self.data = Some(Done::new(catalog, &self.plan.setup, done));
+    }
+
+    /// If the flags ask for it, ranks the species that would split `networks`, the whole family.
+    pub fn suggest(&mut self, networks: &Family, context: &Context) -> Result<()> {
+        if self.plan.suggest {
+            self.suggestions = Some(design::suggest(networks, &self.plan.setup, context)?);
+        }
+        Ok(())
+    }
+
+    /// The experiments of the first design, the most telling first. Empty if there is no design.
+    pub fn perturbations(&self) -> Vec<Perturbation> {
+        self.designs.value().first().iter().flat_map(|design| design.candidates().cloned()).collect()
+    }
+
+    pub(super) fn is_repeat(&self, perturbation: &Perturbation) -> bool {
+        self.data.as_ref().is_some_and(|data| data.contains(perturbation))
+    }
+
+    pub fn status(&self) -> Status {
+        let suggested = self.suggestions.as_ref().is_none_or(Outcome::is_proved);
+        Status::done_if(suggested && (self.designs.is_proved() || self.designs.value().is_heuristic()))
+    }
+
+    /// Writes `designs.csv`, and gives the results for `design.json`.
+    pub fn write(&self, output: &mut Output) -> Result<Value> {
+        let (designs, setup) = (self.designs.value(), &self.plan.setup);
+        let listed = output.write("designs.csv", |out| designs::write(out, designs, setup, self.plan.max_designs))?;
+        if let Some(found) = &self.suggestions {
+            output.write("suggestions.csv", |out| suggestions::write(out, found.value()))?;
+        }
+
+        let first = designs.first();
+        let perturbations = self.perturbations();
+        let (stimuli, inhibitors): (Vec<Cue>, Vec<Cue>) =
+            perturbations.iter().flat_map(Perturbation::present).partition(|&cue| setup.is_stimulus(cue));
+        let numbered = |pairs: &[[usize; 2]]| pairs.iter().take(LISTED_PAIRS).map(|pair| pair.map(|index| index + 1)).collect_vec();
+        let objective = match self.plan.options.objective {
+            Objective::Differences => "differences",
+            Objective::Relaxed => "relax",
+            Objective::Pairs => "pairs",
+            Objective::Entropy => "entropy",
+        };
+        Ok(json!({
+            "perturbations": perturbations.len(),
+            "differences": first.as_ref().map_or(0, |design| design.differences()),
+            "stimuli": stimuli.len(),
+            "inhibitors": inhibitors.len(),
+            "designs": designs.count().to_string(),
+            "designs_listed": listed,
+            "pairs": designs.pairs(),
+            "pairs_separated": first.as_ref().map_or(0, |_| designs.pairs() - self.unseparated.len()),
+            "optimal": self.designs.is_proved(),
+            "heuristic": designs.is_heuristic(),
+            "complete": self.complete,
+            "objective": objective,
+            "cost": first.as_ref().map(|design| design.cost()).unwrap_or_default(),
+            "information": first.as_ref().map_or(0.0, |design| design.information()),
+            "distinct_inhibitors": inhibitors.iter().unique().count(),
+            "readouts": first.iter().flat_map(|design| design.readouts()).map(|&readout| &setup.readouts()[readout]).collect_vec(),
+            "repeats": perturbations.iter().positions(|perturbation| self.is_repeat(perturbation)).map(|index| index + 1).collect_vec(),
+            "unseparated": match designs.reason() {
+                Some(NoDesign::Inseparable(pairs)) => numbered(pairs),
+                _ => numbered(&self.unseparated),
+            },
+            "reason": designs.reason().map(|reason| self.explain(reason)),
+        }))
+    }
+}

@@ -1,0 +1,212 @@
+//! A proposal in a biologist's words.
+
+use boolsieve::design::{Addition, Constraint, Cost, Design, NoDesign, Objective};
+use boolsieve::model::Perturbation;
+use itertools::Itertools;
+
+use super::proposal::Proposal;
+use crate::session::Session;
+
+/// How many items a sentence or a cell lists.
+const LISTED: usize = 8;
+
+/// The first few of `items`, and how many more there are.
+pub fn some_of(items: impl IntoIterator<Item = String>, separator: &str) -> String {
+    let mut items = items.into_iter();
+    let listed = items.by_ref().take(LISTED).join(separator);
+    match items.count() {
+        0 => listed,
+        more => format!("{listed}{separator}and {more} more"),
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn name_pairs(pairs: &[[usize; 2]]) -> String {
+    let named = pairs.iter().map(|[one, other]| format!("{} and {}", one + 1, other + 1));
+    format!("behaviours {} (numbered by their rows, from 1)", some_of(named, "; "))
+}
+
+impl Proposal<'_> {
+    pub fn print(&self, session: &Session) {
+        let designs = self.designs.value();
+        if let Some(design) = designs.first() {
+            session.say(self.headline(&design));
+            self.print_table(&design, session);
+            self.remarks(&design).into_iter().for_each(|remark| session.say(remark));
+        } else if let Some(reason) = designs.reason() {
+            session.say(format_args!("No design: {}", self.explain(reason)));
+        }
+        if let Some(suggestions) = &self.suggestions {
+            if suggestions.value().is_empty() && suggestions.is_proved() {
+                session.say("No further readout or inhibitor would split the family.");
+            } else {
+                session.say("What would split the family further (all are in suggestions.csv):");
+                let rows = suggestions.value().iter().take(LISTED).map(|suggestion| {
+                    let verb = if suggestion.addition == Addition::Readout { "measure" } else { "inhibit" };
+                    let change = format!("{verb} {}", suggestion.species);
+                    vec![change, suggestion.behaviors.to_string(), format!("{:.2}", suggestion.information)]
+                });
+                session.terminal.table(&["Also", "Behaviours", "Bits gained"], rows);
+            }
+        }
+    }
+
+    fn headline(&self, design: &Design<'_>) -> String {
+        let (pairs, size) = (self.designs.value().pairs(), design.experiments().len());
+        let share = match self.unseparated.len() {
+            0 if pairs == 1 => "the two behaviours".to_owned(),
+            0 => format!("all {pairs} pairs of behaviours"),
+            left => format!("{} of the {} of behaviours", pairs - left, counted(pairs, "pair")),
+        };
+        let mut line = format!("{} {} {share}", counted(size, "experiment"), if size == 1 { "separates" } else { "separate" });
+        if self.plan.options.redundancy.get() > 1 {
+            line += &format!(", each in at least {} measurements", self.plan.options.redundancy);
+        }
+        line += &format!(", with {}", counted(design.differences() as usize, "difference"));
+        if design.cost() > Cost::default() {
+            line += &format!(", at a cost of {}", design.cost());
+        }
+        line + ":"
+    }
+
+    /// The names of the stimuli and of the inhibitors.
+    fn cues(&self, perturbation: &Perturbation) -> [String; 2] {
+        let setup = &self.plan.setup;
+        [true, false].map(|stimuli| {
+            let cues = perturbation.present().filter(|&cue| setup.is_stimulus(cue) == stimuli);
+            let names = cues.map(|cue| setup.cue_name(cue)).join(", ");
+            if names.is_empty() { "nothing".to_owned() } else { names }
+        })
+    }
+
+    fn print_table(&self, design: &Design<'_>, session: &Session) {
+        let rows = design.experiments().iter().zip(1..).map(|(experiment, number)| {
+            let [add, inhibit] = self.cues(&experiment.candidate);
+            let readouts = self.plan.setup.readouts().iter().zip(&experiment.differences);
+            let differing = readouts.filter(|(_, pairs)| **pairs > 0).map(|(name, _)| name).join(", ");
+            let mark = if self.is_repeat(&experiment.candidate) { " (repeat)" } else { "" };
+            vec![format!("{number}{mark}"), add, inhibit, differing, experiment.pairs.to_string()]
+        });
+        session.terminal.table(&["Experiment", "Add", "Inhibit", "Readouts that will differ", "Pairs"], rows);
+    }
+
+    fn remarks(&self, design: &Design<'_>) -> Vec<String> {
+        let (designs, setup) = (self.designs.value(), &self.plan.setup);
+        let mut remarks = Vec::new();
+        if design.readouts().len() < setup.readouts().len() {
+            let names = design.readouts().iter().map(|&readout| &setup.readouts()[readout]).join(", ");
+            remarks.push(format!("Measure only {names}."));
+        }
+        if !setup.always_on().is_empty() {
+            remarks.push(format!("Always on: {}.", setup.always_on().join(", ")));
+        }
+        if design.candidates().any(|perturbation| self.is_repeat(perturbation)) {
+            remarks.push("A repeat is in the data already; `--done DATA` leaves such experiments out.".to_owned());
+        }
+        if *designs.count() > 1_u8.into() {
+            let listed = match self.plan.max_designs {
+                most if *designs.count() > most.into() => format!("the first {most}; see --max-designs"),
+                _ => "them all".to_owned(),
+            };
+            remarks.push(format!("{} designs tie (designs.csv has {listed}).", designs.count()));
+            remarks.extend(self.alternatives(design));
+        }
+        if !self.unseparated.is_empty() {
+            remarks.push(format!("Left unseparated: {}.", name_pairs(&self.unseparated)));
+            remarks.extend(self.conflict.is_some().then(|| format!("No design separates every pair. {}", self.blame())));
+        }
+        if self.plan.options.objective == Objective::Entropy {
+            remarks.push(format!("The design is expected to give {:.3} bits.", design.information()));
+        }
+        if designs.is_heuristic() {
+            remarks.push("It comes from a heuristic, and is not proved to give the most.".to_owned());
+        } else if !self.designs.is_proved() {
+            remarks.push(
+                "The search stopped at a limit: this is the best design found, and there may be better ones or more ties."
+                    .to_owned(),
+            );
+        }
+        remarks
+    }
+
+    /// A line for each set of experiments that others could replace.
+    fn alternatives(&self, design: &Design<'_>) -> Vec<String> {
+        let others = |index: usize| design.alternatives(design.experiments()[index]);
+        let same = |&a: &usize, &b: &usize| others(a).next().zip(others(b).next()).is_some_and(|(a, b)| std::ptr::eq(a, b));
+        let all = 0..design.experiments().len();
+        let sets = all.clone().map(|index| all.clone().filter(|other| same(&index, other)).collect_vec());
+        let lines = sets.filter(|set| !set.is_empty()).unique().map(|set| {
+            let choices = set.iter().map(|&index| design.experiments()[index]).chain(others(set[0])).collect_vec();
+            let described = choices.iter().map(|choice| match self.cues(&choice.candidate) {
+                [add, _] if choice.candidate.present().all(|cue| self.plan.setup.is_stimulus(cue)) => format!("add {add}"),
+                [add, inhibit] => format!("add {add} and inhibit {inhibit}"),
+            });
+            let numbers = set.iter().map(|index| index + 1).join(", ");
+            let (plural, taken) = if set.len() == 1 { ("", String::new()) } else { ("s", format!("{} ", set.len())) };
+            format!("  Experiment{plural} {numbers}: any {taken}of these {}: {}", choices.len(), some_of(described, " | "))
+        });
+        lines.collect()
+    }
+
+    /// Why there is no design, and what to try.
+    pub(super) fn explain(&self, reason: &NoDesign) -> String {
+        let options = &self.plan.options;
+        let relaxed = options.objective == Objective::Relaxed;
+        let cause = match reason {
+            NoDesign::OneBehavior => {
+                return "there is only one behaviour, so there is nothing to tell apart. Learn a wider family with \
+                        --fit or --size, or ask with --suggest what else to measure or inhibit."
+                    .to_owned();
+            }
+            NoDesign::Stopped => {
+                return "the search stopped at a limit before it found one. Allow more time, or fewer cues with \
+                        --stimuli and --inhibitors."
+                    .to_owned();
+            }
+            NoDesign::NoCandidates => "no experiment is allowed".to_owned(),
+            NoDesign::Inseparable(pairs) if options.redundancy.get() > 1 && !relaxed => format!(
+                "all allowed experiments together give fewer than {} differences between {}",
+                options.redundancy,
+                name_pairs(pairs)
+            ),
+            NoDesign::Inseparable(pairs) => format!("no allowed experiment separates {}", name_pairs(pairs)),
+            NoDesign::OverLimits if relaxed => {
+                format!("no allowed set of exactly {} shows a difference", counted(options.max_experiments, "experiment"))
+            }
+            NoDesign::OverLimits if options.objective == Objective::Differences => {
+                "no allowed set of experiments separates every pair of behaviours".to_owned()
+            }
+            NoDesign::OverLimits => "no allowed set of experiments separates any pair of behaviours".to_owned(),
+        };
+        let hopeless = matches!(reason, NoDesign::Inseparable(pairs) if pairs.len() == self.designs.value().pairs());
+        let settle = options.objective == Objective::Differences && !hopeless && *reason != NoDesign::NoCandidates;
+        let fallback = if settle { " `--objective pairs` separates as many as can be." } else { "" };
+        format!("{cause}. {}{fallback}", self.blame())
+    }
+
+    fn blame(&self) -> String {
+        let Some(conflict) = &self.conflict else { return String::new() };
+        let (candidates, options) = (&self.plan.candidates, &self.plan.options);
+        let flag = |constraint: &Constraint| match constraint {
+            Constraint::Experiments => format!("--nexp {}", options.max_experiments),
+            Constraint::Budget => format!("--budget {}", options.budget.unwrap_or_default()),
+            Constraint::DistinctInhibitors => format!("--distinct-inhibitors {}", options.max_distinct_inhibitors.unwrap_or(0)),
+            Constraint::Redundancy => format!("--redundancy {}", options.redundancy),
+            Constraint::Done => "--done".to_owned(),
+            Constraint::Incompatible => "the incompatible cues of --lab".to_owned(),
+            Constraint::Unavailable => "the unavailable cues of --lab".to_owned(),
+            Constraint::Inhibitors => format!("--inhibitors {}", candidates.max_inhibitors.unwrap_or(0)),
+            Constraint::Stimuli => format!("--stimuli {}", candidates.max_stimuli.unwrap_or(0)),
+            Constraint::List => "--list".to_owned(),
+        };
+        let enough = conflict.enough_experiments.map_or(String::new(), |size| format!(" `--nexp {size}` is enough."));
+        match &conflict.constraints[..] {
+            [] => "No flag is to blame: with this setup they are one behaviour, as `classify` would show.".to_owned(),
+            [only] => format!("What rules it out is {}; loosen that.{enough}", flag(only)),
+            several => format!("These conflict: {}; loosen one.{enough}", several.iter().map(flag).join(", ")),
+        }
+    }
+}
