@@ -1,0 +1,124 @@
+//! Tables of graded responses, which can be made harder and larger than networks make them.
+
+use std::collections::BTreeSet;
+
+use boolsieve::design::{Designs, Objective, Options, Responses};
+use boolsieve::{Context, Outcome};
+use itertools::Itertools;
+use rand::RngExt;
+
+use crate::random::seeded;
+
+/// For each candidate, its two counts and the level of each readout of each behaviour.
+struct Table(Vec<([u32; 2], Vec<Vec<Option<u8>>>)>);
+
+impl Table {
+    fn random(seed: u64, behaviors: usize, candidates: usize, readouts: usize, busy: f64) -> Self {
+        let random = &mut seeded(seed);
+        let mut candidate = || {
+            let mut level = || (!random.random_bool(0.02)).then(|| if random.random_bool(busy) { random.random_range(0..5) } else { 2 });
+            let levels = (0..behaviors).map(|_| (0..readouts).map(|_| level()).collect()).collect();
+            ([random.random_range(0..2), random.random_range(0..2)], levels)
+        };
+        let mut rows = (0..candidates - 2).map(|_| candidate()).collect_vec();
+        // A twin, and a relabelled twin that separates the same pairs but for two behaviours.
+        rows.extend_from_within(..2);
+        rows[0].1.swap(0, 1);
+        Self(rows)
+    }
+
+    fn design(&self, options: &Options, context: &Context) -> Outcome<Designs<usize>> {
+        let levels = &self.0[0].1;
+        let mut responses = Responses::new(&vec![1; levels.len()], levels[0].len(), options).unwrap();
+        for (index, (counts, levels)) in self.0.iter().enumerate() {
+            responses.add(index, *counts, |behavior, readout| levels[behavior][readout]);
+        }
+        responses.design(context)
+    }
+
+    fn best(&self, options: &Options) -> Vec<Vec<usize>> {
+        let distances = self.0.iter().map(|(_, levels)| {
+            let differ = |(one, other): (&Option<u8>, &Option<u8>)| u8::from(one.is_some() && other.is_some() && one != other);
+            let later = |one: usize| levels[one + 1..].iter().map(move |other| levels[one].iter().zip(other).map(differ).sum::<u8>());
+            (0..levels.len()).flat_map(later).collect_vec()
+        });
+        let distances = distances.collect_vec();
+        let totals = distances.iter().map(|own| own.iter().map(|&distance| i64::from(distance)).sum::<i64>()).collect_vec();
+        let needed = options.redundancy.get();
+        // Only the pairs that the first experiment leaves open need a closer look.
+        let open = distances.iter().map(|own| own.iter().positions(|&distance| distance < needed).collect_vec()).collect_vec();
+        let designs = (1..=options.max_experiments).flat_map(|size| (0..self.0.len()).combinations(size));
+        let scored = designs.filter_map(|chosen| {
+            let is_missed = |&&pair: &&usize| chosen.iter().map(|&one| distances[one][pair]).sum::<u8>() < needed;
+            let missed = open[chosen[0]].iter().filter(is_missed).count();
+            let counts = [0, 1].map(|kind| chosen.iter().map(|&one| self.0[one].0[kind]).sum::<u32>());
+            let score = (missed, chosen.len(), -chosen.iter().map(|&one| totals[one]).sum::<i64>(), counts);
+            let valid = missed == 0 || (options.objective == Objective::Pairs && missed < distances[0].len());
+            valid.then_some((score, chosen))
+        });
+        scored.min_set_by_key(|(score, _)| *score).into_iter().map(|(_, chosen)| chosen).sorted().collect()
+    }
+
+    fn check(&self, seed: u64, max_experiments: usize) -> bool {
+        let options = Options {
+            objective: [Objective::Differences, Objective::Pairs][seed as usize % 2],
+            redundancy: [1, 1, 2, 1, 3][seed as usize % 5].try_into().unwrap(),
+            max_experiments,
+            ..Options::default()
+        };
+        let designs = self.design(&options, &Context::default()).proved().unwrap();
+        let found = designs.iter().map(|design| design.candidates().copied().sorted().collect_vec()).sorted().collect_vec();
+        assert_eq!(found, self.best(&options), "seed {seed}");
+        !found.is_empty()
+    }
+}
+
+#[test]
+fn deep_covers_of_graded_responses_agree_with_brute_force() {
+    let solved = (0..200).filter(|&seed| Table::random(seed, 6 + seed as usize % 9, 14, 2, 0.2).check(seed, 3 + seed as usize % 7));
+    assert!(solved.count() > 100);
+}
+
+#[test]
+fn behaviors_too_many_to_take_every_pair_at_once_agree_with_brute_force() {
+    let solved = (0..20).filter(|&seed| Table::random(seed, 200, 11, 3, 0.8).check(seed, 2 + seed as usize % 3 * 2));
+    assert!(solved.count() > 10);
+}
+
+#[test]
+fn more_readouts_than_a_word_holds_agree_with_brute_force() {
+    assert!((0..10).filter(|&seed| Table::random(seed, 9, 9, 70, 0.005).check(seed, 5)).count() > 4);
+}
+
+fn ties(candidates: usize, taken: usize) -> Designs<usize> {
+    let options = Options { objective: Objective::Relaxed, max_experiments: taken, ..Options::default() };
+    Table(vec![([0, 0], vec![vec![Some(0)], vec![Some(1)]]); candidates]).design(&options, &Context::default()).proved().unwrap()
+}
+
+#[test]
+fn ties_past_any_machine_integer_are_counted_and_reached() {
+    let designs = ties(200, 100);
+    assert_eq!(designs.count().to_string(), "90548514656103281165404177077484163874504589675413336841320");
+    let last = designs.get(&(designs.count() - 1_u8)).unwrap();
+    assert!(last.candidates().copied().sorted().eq(100..200));
+    assert!(designs.get(designs.count()).is_none());
+    assert!(designs.shuffled(1).take(3).all(|design| design.candidates().unique().count() == 100));
+}
+
+#[test]
+fn a_shuffle_has_every_design_once_in_an_order_that_follows_the_seed() {
+    let designs = ties(7, 3);
+    let order = |seed| designs.shuffled(seed).map(|design| design.candidates().copied().sorted().collect_vec()).collect_vec();
+    assert_eq!(order(1).into_iter().sorted().collect_vec(), (0..7).combinations(3).collect_vec());
+    assert_eq!(order(1), order(1));
+    assert_eq!((0..400).map(|seed| order(seed).swap_remove(0)).collect::<BTreeSet<_>>().len(), 35);
+}
+
+#[test]
+fn a_stopped_search_gives_a_valid_design_without_a_proof() {
+    let context = Context::default();
+    context.stop();
+    let outcome = Table::random(1, 60, 300, 3, 0.5).design(&Options::default(), &context);
+    assert!(!outcome.is_proved() && !outcome.value().is_heuristic());
+    assert!(outcome.value().first().unwrap().unseparated().is_empty());
+}
