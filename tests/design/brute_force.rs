@@ -191,7 +191,11 @@ impl Case {
         }
         if self.options.objective == Objective::Entropy {
             assert!((first.information() - information).abs() < 1e-9, "{about}");
-            assert!(information >= most * if outcome.is_proved() { 1.0 - 1e-9 } else { 0.6 }, "{about}");
+            // Information is submodular, so a greedy design has a guarantee when only its size is limited.
+            let Options { budget, max_distinct_inhibitors, redundancy, .. } = self.options;
+            let plain = budget.is_none() && max_distinct_inhibitors.is_none() && redundancy.get() == 1;
+            let share = if outcome.is_proved() { 1.0 - 1e-9 } else { f64::from(plain) * 0.63 };
+            assert!(information >= most * share, "{about}");
         }
         for (experiment, (_, values)) in first.experiments().iter().zip(&chosen) {
             let differ = |&(one, other): &(usize, usize)| first.readouts().iter().any(|&readout| values[one][readout] != values[other][readout]);

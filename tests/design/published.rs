@@ -68,6 +68,6 @@ fn measurements_serve_as_a_list_and_as_what_is_done() {
     let Some(workspace) = workspace("melas-2012") else { return };
     workspace.succeed("predict behaviors.csv setup.json --list data_norm_midas_followup.csv");
     assert_eq!(content(&workspace.read("out/predictions.csv")).into_iter().dedup().count(), 120);
-    let printed = workspace.succeed("design behaviors.csv setup.json --list data_norm_midas_followup.csv --done data_norm_midas_followup.csv");
+    let printed = workspace.succeed("design behaviors.csv setup.json --relax --nexp 1 --list data_norm_midas_followup.csv --done data_norm_midas_followup.csv");
     assert!(printed.contains("no experiment is allowed") && printed.contains("--done, --list"), "{printed}");
 }

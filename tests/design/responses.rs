@@ -17,7 +17,7 @@ impl Table {
         let random = &mut seeded(seed);
         let mut candidate = || {
             let mut level = || (!random.random_bool(0.02)).then(|| if random.random_bool(busy) { random.random_range(0..5) } else { 2 });
-            let levels = (0..behaviors).map(|_| (0..readouts).map(|_| level()).collect()).collect();
+            let levels: Vec<_> = (0..behaviors).map(|_| (0..readouts).map(|_| level()).collect()).collect();
             ([random.random_range(0..2), random.random_range(0..2)], levels)
         };
         let mut rows = (0..candidates - 2).map(|_| candidate()).collect_vec();
