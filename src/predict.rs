@@ -24,7 +24,10 @@ const CHUNK: usize = 1024;
 pub struct TooManyRows(pub usize);
 
 /// The cues that some network has as a regulator, and every perturbation of them, fewest cues first.
-pub fn every_perturbation(family: &Family, setup: &Setup) -> Result<(Vec<Cue>, Vec<Perturbation>), TooManyRows> {
+pub fn every_perturbation(
+    family: &Family,
+    setup: &Setup,
+) -> Result<(Vec<Cue>, Vec<Perturbation>), TooManyRows> {
     let cues = cues_in_use(family, setup);
     if cues.len() > MAX_CUES {
         return Err(TooManyRows(cues.len()));
@@ -57,9 +60,11 @@ pub fn predict(
     context: &Context,
 ) -> Result<Outcome<Vec<Vec<Prediction>>>, Cycle> {
     let wiring = Wiring::new(&family.catalog, setup);
-    let circuits: Vec<_> = family.members.iter().map(|member| wiring.circuit(&member.network)).try_collect()?;
+    let circuits: Vec<_> =
+        family.members.iter().map(|member| wiring.circuit(&member.network)).try_collect()?;
     let chunks = context.map(perturbations.chunks(CHUNK).enumerate(), |(index, chunk)| {
-        context.report("predicting", format_args!("perturbation {} of {}", index * CHUNK, perturbations.len()));
+        context
+            .report("predicting", format_args!("perturbation {} of {}", index * CHUNK, perturbations.len()));
         means(family, &wiring, &circuits, &Batch::new(setup, chunk.iter()), context)
     });
     let rows = chunks.into_iter().map_while(Result::ok).flatten().collect_vec();

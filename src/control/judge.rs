@@ -44,11 +44,21 @@ fn reached(values: &[Truth], setting: Setting) -> u64 {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(family: &'a Family, scenarios: &[Scenario], setup: Option<&Setup>, context: &Context) -> Result<Self, Stopped> {
+    pub fn new(
+        family: &'a Family,
+        scenarios: &[Scenario],
+        setup: Option<&Setup>,
+        context: &Context,
+    ) -> Result<Self, Stopped> {
         let catalog = &family.catalog;
         let names = catalog.names();
         let mut upstream = vec![false; names.len()];
-        let goals = scenarios.iter().flat_map(|scenario| &scenario.goals).map(|goal| goal.species).unique().collect_vec();
+        let goals = scenarios
+            .iter()
+            .flat_map(|scenario| &scenario.goals)
+            .map(|goal| goal.species)
+            .unique()
+            .collect_vec();
         let mut networks = IndexSet::<Network, FxBuildHasher>::default();
         for member in &family.members {
             context.check()?;
@@ -68,23 +78,28 @@ impl<'a> Judge<'a> {
             networks.insert(kept.into_iter().collect());
         }
 
-        let needs_clause = |species: &Species| setup.is_some_and(|setup| setup.stimulus(names.name(*species)).is_none());
-        let needing = names.species().filter(|species| upstream[species.index()]).filter(needs_clause).collect_vec();
+        let needs_clause =
+            |species: &Species| setup.is_some_and(|setup| setup.stimulus(names.name(*species)).is_none());
+        let needing =
+            names.species().filter(|species| upstream[species.index()]).filter(needs_clause).collect_vec();
         let case = |network: Network| {
             context.check()?;
-            let lacks_clause = |species: &Species| network.clauses().iter().all(|&id| catalog[id].target != *species);
+            let lacks_clause =
+                |species: &Species| network.clauses().iter().all(|&id| catalog[id].target != *species);
             let silent = needing.iter().copied().filter(lacks_clause).collect();
             Ok(Case { spreading: Spreading::of_network(catalog, &network), silent, network })
         };
         let cases = networks.into_iter().map(case).try_collect()?;
 
-        let always_on = setup.into_iter().flat_map(Setup::always_on).filter_map(|name| names.get(name)).collect_vec();
+        let always_on =
+            setup.into_iter().flat_map(Setup::always_on).filter_map(|name| names.get(name)).collect_vec();
         let pack = |scenarios: &[Scenario]| {
             let mut lanes = Lanes { held: vec![Truth::UNKNOWN; names.len()], goals: Vec::new() };
             for (lane, scenario) in scenarios.iter().enumerate() {
                 let basal = always_on.iter().map(|&species| Setting { species, on: true });
                 for Setting { species, on } in scenario.held.iter().copied().chain(basal) {
-                    lanes.held[species.index()] = lanes.held[species.index()].or_else(Truth::held(on, 1 << lane));
+                    lanes.held[species.index()] =
+                        lanes.held[species.index()].or_else(Truth::held(on, 1 << lane));
                 }
                 lanes.goals.extend(scenario.goals.iter().map(|&goal| (goal, 1 << lane)));
             }
@@ -103,7 +118,9 @@ impl<'a> Judge<'a> {
         let mut values = Vec::new();
         for lanes in &self.lanes {
             let mut held = lanes.held.clone();
-            strategy.iter().for_each(|setting| held[setting.species.index()] = Truth::held(setting.on, u64::MAX));
+            strategy
+                .iter()
+                .for_each(|setting| held[setting.species.index()] = Truth::held(setting.on, u64::MAX));
             for (index, case) in self.cases.iter().enumerate() {
                 if index % 256 == 255 {
                     context.check()?;
@@ -116,7 +133,9 @@ impl<'a> Judge<'a> {
                 let missed = lanes.goals.iter().filter(|(goal, lane)| reached(&values, *goal) & lane == 0);
                 let explain = |&(goal, lane): &(Setting, u64)| {
                     let is_fixed = |species: Species| held[species.index()].known() & lane != 0;
-                    self.explain(&case.network, strategy, goal, is_fixed, |setting| reached(&values, setting) & lane != 0)
+                    self.explain(&case.network, strategy, goal, is_fixed, |setting| {
+                        reached(&values, setting) & lane != 0
+                    })
                 };
                 let objections = missed.map(explain).unique().collect_vec();
                 if !objections.is_empty() {
@@ -156,12 +175,15 @@ impl<'a> Judge<'a> {
             // Where there is a choice of reasons, the one that adds the least makes the strongest clause.
             if setting.on {
                 for clause in rule {
-                    let reason = clause.filter(|&value| !is_reached(value)).min_by_key(|value| !missing.contains(value));
+                    let reason = clause
+                        .filter(|&value| !is_reached(value))
+                        .min_by_key(|value| !missing.contains(value));
                     missing.extend(reason);
                 }
             } else {
                 let alive = rule.filter(|clause| !clause.clone().any(&is_reached));
-                let reason = alive.min_by_key(|clause| clause.clone().filter(|value| !missing.contains(value)).count());
+                let reason = alive
+                    .min_by_key(|clause| clause.clone().filter(|value| !missing.contains(value)).count());
                 missing.extend(reason.into_iter().flatten());
             }
         }

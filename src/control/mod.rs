@@ -64,7 +64,12 @@ pub struct Options {
 /// Every valid strategy from which nothing can be left out, smallest first.
 ///
 /// If stopped, some are missing, but those given are valid and minimal.
-pub fn control(family: &Family, scenarios: &[Scenario], options: &Options, context: &Context) -> Outcome<Vec<Vec<Setting>>> {
+pub fn control(
+    family: &Family,
+    scenarios: &[Scenario],
+    options: &Options,
+    context: &Context,
+) -> Outcome<Vec<Vec<Setting>>> {
     let mut strategies = Vec::new();
     let finished = enumerate(family, scenarios, options, &mut strategies, context).is_ok();
     strategies.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
@@ -80,7 +85,8 @@ fn enumerate(
 ) -> Result<(), Stopped> {
     let mut judge = Judge::new(family, scenarios, options.setup.as_ref(), context)?;
     let mut solver = Solver::new(Formula::default(), context);
-    let interventions = options.interventions.iter().copied().filter(|setting| judge.matters(setting.species));
+    let interventions =
+        options.interventions.iter().copied().filter(|setting| judge.matters(setting.species));
     let interventions = interventions.sorted().dedup().collect_vec();
     let mut holds = vec![Lit::FALSE; 2 * family.catalog.names().len()];
     interventions.iter().for_each(|setting| holds[setting.index()] = solver.fresh());
@@ -97,7 +103,8 @@ fn enumerate(
         let within = !counter.more_than(&mut solver, size);
         while solver.solve(&[within])? {
             context.report("control", format_args!("{} strategies; trying {size} species", strategies.len()));
-            let strategy = interventions.iter().copied().filter(|&setting| solver.value(holds(setting))).collect_vec();
+            let strategy =
+                interventions.iter().copied().filter(|&setting| solver.value(holds(setting))).collect_vec();
             let objections = judge.objections(&strategy, context)?;
             if objections.is_empty() {
                 solver.add(strategy.iter().map(|&setting| !holds(setting)));

@@ -74,7 +74,8 @@ pub fn conflict(
 ) -> Conflict {
     use Constraint::*;
     let mut candidates = candidates.clone();
-    let mut options = Options { fewest_distinct_inhibitors: false, fewest_readouts: false, ..options.clone() };
+    let mut options =
+        Options { fewest_distinct_inhibitors: false, fewest_readouts: false, ..options.clone() };
     if options.objective == Objective::Entropy {
         options.objective = Objective::Pairs;
     }
@@ -88,15 +89,25 @@ pub fn conflict(
 
     let mut conflict = Conflict::default();
     let mut kept = (candidates, options);
-    for constraint in
-        [Experiments, Budget, DistinctInhibitors, Redundancy, Done, Incompatible, Unavailable, Inhibitors, Stimuli, List]
-    {
+    for constraint in [
+        Experiments,
+        Budget,
+        DistinctInhibitors,
+        Redundancy,
+        Done,
+        Incompatible,
+        Unavailable,
+        Inhibitors,
+        Stimuli,
+        List,
+    ] {
         let mut lifted = kept.clone();
         constraint.lift(&mut lifted.0, &mut lifted.1);
         if lifted == kept {
             continue;
         }
-        let trial = design(behaviors, setup, &lifted.0, &lifted.1, &context.clone().with_time_limit(PATIENCE)).ok();
+        let trial =
+            design(behaviors, setup, &lifted.0, &lifted.1, &context.clone().with_time_limit(PATIENCE)).ok();
         let found = trial.as_ref().and_then(|trial| trial.value().first());
         if constraint == Experiments {
             let whole = found.as_ref().filter(|design| design.unseparated().is_empty());

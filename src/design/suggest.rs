@@ -31,7 +31,11 @@ pub struct Suggestion {
 }
 
 /// Each addition that splits a behaviour of `networks`, from the most behaviours to the fewest.
-pub fn suggest(networks: &Family, setup: &Setup, context: &Context) -> Result<Outcome<Vec<Suggestion>>, Cycle> {
+pub fn suggest(
+    networks: &Family,
+    setup: &Setup,
+    context: &Context,
+) -> Result<Outcome<Vec<Suggestion>>, Cycle> {
     let inner = context.clone().silent();
     let split = |setup: &Setup| -> Result<_, Cycle> {
         Ok(classify(networks, setup, &inner)?.proved().ok().map(|behaviors| {
@@ -44,15 +48,21 @@ pub fn suggest(networks: &Family, setup: &Setup, context: &Context) -> Result<Ou
     let Some(today) = split(setup)? else { return Ok(Outcome::BestFound(Vec::new())) };
 
     let catalog = &networks.catalog;
-    let used: rustc_hash::FxHashSet<_> = networks.members.iter().flat_map(|member| member.network.clauses()).collect();
+    let used: rustc_hash::FxHashSet<_> =
+        networks.members.iter().flat_map(|member| member.network.clauses()).collect();
     let regulated = used.into_iter().map(|&id| catalog.names().name(catalog[id].target)).sorted().dedup();
-    let trials = regulated.cartesian_product([Addition::Readout, Addition::Inhibitor]).filter_map(|(species, addition)| {
-        let [stimuli, mut inhibitors, mut readouts] = [setup.stimuli(), setup.inhibitors(), setup.readouts()].map(<[_]>::to_vec);
-        (if addition == Addition::Readout { &mut readouts } else { &mut inhibitors }).push(species.to_owned());
-        // A setup refuses a species that has the role already.
-        let wider = Setup::new(stimuli, inhibitors, readouts).ok()?.with_always_on(setup.always_on().to_vec());
-        Some((species, addition, wider))
-    });
+    let trials = regulated.cartesian_product([Addition::Readout, Addition::Inhibitor]).filter_map(
+        |(species, addition)| {
+            let [stimuli, mut inhibitors, mut readouts] =
+                [setup.stimuli(), setup.inhibitors(), setup.readouts()].map(<[_]>::to_vec);
+            (if addition == Addition::Readout { &mut readouts } else { &mut inhibitors })
+                .push(species.to_owned());
+            // A setup refuses a species that has the role already.
+            let wider =
+                Setup::new(stimuli, inhibitors, readouts).ok()?.with_always_on(setup.always_on().to_vec());
+            Some((species, addition, wider))
+        },
+    );
     let results = context.map(trials, |(species, addition, wider)| {
         context.report("suggesting", format_args!("{species}"));
         Ok(split(&wider)?.map(|(behaviors, entropy)| Suggestion {
@@ -65,6 +75,7 @@ pub fn suggest(networks: &Family, setup: &Setup, context: &Context) -> Result<Ou
     let results: Vec<_> = results.into_iter().collect::<Result<_, Cycle>>()?;
     let finished = results.iter().all(Option::is_some);
     let splitting = results.into_iter().flatten().filter(|suggestion| suggestion.behaviors > today.0);
-    let ranked = splitting.sorted_by(|a, b| b.behaviors.cmp(&a.behaviors).then(b.information.total_cmp(&a.information)));
+    let ranked = splitting
+        .sorted_by(|a, b| b.behaviors.cmp(&a.behaviors).then(b.information.total_cmp(&a.information)));
     Ok(Outcome::new(ranked.collect(), finished))
 }

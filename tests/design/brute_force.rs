@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use boolsieve::Context;
-use boolsieve::design::{Addition, Candidates, Cost, Objective, Options, conflict, design, separated_pairs, suggest};
+use boolsieve::design::{
+    Addition, Candidates, Cost, Objective, Options, conflict, design, separated_pairs, suggest,
+};
 use boolsieve::design::{Constraint, Lab};
 use boolsieve::model::{Cue, Family, Perturbation, Setup};
 use boolsieve::predict::predict;
@@ -34,10 +36,14 @@ impl Case {
         let random = &mut seeded(seed);
         let (family, setup) = study(random);
         let (all, cues) = (perturbations(&setup), setup.cues().collect_vec());
-        let mut options = Options { objective, max_experiments: random.random_range(1..=3), ..Options::default() };
+        let mut options =
+            Options { objective, max_experiments: random.random_range(1..=3), ..Options::default() };
         let mut candidates = Candidates::default();
-        let cost = |random: &mut Random| Cost::try_from(*[0.0, 0.0, 0.5, 1.0, 3.0].choose(random).unwrap()).unwrap();
-        let rows = |random: &mut Random, count| (0..count).map(|_| all.choose(random).unwrap().clone()).collect_vec();
+        let cost =
+            |random: &mut Random| Cost::try_from(*[0.0, 0.0, 0.5, 1.0, 3.0].choose(random).unwrap()).unwrap();
+        let rows = |random: &mut Random, count| {
+            (0..count).map(|_| all.choose(random).unwrap().clone()).collect_vec()
+        };
         for feature in 0..13 {
             if !random.random_bool(chance) {
                 continue;
@@ -56,7 +62,9 @@ impl Case {
                 7 => {
                     candidates.lab.experiment_cost = cost(random);
                     candidates.lab.cue_costs = cues.iter().map(|_| cost(random)).collect();
-                    options.budget = random.random_bool(0.5).then(|| f64::from(random.random_range(0..8)).try_into().unwrap());
+                    options.budget = random
+                        .random_bool(0.5)
+                        .then(|| f64::from(random.random_range(0..8)).try_into().unwrap());
                 }
                 8 => options.redundancy = random.random_range(2..=3).try_into().unwrap(),
                 9 => options.max_distinct_inhibitors = Some(random.random_range(0..=2)),
@@ -73,8 +81,11 @@ impl Case {
         let catalog = &family.catalog;
         let is = |cue: Cue, species| catalog.names().name(species) == setup.cue_name(cue);
         let regulates = |cue, id| catalog[id].regulators.iter().any(|regulator| is(cue, regulator.species));
-        let in_use = |cue| family.members.iter().any(|member| member.network.clauses().iter().any(|&id| regulates(cue, id)));
-        let in_prior = |cue: &Cue| catalog.iter().any(|(id, clause)| regulates(*cue, id) || is(*cue, clause.target));
+        let in_use = |cue| {
+            family.members.iter().any(|member| member.network.clauses().iter().any(|&id| regulates(cue, id)))
+        };
+        let in_prior =
+            |cue: &Cue| catalog.iter().any(|(id, clause)| regulates(*cue, id) || is(*cue, clause.target));
         let within = |one: &Perturbation| {
             let stimuli = one.present().filter(|&cue| setup.is_stimulus(cue)).count();
             candidates.max_stimuli.is_none_or(|most| stimuli <= most)
@@ -84,7 +95,10 @@ impl Case {
         let mut allowed = perturbations(setup);
         allowed.retain(|one| {
             candidates.list.as_ref().map_or_else(|| within(one), |list| list.contains(one))
-                && !candidates.done.iter().any(|done| done.present().filter(in_prior).eq(one.present().filter(in_prior)))
+                && !candidates
+                    .done
+                    .iter()
+                    .any(|done| done.present().filter(in_prior).eq(one.present().filter(in_prior)))
                 && !candidates.lab.unavailable.iter().any(|&cue| one.has(cue))
                 && !candidates.lab.incompatible.iter().any(|&[a, b]| one.has(a) && one.has(b))
         });
@@ -94,14 +108,23 @@ impl Case {
     /// The value of each readout in each behaviour.
     fn responses(&self, perturbation: &Perturbation) -> Vec<Vec<bool>> {
         let Self { family, setup, .. } = self;
-        family.members.iter().map(|member| readouts(&family.catalog, &member.network, setup, perturbation)).collect()
+        family
+            .members
+            .iter()
+            .map(|member| readouts(&family.catalog, &member.network, setup, perturbation))
+            .collect()
     }
 
     /// The criteria of a design and the information that it gives, unless it is not valid.
     fn judge(&self, panel: &[usize], chosen: &[&(Perturbation, Vec<Vec<bool>>)]) -> Option<([i64; 8], f64)> {
         let Self { family, setup, candidates: Candidates { lab, .. }, options } = self;
         let distance = |(one, other): (usize, usize)| -> usize {
-            chosen.iter().map(|(_, values)| panel.iter().filter(|&&readout| values[one][readout] != values[other][readout]).count()).sum()
+            chosen
+                .iter()
+                .map(|(_, values)| {
+                    panel.iter().filter(|&&readout| values[one][readout] != values[other][readout]).count()
+                })
+                .sum()
         };
         let distances = pairs(family.members.len()).map(distance).collect_vec();
         let differences = distances.iter().sum::<usize>() as i64;
@@ -117,14 +140,20 @@ impl Case {
         }
         let cues = chosen.iter().flat_map(|(perturbation, _)| perturbation.present()).collect_vec();
         let price = |costs: &[Cost], index: usize| costs.get(index).map_or(0.0, |&cost| f64::from(cost));
-        let each = f64::from(lab.experiment_cost) + panel.iter().map(|&readout| price(&lab.readout_costs, readout)).sum::<f64>();
-        let cost = each * chosen.len() as f64 + cues.iter().map(|cue| price(&lab.cue_costs, cue.index())).sum::<f64>();
-        let (stimuli, inhibitors): (Vec<Cue>, Vec<Cue>) = cues.into_iter().partition(|&cue| setup.is_stimulus(cue));
+        let each = f64::from(lab.experiment_cost)
+            + panel.iter().map(|&readout| price(&lab.readout_costs, readout)).sum::<f64>();
+        let cost = each * chosen.len() as f64
+            + cues.iter().map(|cue| price(&lab.cue_costs, cue.index())).sum::<f64>();
+        let (stimuli, inhibitors): (Vec<Cue>, Vec<Cue>) =
+            cues.into_iter().partition(|&cue| setup.is_stimulus(cue));
         let drugs = inhibitors.iter().collect::<BTreeSet<_>>().len();
-        if options.budget.is_some_and(|budget| cost > budget.into()) || options.max_distinct_inhibitors.is_some_and(|cap| drugs > cap) {
+        if options.budget.is_some_and(|budget| cost > budget.into())
+            || options.max_distinct_inhibitors.is_some_and(|cap| drugs > cap)
+        {
             return None;
         }
-        let [first, second] = if options.inhibitors_first { [inhibitors, stimuli] } else { [stimuli, inhibitors] };
+        let [first, second] =
+            if options.inhibitors_first { [inhibitors, stimuli] } else { [stimuli, inhibitors] };
         let score = [
             if options.objective == Objective::Relaxed { -differences } else { missed as i64 },
             i64::from(options.fewest_distinct_inhibitors) * drugs as i64,
@@ -137,7 +166,8 @@ impl Case {
         ];
         let share = |index: usize| family.members[index].weight as f64 / family.networks() as f64;
         let all = 0..if options.objective == Objective::Entropy { family.members.len() } else { 0 };
-        let alike = |one| all.clone().filter(|&other| distance((one, other)) < needed).map(share).sum::<f64>();
+        let alike =
+            |one| all.clone().filter(|&other| distance((one, other)) < needed).map(share).sum::<f64>();
         Some((score, all.clone().map(|one| -share(one) * alike(one).log2()).sum()))
     }
 
@@ -145,12 +175,18 @@ impl Case {
     fn best(&self) -> (BTreeSet<Choice>, f64) {
         let table = self.allowed().into_iter().map(|one| (one.clone(), self.responses(&one))).collect_vec();
         let costs = &self.candidates.lab.readout_costs;
-        let is_free = |readout| !self.options.fewest_readouts && costs.get(readout).is_none_or(|&cost| cost == Cost::default());
+        let is_free = |readout| {
+            !self.options.fewest_readouts && costs.get(readout).is_none_or(|&cost| cost == Cost::default())
+        };
         let all = 0..self.setup.readouts().len();
-        let panels = all.clone().powerset().filter(|panel| all.clone().all(|readout| !is_free(readout) || panel.contains(&readout)));
+        let panels = all
+            .clone()
+            .powerset()
+            .filter(|panel| all.clone().all(|readout| !is_free(readout) || panel.contains(&readout)));
         let (mut best, mut choices, mut most) = ([i64::MAX; 8], BTreeSet::new(), 0.0);
         for panel in panels {
-            for chosen in (1..=self.options.max_experiments).flat_map(|size| table.iter().combinations(size)) {
+            for chosen in (1..=self.options.max_experiments).flat_map(|size| table.iter().combinations(size))
+            {
                 let Some((score, information)) = self.judge(&panel, &chosen) else { continue };
                 most = information.max(most);
                 if score < best {
@@ -170,7 +206,10 @@ impl Case {
         let context = Context::default().verifying();
         let outcome = design(&self.family, &self.setup, &self.candidates, &self.options, &context).unwrap();
         let designs = outcome.value();
-        let found = designs.iter().map(|design| (design.readouts().to_vec(), design.candidates().cloned().collect())).collect_vec();
+        let found = designs
+            .iter()
+            .map(|design| (design.readouts().to_vec(), design.candidates().cloned().collect()))
+            .collect_vec();
         let (best, most) = self.best();
         let about = format!("seed {seed}: {:?} {:?}", self.options, self.candidates);
         assert_eq!(outcome.is_proved(), !designs.is_heuristic(), "{about}");
@@ -185,7 +224,11 @@ impl Case {
         assert!(chosen.len() <= self.options.max_experiments && first.candidates().all_unique(), "{about}");
         assert!(first.candidates().all(|one| self.allowed().contains(one)), "{about}");
         let (score, information) = self.judge(first.readouts(), &chosen.iter().collect_vec()).expect(&about);
-        assert_eq!((first.differences() as i64, (f64::from(first.cost()) * 2.0) as i64), (-score[5], score[3]), "{about}");
+        assert_eq!(
+            (first.differences() as i64, (f64::from(first.cost()) * 2.0) as i64),
+            (-score[5], score[3]),
+            "{about}"
+        );
         if self.options.objective != Objective::Relaxed {
             assert_eq!(first.unseparated().len() as i64, score[0], "{about}");
         }
@@ -198,7 +241,9 @@ impl Case {
             assert!(information >= most * share, "{about}");
         }
         for (experiment, (_, values)) in first.experiments().iter().zip(&chosen) {
-            let differ = |&(one, other): &(usize, usize)| first.readouts().iter().any(|&readout| values[one][readout] != values[other][readout]);
+            let differ = |&(one, other): &(usize, usize)| {
+                first.readouts().iter().any(|&readout| values[one][readout] != values[other][readout])
+            };
             assert_eq!(experiment.pairs as usize, pairs(values.len()).filter(differ).count(), "{about}");
         }
         assert!(first.experiments().is_sorted_by(|a, b| a.pairs >= b.pairs), "{about}");
@@ -209,7 +254,8 @@ impl Case {
 fn agrees(objective: Objective, first_seed: u64) {
     let cases = std::env::var("BOOLSIEVE_CASES").map_or(400, |cases| cases.parse().unwrap());
     let seeds = first_seed..first_seed + cases;
-    let solved = seeds.filter(|&seed| Case::new(seed, objective, [0.0, 0.1, 0.25, 0.5][seed as usize % 4]).check(seed));
+    let solved = seeds
+        .filter(|&seed| Case::new(seed, objective, [0.0, 0.1, 0.25, 0.5][seed as usize % 4]).check(seed));
     assert!(solved.count() as u64 > cases / 4, "too few cases have a design to compare");
 }
 
@@ -242,12 +288,23 @@ fn the_constraints_that_are_blamed_allow_no_design_by_themselves() {
             continue;
         }
         let context = Context::default();
-        let blamed = conflict(&case.family, &case.setup, &case.candidates, &case.options, &context).constraints;
+        let blamed =
+            conflict(&case.family, &case.setup, &case.candidates, &case.options, &context).constraints;
         let has = |constraint| blamed.contains(&constraint);
         let Case { candidates, options, .. } = case.clone();
         let lab = Lab {
-            unavailable: candidates.lab.unavailable.into_iter().filter(|_| has(Constraint::Unavailable)).collect(),
-            incompatible: candidates.lab.incompatible.into_iter().filter(|_| has(Constraint::Incompatible)).collect(),
+            unavailable: candidates
+                .lab
+                .unavailable
+                .into_iter()
+                .filter(|_| has(Constraint::Unavailable))
+                .collect(),
+            incompatible: candidates
+                .lab
+                .incompatible
+                .into_iter()
+                .filter(|_| has(Constraint::Incompatible))
+                .collect(),
             ..candidates.lab
         };
         let candidates = Candidates {
@@ -260,11 +317,24 @@ fn the_constraints_that_are_blamed_allow_no_design_by_themselves() {
         let options = Options {
             max_experiments: if has(Constraint::Experiments) { options.max_experiments } else { 32 },
             budget: options.budget.filter(|_| has(Constraint::Budget)),
-            max_distinct_inhibitors: options.max_distinct_inhibitors.filter(|_| has(Constraint::DistinctInhibitors)),
-            redundancy: if has(Constraint::Redundancy) { options.redundancy } else { Options::default().redundancy },
+            max_distinct_inhibitors: options
+                .max_distinct_inhibitors
+                .filter(|_| has(Constraint::DistinctInhibitors)),
+            redundancy: if has(Constraint::Redundancy) {
+                options.redundancy
+            } else {
+                Options::default().redundancy
+            },
             ..options
         };
-        assert!(design(&case.family, &case.setup, &candidates, &options, &context).unwrap().value().first().is_none(), "seed {seed}");
+        assert!(
+            design(&case.family, &case.setup, &candidates, &options, &context)
+                .unwrap()
+                .value()
+                .first()
+                .is_none(),
+            "seed {seed}"
+        );
         several += usize::from(blamed.len() > 1);
     }
     assert!(several > 5);
@@ -280,16 +350,24 @@ fn predictions_and_separated_pairs_agree_with_plain_evaluation() {
         for (perturbation, row) in all.iter().zip(predicted) {
             let responses = case.responses(perturbation);
             let mean = |value: &dyn Fn(&[bool]) -> f64| {
-                let weighted = family.members.iter().zip(&responses).map(|(member, own)| member.weight as f64 * value(own));
+                let weighted = family
+                    .members
+                    .iter()
+                    .zip(&responses)
+                    .map(|(member, own)| member.weight as f64 * value(own));
                 weighted.sum::<f64>() / family.networks() as f64
             };
             for (readout, cell) in row.into_iter().enumerate() {
                 assert!((cell.mean - mean(&|own| own[readout].into())).abs() < 1e-12);
-                assert!((cell.variance() - mean(&|own| (f64::from(own[readout]) - cell.mean).powi(2))).abs() < 1e-12);
+                assert!(
+                    (cell.variance() - mean(&|own| (f64::from(own[readout]) - cell.mean).powi(2))).abs()
+                        < 1e-12
+                );
             }
         }
         let some = all[1..3].iter().map(|one| case.responses(one)).collect_vec();
-        let separated = pairs(family.members.len()).filter(|&(one, other)| some.iter().any(|values| values[one] != values[other]));
+        let separated = pairs(family.members.len())
+            .filter(|&(one, other)| some.iter().any(|values| values[one] != values[other]));
         assert_eq!(separated_pairs(family, setup, &all[1..3]), Ok(separated.count() as u64));
     }
 }
@@ -305,7 +383,8 @@ fn suggestions_are_exactly_the_additions_that_split_the_family() {
         };
         let behaviors = |setup: Setup| {
             let all = perturbations(&setup);
-            let responses = |network| all.iter().map(|one| readouts(&family.catalog, network, &setup, one)).collect_vec();
+            let responses =
+                |network| all.iter().map(|one| readouts(&family.catalog, network, &setup, one)).collect_vec();
             family.members.iter().map(|member| responses(&member.network)).unique().count()
         };
         let today = behaviors(setup_with(&[], &[6]));
@@ -314,7 +393,8 @@ fn suggestions_are_exactly_the_additions_that_split_the_family() {
         let expected = measured.chain(inhibited).filter(|split| split.2 > today).sorted().collect_vec();
         let found = suggest(&family, &setup_with(&[], &[6]), &Context::default()).unwrap().proved().unwrap();
         assert!(found.is_sorted_by(|a, b| a.behaviors >= b.behaviors));
-        let found = found.into_iter().map(|one| (one.species, one.addition == Addition::Readout, one.behaviors));
+        let found =
+            found.into_iter().map(|one| (one.species, one.addition == Addition::Readout, one.behaviors));
         assert_eq!(found.sorted().collect_vec(), expected, "seed {seed}");
         seen += expected.len();
     }

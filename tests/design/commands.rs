@@ -28,7 +28,10 @@ fn a_design_is_written_and_told() {
     let workspace = workspace();
     let (printed, rows) = design(&workspace, "--stimuli -1 --inhibitors -1");
     assert_eq!(rows, ["0,1,0,0,0,2,0,2", "0,0,1,0,0,2,0,2"]);
-    assert!(printed.starts_with("2 experiments separate all 3 pairs of behaviours, with 4 differences"), "{printed}");
+    assert!(
+        printed.starts_with("2 experiments separate all 3 pairs of behaviours, with 4 differences"),
+        "{printed}"
+    );
     let summary = workspace.json("out/design.json");
     assert_eq!((&summary["designs"], &summary["information"]), (&json!("1"), &json!(1.5)));
 }
@@ -58,7 +61,10 @@ fn a_budget_buys_the_most_pairs_and_the_rest_are_named() {
     workspace.write("lab.csv", "kind,name,cost\nexperiment,,2\nstimulus,a,0.25\nreadout,g,7\n");
     let (printed, rows) = design(&workspace, "--lab lab.csv --budget 4");
     assert_eq!(rows, ["0,0,1,0,0,2,0,2,2"]);
-    assert!(printed.contains("Left unseparated: behaviours 1 and 3") && printed.contains("Measure only f"), "{printed}");
+    assert!(
+        printed.contains("Left unseparated: behaviours 1 and 3") && printed.contains("Measure only f"),
+        "{printed}"
+    );
     assert_eq!(workspace.json("out/design.json")["unseparated"], json!([[1, 3]]));
 }
 
@@ -76,7 +82,10 @@ fn lists_come_in_our_form_and_in_caspos() {
     workspace.write("ours.csv", "TR:a,TR:b,TR:c,TR:mi\n1,0,1,0\n0,1,1,0\n0,1,1,0\n0,1,0,1\n");
     workspace.write("theirs.csv", "TR:a,TR:b,TR:c,TR:m\n1,-1,1,0\n-1,1,1,0\n-1,1,-1,-1\n");
     for list in ["ours.csv", "theirs.csv"] {
-        assert_eq!(design(&workspace, &format!("--stimuli 0 --list {list}")).1, ["0,1,0,1,0,2,0,2", "0,0,1,1,0,2,0,2"]);
+        assert_eq!(
+            design(&workspace, &format!("--stimuli 0 --list {list}")).1,
+            ["0,1,0,1,0,2,0,2", "0,0,1,1,0,2,0,2"]
+        );
     }
     workspace.succeed("predict b.csv s.json --list theirs.csv");
     assert_eq!(workspace.read("out/predictions.csv").lines().nth(1), Some("1,0,1,0,0.25,1.0,0.1875,0.0"));
@@ -94,7 +103,10 @@ fn suggestions_split_what_the_setup_cannot() {
     let workspace = workspace();
     workspace.write("n.csv", "f<-a,f<-x,x<-a\n1,0,0\n0,1,1\n").write("b.csv", "f<-a\n1\n");
     design(&workspace, "--suggest --networks n.csv");
-    assert_eq!(workspace.read("out/suggestions.csv"), "species,role,behaviors,information\nx,readout,2,1.000000\nx,inhibitor,2,1.000000\n");
+    assert_eq!(
+        workspace.read("out/suggestions.csv"),
+        "species,role,behaviors,information\nx,readout,2,1.000000\nx,inhibitor,2,1.000000\n"
+    );
 }
 
 #[test]
@@ -113,7 +125,9 @@ fn bad_files_are_refused_with_the_place_and_the_way_out() {
         ("control b.csv", "SC:a,SG:f\n2,1\n", ["line 2", "-1 for off"]),
         ("control b.csv", "SC:a,SG:f\n1,\n", ["no scenario has a goal", "SG:"]),
     ] {
-        workspace.write("bad.csv", content).refuse(&format!("{command} bad.csv"), &["bad.csv", words[0], words[1]]);
+        workspace
+            .write("bad.csv", content)
+            .refuse(&format!("{command} bad.csv"), &["bad.csv", words[0], words[1]]);
     }
     workspace.write("loop.csv", "f<-g,g<-f\n1,1\n0,1\n");
     workspace.refuse("design loop.csv s.json", &["loop.csv", "cycle", "--dynamics async"]);
@@ -125,7 +139,8 @@ fn bad_files_are_refused_with_the_place_and_the_way_out() {
 fn too_many_perturbations_are_refused_unless_the_cues_are_idle_or_limited() {
     let workspace = Workspace::new();
     let stimuli: Vec<_> = (0..40).map(|index| format!("s{index}")).collect();
-    workspace.write("s.json", json!({"stimuli": stimuli, "inhibitors": [], "readouts": ["f", "g"]}).to_string());
+    workspace
+        .write("s.json", json!({"stimuli": stimuli, "inhibitors": [], "readouts": ["f", "g"]}).to_string());
     let networks = |target: &str| {
         let header: String = stimuli.iter().map(|name| format!("{target}<-{name},")).collect();
         format!("{header}f<-s0+s1,f<-!s2\n{0}0,1\n{0}1,0\n", "1,".repeat(40))
@@ -142,11 +157,15 @@ fn too_many_perturbations_are_refused_unless_the_cues_are_idle_or_limited() {
 fn control_finds_the_strategy_that_caspo_loses() {
     let workspace = Workspace::new();
     workspace.write("n.csv", "x<-s,x<-u,y<-!x\n1,1,1\n").write("c.csv", "SC:s,SG:x,SG:y\n1,1,\n-1,,1\n");
-    for (flags, written) in [("", "TR:u\n-1\n"), ("--druggable u=1", "TR:x,TR:y\n"), ("--druggable y --allow-goals", "TR:y\n1\n")] {
+    for (flags, written) in
+        [("", "TR:u\n-1\n"), ("--druggable u=1", "TR:x,TR:y\n"), ("--druggable y --allow-goals", "TR:y\n1\n")]
+    {
         workspace.succeed(&format!("control n.csv c.csv {flags}"));
         assert_eq!(workspace.read("out/strategies.csv"), written);
     }
-    workspace.write("s.json", r#"{"stimuli": ["s"], "inhibitors": [], "readouts": ["y"]}"#).succeed("control n.csv c.csv --setup s.json");
+    workspace
+        .write("s.json", r#"{"stimuli": ["s"], "inhibitors": [], "readouts": ["y"]}"#)
+        .succeed("control n.csv c.csv --setup s.json");
     assert_eq!(workspace.read("out/strategies.csv"), "TR:x,TR:y\n0,0\n");
     workspace.refuse("control n.csv c.csv --druggable uu", &["--druggable", "nearest: u"]);
 }

@@ -18,8 +18,18 @@ fn workspace(case: &str) -> Option<Workspace> {
 /// The rows of a table without regard to any order, with numbers rounded and zeros left out.
 fn content(text: &str) -> Vec<BTreeMap<&str, String>> {
     let header = text.lines().next().unwrap().split(',').collect_vec();
-    let cell = |text: &str| text.parse::<f64>().map_or_else(|_| text.split(';').sorted().join(";"), |number| format!("{number:.9}"));
-    let row = |line: &str| header.iter().copied().zip(line.split(',').map(cell)).filter(|(_, cell)| cell != "0.000000000").collect();
+    let cell = |text: &str| {
+        text.parse::<f64>()
+            .map_or_else(|_| text.split(';').sorted().join(";"), |number| format!("{number:.9}"))
+    };
+    let row = |line: &str| {
+        header
+            .iter()
+            .copied()
+            .zip(line.split(',').map(cell))
+            .filter(|(_, cell)| cell != "0.000000000")
+            .collect()
+    };
     text.lines().skip(1).map(row).sorted().collect()
 }
 
@@ -28,7 +38,10 @@ fn matches_caspo(command: &str, files: &[&str]) {
         let Some(workspace) = workspace(case) else { return };
         workspace.succeed(command);
         for file in files {
-            assert!(content(&workspace.read(&format!("out/{file}"))) == content(&workspace.read(file)), "{file} of {case}");
+            assert!(
+                content(&workspace.read(&format!("out/{file}"))) == content(&workspace.read(file)),
+                "{file} of {case}"
+            );
         }
     }
 }
@@ -53,7 +66,8 @@ fn the_papers_real_case_needs_nine_experiments() {
     let Some(workspace) = workspace("melas-2012") else { return };
     workspace.succeed("design behaviors.csv setup.json --stimuli 3 --inhibitors 2");
     let summary = workspace.json("out/design.json");
-    let keys = ["perturbations", "differences", "stimuli", "inhibitors", "designs", "pairs_separated", "optimal"];
+    let keys =
+        ["perturbations", "differences", "stimuli", "inhibitors", "designs", "pairs_separated", "optimal"];
     assert_eq!(json!(keys.map(|key| &summary[key])), json!([9, 3378, 22, 8, "6561", 496, true]));
     let designs = workspace.read("out/designs.csv");
     let rows = designs.lines().skip(1).map(|line| line.split_once(',').unwrap().1).collect_vec();

@@ -58,7 +58,9 @@ pub fn study(random: &mut Random) -> (Family, Setup) {
     let setup = Setup::new(stimuli.clone(), some(0, 5 - stimuli.len().max(2)), some(inputs - 1, 3)).unwrap();
     if random.random_bool(0.9) {
         let all = perturbations(&setup);
-        let behavior = |member: &Member| all.iter().map(|one| readouts(&family.catalog, &member.network, &setup, one)).collect_vec();
+        let behavior = |member: &Member| {
+            all.iter().map(|one| readouts(&family.catalog, &member.network, &setup, one)).collect_vec()
+        };
         family.members = family.members.iter().cloned().unique_by(behavior).collect();
     }
     (family, setup)
@@ -68,19 +70,34 @@ pub fn perturbations(setup: &Setup) -> Vec<Perturbation> {
     setup.cues().powerset().map(|cues| setup.perturbation(cues)).collect()
 }
 
-pub fn readouts(catalog: &Catalog, network: &Network, setup: &Setup, perturbation: &Perturbation) -> Vec<bool> {
+pub fn readouts(
+    catalog: &Catalog,
+    network: &Network,
+    setup: &Setup,
+    perturbation: &Perturbation,
+) -> Vec<bool> {
     setup.readouts().iter().map(|name| value(catalog, network, setup, perturbation, name)).collect()
 }
 
-fn value(catalog: &Catalog, network: &Network, setup: &Setup, perturbation: &Perturbation, name: &str) -> bool {
+fn value(
+    catalog: &Catalog,
+    network: &Network,
+    setup: &Setup,
+    perturbation: &Perturbation,
+    name: &str,
+) -> bool {
     if setup.inhibitor(name).is_some_and(|cue| perturbation.has(cue)) {
         return false;
     } else if let Some(cue) = setup.stimulus(name) {
         return perturbation.has(cue);
     }
-    let is_on = |species: Species| value(catalog, network, setup, perturbation, catalog.names().name(species));
+    let is_on =
+        |species: Species| value(catalog, network, setup, perturbation, catalog.names().name(species));
     let clauses = network.clauses().iter().map(|&id| &catalog[id]);
     clauses.filter(|clause| catalog.names().name(clause.target) == name).any(|clause| {
-        clause.regulators.iter().all(|regulator| is_on(regulator.species) == (regulator.sign == Sign::Positive))
+        clause
+            .regulators
+            .iter()
+            .all(|regulator| is_on(regulator.species) == (regulator.sign == Sign::Positive))
     })
 }

@@ -16,7 +16,10 @@ impl Table {
     fn random(seed: u64, behaviors: usize, candidates: usize, readouts: usize, busy: f64) -> Self {
         let random = &mut seeded(seed);
         let mut candidate = || {
-            let mut level = || (!random.random_bool(0.02)).then(|| if random.random_bool(busy) { random.random_range(0..5) } else { 2 });
+            let mut level = || {
+                (!random.random_bool(0.02))
+                    .then(|| if random.random_bool(busy) { random.random_range(0..5) } else { 2 })
+            };
             let levels: Vec<_> = (0..behaviors).map(|_| (0..readouts).map(|_| level()).collect()).collect();
             ([random.random_range(0..2), random.random_range(0..2)], levels)
         };
@@ -38,18 +41,31 @@ impl Table {
 
     fn best(&self, options: &Options) -> Vec<Vec<usize>> {
         let distances = self.0.iter().map(|(_, levels)| {
-            let differ = |(one, other): (&Option<u8>, &Option<u8>)| u8::from(one.is_some() && other.is_some() && one != other);
-            let later = |one: usize| levels[one + 1..].iter().map(move |other| levels[one].iter().zip(other).map(differ).sum::<u8>());
+            let differ = |(one, other): (&Option<u8>, &Option<u8>)| {
+                u8::from(one.is_some() && other.is_some() && one != other)
+            };
+            let later = |one: usize| {
+                levels[one + 1..]
+                    .iter()
+                    .map(move |other| levels[one].iter().zip(other).map(differ).sum::<u8>())
+            };
             (0..levels.len()).flat_map(later).collect_vec()
         });
         let distances = distances.collect_vec();
-        let totals = distances.iter().map(|own| own.iter().map(|&distance| i64::from(distance)).sum::<i64>()).collect_vec();
+        let totals = distances
+            .iter()
+            .map(|own| own.iter().map(|&distance| i64::from(distance)).sum::<i64>())
+            .collect_vec();
         let needed = options.redundancy.get();
         // Only the pairs that the first experiment leaves open need a closer look.
-        let open = distances.iter().map(|own| own.iter().positions(|&distance| distance < needed).collect_vec()).collect_vec();
+        let open = distances
+            .iter()
+            .map(|own| own.iter().positions(|&distance| distance < needed).collect_vec())
+            .collect_vec();
         let designs = (1..=options.max_experiments).flat_map(|size| (0..self.0.len()).combinations(size));
         let scored = designs.filter_map(|chosen| {
-            let is_missed = |&&pair: &&usize| chosen.iter().map(|&one| distances[one][pair]).sum::<u8>() < needed;
+            let is_missed =
+                |&&pair: &&usize| chosen.iter().map(|&one| distances[one][pair]).sum::<u8>() < needed;
             let missed = open[chosen[0]].iter().filter(is_missed).count();
             let counts = [0, 1].map(|kind| chosen.iter().map(|&one| self.0[one].0[kind]).sum::<u32>());
             let score = (missed, chosen.len(), -chosen.iter().map(|&one| totals[one]).sum::<i64>(), counts);
@@ -67,7 +83,11 @@ impl Table {
             ..Options::default()
         };
         let designs = self.design(&options, &Context::default()).proved().unwrap();
-        let found = designs.iter().map(|design| design.candidates().copied().sorted().collect_vec()).sorted().collect_vec();
+        let found = designs
+            .iter()
+            .map(|design| design.candidates().copied().sorted().collect_vec())
+            .sorted()
+            .collect_vec();
         assert_eq!(found, self.best(&options), "seed {seed}");
         !found.is_empty()
     }
@@ -75,13 +95,16 @@ impl Table {
 
 #[test]
 fn deep_covers_of_graded_responses_agree_with_brute_force() {
-    let solved = (0..200).filter(|&seed| Table::random(seed, 6 + seed as usize % 9, 14, 2, 0.2).check(seed, 3 + seed as usize % 7));
+    let solved = (0..200).filter(|&seed| {
+        Table::random(seed, 6 + seed as usize % 9, 14, 2, 0.2).check(seed, 3 + seed as usize % 7)
+    });
     assert!(solved.count() > 100);
 }
 
 #[test]
 fn behaviors_too_many_to_take_every_pair_at_once_agree_with_brute_force() {
-    let solved = (0..20).filter(|&seed| Table::random(seed, 200, 11, 3, 0.8).check(seed, 2 + seed as usize % 3 * 2));
+    let solved =
+        (0..20).filter(|&seed| Table::random(seed, 200, 11, 3, 0.8).check(seed, 2 + seed as usize % 3 * 2));
     assert!(solved.count() > 10);
 }
 
@@ -92,7 +115,10 @@ fn more_readouts_than_a_word_holds_agree_with_brute_force() {
 
 fn ties(candidates: usize, taken: usize) -> Designs<usize> {
     let options = Options { objective: Objective::Relaxed, max_experiments: taken, ..Options::default() };
-    Table(vec![([0, 0], vec![vec![Some(0)], vec![Some(1)]]); candidates]).design(&options, &Context::default()).proved().unwrap()
+    Table(vec![([0, 0], vec![vec![Some(0)], vec![Some(1)]]); candidates])
+        .design(&options, &Context::default())
+        .proved()
+        .unwrap()
 }
 
 #[test]
@@ -108,7 +134,9 @@ fn ties_past_any_machine_integer_are_counted_and_reached() {
 #[test]
 fn a_shuffle_has_every_design_once_in_an_order_that_follows_the_seed() {
     let designs = ties(7, 3);
-    let order = |seed| designs.shuffled(seed).map(|design| design.candidates().copied().sorted().collect_vec()).collect_vec();
+    let order = |seed| {
+        designs.shuffled(seed).map(|design| design.candidates().copied().sorted().collect_vec()).collect_vec()
+    };
     assert_eq!(order(1).into_iter().sorted().collect_vec(), (0..7).combinations(3).collect_vec());
     assert_eq!(order(1), order(1));
     assert_eq!((0..400).map(|seed| order(seed).swap_remove(0)).collect::<BTreeSet<_>>().len(), 35);

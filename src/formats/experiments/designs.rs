@@ -30,7 +30,8 @@ pub fn write_with<C>(
     let priced = designs.experiments().any(|experiment| experiment.cost > Cost::default());
     let differences = readouts.iter().map(|name| format!("DIF:{name}")).collect_vec();
     let middle = headings.iter().chain(&differences).map(String::as_str);
-    Writer::new(&mut out, ["id"].into_iter().chain(middle).chain(["pairs"]).chain(priced.then_some("cost")))?.finish()?;
+    Writer::new(&mut out, ["id"].into_iter().chain(middle).chain(["pairs"]).chain(priced.then_some("cost")))?
+        .finish()?;
 
     // Thousands of designs share a few experiments, so each is formatted once. Its cells are all numbers.
     let format = |experiment: &Experiment<C>| {

@@ -21,16 +21,23 @@ const KINDS: [&str; 4] = ["experiment", "stimulus", "inhibitor", "readout"];
 /// Reads a lab file. What it does not mention is available and free.
 pub fn read(bytes: &[u8], setup: &Setup) -> Result<Lab, Error> {
     let layout = format!("a lab file has the columns {}", COLUMNS.join(", "));
-    let table = Table::read(bytes, |cell| cell.eq_ignore_ascii_case("kind")).map_err(|error| error.or_remedy(&layout))?;
+    let table = Table::read(bytes, |cell| cell.eq_ignore_ascii_case("kind"))
+        .map_err(|error| error.or_remedy(&layout))?;
     // A misspelt heading would otherwise drop a constraint without a word.
     for (column, heading) in table.header().enumerate().filter(|(_, heading)| !heading.is_empty()) {
         if !COLUMNS.iter().any(|known| known.eq_ignore_ascii_case(heading)) {
-            return Err(table.error(column, format_args!("the column {}", UnknownName::new(heading, COLUMNS))).remedy(&layout));
+            return Err(table
+                .error(column, format_args!("the column {}", UnknownName::new(heading, COLUMNS)))
+                .remedy(&layout));
         } else if table.column(heading) != Some(column) {
-            return Err(table.error(column, format_args!("there are two columns `{heading}`")).remedy("remove one"));
+            return Err(table
+                .error(column, format_args!("there are two columns `{heading}`"))
+                .remedy("remove one"));
         }
     }
-    let [Some(kind), Some(name), cost, available, incompatible, _] = COLUMNS.map(|heading| table.column(heading)) else {
+    let [Some(kind), Some(name), cost, available, incompatible, _] =
+        COLUMNS.map(|heading| table.column(heading))
+    else {
         return Err(table.error(0, "there is no column `name`").remedy(layout));
     };
 
@@ -65,11 +72,17 @@ pub fn read(bytes: &[u8], setup: &Setup) -> Result<Lab, Error> {
         }
         if let Some(column) = incompatible {
             for other in row.text(column).split(';').map(str::trim).filter(|other| !other.is_empty()) {
-                let pair = [cue(column)?, partner(other, setup).map_err(|unknown| {
-                    row.error(column, format_args!("the cue {unknown}")).remedy("separate cues with `;`, as in `EGF;MEKi`")
-                })?];
+                let pair = [
+                    cue(column)?,
+                    partner(other, setup).map_err(|unknown| {
+                        row.error(column, format_args!("the cue {unknown}"))
+                            .remedy("separate cues with `;`, as in `EGF;MEKi`")
+                    })?,
+                ];
                 if pair[0] == pair[1] {
-                    return Err(row.error(column, "a cue cannot be incompatible with itself").remedy("mark it as not available"));
+                    return Err(row
+                        .error(column, "a cue cannot be incompatible with itself")
+                        .remedy("mark it as not available"));
                 }
                 lab.incompatible.push(pair);
             }
@@ -93,7 +106,9 @@ fn item(row: Row<'_>, kind: usize, name: usize, setup: &Setup) -> Result<Item, E
         "experiment" => return Ok(Item::Experiment),
         "stimulus" => (setup.stimulus(species).map(Item::Cue), setup.stimuli()),
         "inhibitor" => (inhibitor(species, setup).map(Item::Cue), setup.inhibitors()),
-        "readout" => (setup.readouts().iter().position(|other| other == species).map(Item::Readout), setup.readouts()),
+        "readout" => {
+            (setup.readouts().iter().position(|other| other == species).map(Item::Readout), setup.readouts())
+        }
         _ => {
             let cause = format!("the kind {}", UnknownName::new(row.text(kind), KINDS));
             return Err(row.error(kind, cause).remedy(format_args!("write one of {}", KINDS.join(", "))));
@@ -111,6 +126,7 @@ fn inhibitor(name: &str, setup: &Setup) -> Option<Cue> {
 }
 
 fn partner(name: &str, setup: &Setup) -> Result<Cue, UnknownName> {
-    let known = setup.stimuli().iter().cloned().chain(setup.inhibitors().iter().map(|name| format!("{name}i")));
+    let known =
+        setup.stimuli().iter().cloned().chain(setup.inhibitors().iter().map(|name| format!("{name}i")));
     setup.stimulus(name).or_else(|| inhibitor(name, setup)).ok_or_else(|| UnknownName::new(name, known))
 }

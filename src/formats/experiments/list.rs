@@ -3,15 +3,19 @@
 use itertools::Itertools;
 
 use crate::formats::Error;
-use crate::formats::midas::{self, Against, Effect, Heading, Role, Sample, Sheet, Treatment};
-use crate::formats::table::Table;
+use crate::formats::midas::{self, Against, Effect, Role, Sample, Sheet, Treatment};
+use crate::formats::table::{Table, strip_prefix};
 use crate::model::{Catalog, Cue, Perturbation, Setup, UnknownName};
 
 /// The heading of the column of `cue`: `TR:<stimulus>` or `TR:<inhibitor>i`.
 pub fn heading(setup: &Setup, cue: Cue) -> String {
     let name = setup.cue_name(cue);
     let (name, role, ambiguous) = if setup.is_stimulus(cue) {
-        (name.to_owned(), Role::Stimulus, name.strip_suffix('i').is_some_and(|stem| setup.inhibitor(stem).is_some()))
+        (
+            name.to_owned(),
+            Role::Stimulus,
+            name.strip_suffix('i').is_some_and(|stem| setup.inhibitor(stem).is_some()),
+        )
     } else {
         (format!("{name}i"), Role::Inhibitor, setup.stimulus(&format!("{name}i")).is_some())
     };
@@ -19,12 +23,20 @@ pub fn heading(setup: &Setup, cue: Cue) -> String {
 }
 
 /// Reads the perturbation of every row. A cue without a column is absent.
-pub fn read(bytes: &[u8], catalog: &Catalog, setup: &Setup, options: &midas::Options) -> Result<Vec<Perturbation>, Error> {
+pub fn read(
+    bytes: &[u8],
+    catalog: &Catalog,
+    setup: &Setup,
+    options: &midas::Options,
+) -> Result<Vec<Perturbation>, Error> {
     let rows = rows(&sheet(bytes)?, catalog, setup, options)?.into_iter();
     rows.map(|Listed { line, perturbation, strangers }| {
         let Some(Effect { species, role }) = strangers.first() else { return Ok(perturbation) };
-        let (kind, known) =
-            if *role == Role::Stimulus { ("stimuli", setup.stimuli()) } else { ("inhibitors", setup.inhibitors()) };
+        let (kind, known) = if *role == Role::Stimulus {
+            ("stimuli", setup.stimuli())
+        } else {
+            ("inhibitors", setup.inhibitors())
+        };
         let nearest = UnknownName::new(species, known).suggestion();
         Err(Error::new(format_args!("`{species}` is not among the {kind} of the setup{nearest}"))
             .line(line)
@@ -46,13 +58,19 @@ pub fn read_done(
     if !sheet.readouts.is_empty() {
         sheet.keep_cell_line(options.cell_line.as_deref())?;
         let has_later = sheet.samples.iter().any(|sample| sample.time > 0.0);
-        sheet.samples.retain(|sample| sample.values.iter().any(Option::is_some) && (sample.time > 0.0 || !has_later));
+        sheet
+            .samples
+            .retain(|sample| sample.values.iter().any(Option::is_some) && (sample.time > 0.0 || !has_later));
     }
     let rows = rows(&sheet, catalog, setup, options)?;
     let is_lacking = |effect: &Effect| catalog.names().get(&effect.species).is_none();
     let ignored = rows.iter().flat_map(|row| &row.strangers).filter(|effect| is_lacking(effect));
     let cues = setup.cues().map(|cue| setup.cue_name(cue));
-    let ignored = ignored.map(|effect| &effect.species).unique().map(|name| UnknownName::new(name, cues.clone())).collect();
+    let ignored = ignored
+        .map(|effect| &effect.species)
+        .unique()
+        .map(|name| UnknownName::new(name, cues.clone()))
+        .collect();
     // An experiment that acts on the networks in a way that the setup cannot is no candidate at all.
     let done = rows.into_iter().filter(|row| row.strangers.iter().all(is_lacking));
     Ok((done.map(|row| row.perturbation).collect(), ignored))
@@ -60,8 +78,10 @@ pub fn read_done(
 
 /// The file as measurements, which have no readouts if it is a plain list.
 fn sheet(bytes: &[u8]) -> Result<Sheet, Error> {
-    let table = match Table::read(bytes, |cell| matches!(Heading::parse(cell), Heading::Treatment(_))) {
-        Ok(table) if table.header().any(|cell| matches!(Heading::parse(cell), Heading::Value(_))) => return Sheet::read(bytes),
+    let table = match Table::read(bytes, |cell| treatment(cell).is_some()) {
+        Ok(table) if table.header().any(|cell| strip_prefix(cell, "DV:").is_some()) => {
+            return Sheet::read(bytes);
+        }
         Ok(table) => table,
         Err(error) => {
             let remedy = "a list needs a column for each cue, such as TR:EGF and TR:MEKi";
@@ -70,9 +90,11 @@ fn sheet(bytes: &[u8]) -> Result<Sheet, Error> {
     };
     let (mut sheet, mut columns) = (Sheet::default(), Vec::new());
     for (column, text) in table.header().enumerate() {
-        if let Heading::Treatment(treatment) = Heading::parse(text) {
+        if let Some(treatment) = treatment(text) {
             if sheet.treatments.contains(&treatment) {
-                return Err(table.error(column, format_args!("there are two columns `{text}`")).remedy("remove one"));
+                return Err(table
+                    .error(column, format_args!("there are two columns `{text}`"))
+                    .remedy("remove one"));
             }
             sheet.treatments.push(treatment);
             columns.push(column);
@@ -81,9 +103,17 @@ fn sheet(bytes: &[u8]) -> Result<Sheet, Error> {
     for row in table.rows() {
         let doses = columns.iter().map(|&column| match row.amount(column)?.unwrap_or(0.0) {
             dose if dose >= 0.0 || dose == -1.0 => Ok(dose),
-            dose => Err(row.error(column, format_args!("a dose cannot be {dose}")).remedy("write 1 for present and 0 for absent")),
+            dose => Err(row
+                .error(column, format_args!("a dose cannot be {dose}"))
+                .remedy("write 1 for present and 0 for absent")),
         });
-        sheet.samples.push(Sample { line: row.line(), cell_line: 0, doses: doses.try_collect()?, time: 0.0, values: Vec::new() });
+        sheet.samples.push(Sample {
+            line: row.line(),
+            cell_line: 0,
+            doses: doses.try_collect()?,
+            time: 0.0,
+            values: Vec::new(),
+        });
     }
     Ok(sheet)
 }
@@ -95,12 +125,18 @@ struct Listed {
     strangers: Vec<Effect>,
 }
 
-fn rows(sheet: &Sheet, catalog: &Catalog, setup: &Setup, options: &midas::Options) -> Result<Vec<Listed>, Error> {
+fn rows(
+    sheet: &Sheet,
+    catalog: &Catalog,
+    setup: &Setup,
+    options: &midas::Options,
+) -> Result<Vec<Listed>, Error> {
     let options = midas::Options { setup: Some(setup.clone()), ..options.clone() };
     let effects = sheet.effects(&options, Against::Catalog(catalog))?;
     // In caspo's form, -1 inhibits a species or leaves a stimulus out, so 1 cannot inhibit as well.
     for (column, treatment) in sheet.treatments.iter().enumerate() {
-        let first = |wanted: fn(f64) -> bool| sheet.samples.iter().find(|sample| wanted(sample.doses[column]));
+        let first =
+            |wanted: fn(f64) -> bool| sheet.samples.iter().find(|sample| wanted(sample.doses[column]));
         if let (Some(negative), Some(_)) = (first(|dose| dose < 0.0), first(|dose| dose > 0.0))
             && effects[column].iter().any(|effect| effect.role == Role::Inhibitor)
         {
@@ -114,7 +150,9 @@ fn rows(sheet: &Sheet, catalog: &Catalog, setup: &Setup, options: &midas::Option
         for (effects, &dose) in effects.iter().zip(&sample.doses) {
             for effect in effects {
                 let cue = match effect.role {
-                    Role::Stimulus if dose > 0.0 && !setup.always_on().contains(&effect.species) => setup.stimulus(&effect.species),
+                    Role::Stimulus if dose > 0.0 && !setup.always_on().contains(&effect.species) => {
+                        setup.stimulus(&effect.species)
+                    }
                     Role::Inhibitor if dose != 0.0 => setup.inhibitor(&effect.species),
                     _ => continue,
                 };
@@ -125,4 +163,15 @@ fn rows(sheet: &Sheet, catalog: &Catalog, setup: &Setup, options: &midas::Option
         Listed { line: sample.line, perturbation: setup.perturbation(cues), strangers }
     };
     Ok(sheet.samples.iter().map(row).collect())
+}
+
+fn treatment(heading: &str) -> Option<Treatment> {
+    let text = strip_prefix(heading, "TR:")?;
+    let (name, role) = match text.rsplit_once(':') {
+        Some((_, "CellLine")) => return None,
+        Some((name, "Stimuli")) => (name, Some(Role::Stimulus)),
+        Some((name, "Inhibitors")) => (name, Some(Role::Inhibitor)),
+        _ => (text, None),
+    };
+    Some(Treatment { name: name.to_owned(), role })
 }

@@ -17,7 +17,9 @@ pub fn write(
     perturbations: &[Perturbation],
     predictions: &[Vec<Prediction>],
 ) -> io::Result<()> {
-    let readouts = ["AVG", "VAR"].into_iter().flat_map(|kind| setup.readouts().iter().map(move |name| format!("{kind}:{name}")));
+    let readouts = ["AVG", "VAR"]
+        .into_iter()
+        .flat_map(|kind| setup.readouts().iter().map(move |name| format!("{kind}:{name}")));
     let mut table = Writer::new(out, cues.iter().map(|&cue| heading(setup, cue)).chain(readouts))?;
     // Few values occur, and formatting them is most of the work.
     let mut formatted = FxHashMap::default();

@@ -21,7 +21,8 @@ pub struct Scenarios {
 /// Reads scenarios about the species of `family`. A cue of `setup` that it lacks has no effect.
 pub fn read(bytes: &[u8], family: &Family, setup: Option<&Setup>) -> Result<Scenarios, Error> {
     let layout = "scenarios have columns such as SC:EGF for held values and SG:ERK for goals";
-    let table = Table::read(bytes, |cell| strip_prefix(cell, "SG:").is_some()).map_err(|error| error.or_remedy(layout))?;
+    let table = Table::read(bytes, |cell| strip_prefix(cell, "SG:").is_some())
+        .map_err(|error| error.or_remedy(layout))?;
     let catalog = &family.catalog;
     let mut mentioned = vec![false; catalog.names().len()];
     for clause in family.members.iter().flat_map(|member| member.network.clauses()).map(|&id| &catalog[id]) {
@@ -29,10 +30,16 @@ pub fn read(bytes: &[u8], family: &Family, setup: Option<&Setup>) -> Result<Scen
         clause.regulators.iter().for_each(|regulator| mentioned[regulator.species.index()] = true);
     }
 
-    let mut scenarios = Scenarios { rows: vec![Scenario::default(); table.rows().len()], constrained: Vec::new(), goals: Vec::new() };
+    let mut scenarios = Scenarios {
+        rows: vec![Scenario::default(); table.rows().len()],
+        constrained: Vec::new(),
+        goals: Vec::new(),
+    };
     for (prefix, is_goal) in [("SC:", false), ("SG:", true)] {
         if let Some((column, name)) = table.prefixed(prefix).duplicates_by(|(_, name)| *name).next() {
-            return Err(table.error(column, format_args!("there are two columns `{prefix}{name}`")).remedy("remove one"));
+            return Err(table
+                .error(column, format_args!("there are two columns `{prefix}{name}`"))
+                .remedy("remove one"));
         }
         for (column, name) in table.prefixed(prefix) {
             let values: Vec<_> = table.rows().map(|row| value(row, column)).try_collect()?;
@@ -40,7 +47,9 @@ pub fn read(bytes: &[u8], family: &Family, setup: Option<&Setup>) -> Result<Scen
             let is_cue = setup.is_some_and(|setup| setup.cues().any(|cue| setup.cue_name(cue) == name));
             let species = match catalog.names().resolve(name) {
                 Ok(species) if is_goal && is_used && !mentioned[species.index()] => {
-                    return Err(table.error(column, format_args!("no network mentions the goal `{name}`")).remedy("remove the column"));
+                    return Err(table
+                        .error(column, format_args!("no network mentions the goal `{name}`"))
+                        .remedy("remove the column"));
                 }
                 Ok(species) => species,
                 Err(unknown) if is_used && (is_goal || !is_cue) => {
@@ -51,7 +60,8 @@ pub fn read(bytes: &[u8], family: &Family, setup: Option<&Setup>) -> Result<Scen
             };
             if is_goal { &mut scenarios.goals } else { &mut scenarios.constrained }.push(species);
             for (scenario, value) in scenarios.rows.iter_mut().zip(values) {
-                if is_goal { &mut scenario.goals } else { &mut scenario.held }.extend(value.map(|on| Setting { species, on }));
+                if is_goal { &mut scenario.goals } else { &mut scenario.held }
+                    .extend(value.map(|on| Setting { species, on }));
             }
         }
     }
@@ -66,6 +76,8 @@ fn value(row: Row<'_>, column: usize) -> Result<Option<bool>, Error> {
         0.0 => Ok(None),
         1.0 => Ok(Some(true)),
         -1.0 => Ok(Some(false)),
-        other => Err(row.error(column, format_args!("a value cannot be {other}")).remedy("write 1 for on, -1 for off, and 0 or nothing for neither")),
+        other => Err(row
+            .error(column, format_args!("a value cannot be {other}"))
+            .remedy("write 1 for on, -1 for off, and 0 or nothing for neither")),
     }
 }

@@ -10,7 +10,12 @@ use crate::formats::table::Writer;
 use crate::model::{Frequency, Names, Species};
 
 /// Writes a column for each species that `strategies` use or, if they use none, for each of `goals`.
-pub fn write(out: impl io::Write, names: &Names, strategies: &[Vec<Setting>], goals: &[Species]) -> io::Result<()> {
+pub fn write(
+    out: impl io::Write,
+    names: &Names,
+    strategies: &[Vec<Setting>],
+    goals: &[Species],
+) -> io::Result<()> {
     let used = strategies.iter().flatten().map(|setting| setting.species).unique().sorted().collect_vec();
     let columns = if used.is_empty() { goals } else { &used };
     let mut table = Writer::new(out, columns.iter().map(|&species| format!("TR:{}", names.name(species))))?;

@@ -17,7 +17,9 @@ const SHOWN: usize = 10;
 
 /// Find every minimal intervention that reaches the goals in all networks
 #[derive(clap::Args, serde::Serialize)]
-#[command(after_help = "Example:\n  boolsieve control out/networks.csv scenarios.csv --size 3 --druggable mek=-1,pi3k=-1,ras")]
+#[command(
+    after_help = "Example:\n  boolsieve control out/networks.csv scenarios.csv --size 3 --druggable mek=-1,pi3k=-1,ras"
+)]
 pub struct Args {
     /// The networks, as `learn` writes them
     networks: PathBuf,
@@ -78,7 +80,9 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     output.finish(session, args, results)?;
 
     match &found[..] {
-        [] if outcome.is_proved() => session.say(format_args!("No strategy reaches every goal in every network. {}", advice(args))),
+        [] if outcome.is_proved() => {
+            session.say(format_args!("No strategy reaches every goal in every network. {}", advice(args)))
+        }
         [] => {}
         [only] if only.is_empty() => session.say("Every network reaches every goal with nothing held."),
         _ => print(found, names, session),
@@ -94,9 +98,9 @@ fn druggable(text: &str, names: &Names) -> Result<Vec<Setting>> {
         Some((name, way @ ("1" | "-1"))) if names.get(text).is_none() => (name, Some(way == "1")),
         _ => (text, None),
     };
-    let species = names
-        .resolve(name)
-        .map_err(|unknown| anyhow!("--druggable: {unknown}; name species of the networks, as NAME, NAME=1 or NAME=-1"))?;
+    let species = names.resolve(name).map_err(|unknown| {
+        anyhow!("--druggable: {unknown}; name species of the networks, as NAME, NAME=1 or NAME=-1")
+    })?;
     Ok(Setting::both(species).into_iter().filter(|setting| way.is_none_or(|on| on == setting.on)).collect())
 }
 
@@ -115,7 +119,13 @@ fn advice(args: &Args) -> String {
 fn print(found: &[Vec<Setting>], names: &Names, session: &Session) {
     session.say(format_args!("Minimal strategies that reach every goal in every network: {}", found.len()));
     let rows = found.iter().take(SHOWN).zip(1..).map(|(strategy, number)| {
-        let held = |on| strategy.iter().filter(|setting| setting.on == on).map(|setting| names.name(setting.species)).join(", ");
+        let held = |on| {
+            strategy
+                .iter()
+                .filter(|setting| setting.on == on)
+                .map(|setting| names.name(setting.species))
+                .join(", ")
+        };
         vec![number.to_string(), held(true), held(false)]
     });
     session.terminal.table(&["Strategy", "Hold on", "Hold off"], rows);

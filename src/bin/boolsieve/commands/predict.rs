@@ -12,7 +12,9 @@ use crate::session::{Session, Status};
 
 /// Predict each readout under each perturbation: the mean and variance over a family
 #[derive(clap::Args, serde::Serialize)]
-#[command(after_help = "Example:\n  boolsieve predict out/behaviors.csv out/setup.json --list out/designs.csv")]
+#[command(
+    after_help = "Example:\n  boolsieve predict out/behaviors.csv out/setup.json --list out/designs.csv"
+)]
 pub struct Args {
     /// Behaviours, weighted by their column `networks`, or plain networks
     behaviors: PathBuf,
@@ -33,7 +35,10 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let (cues, perturbations) = match &args.list {
         Some(path) => {
             let reading = args.data.options(session, Some(&setup))?;
-            (setup.cues().collect(), session.read(path, |bytes| list::read(bytes, &family.catalog, &setup, &reading))?)
+            (
+                setup.cues().collect(),
+                session.read(path, |bytes| list::read(bytes, &family.catalog, &setup, &reading))?,
+            )
         }
         None => every_perturbation(&family, &setup).with_context(name)?,
     };

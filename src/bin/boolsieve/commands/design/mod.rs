@@ -18,7 +18,9 @@ use crate::session::{Session, Status};
 
 /// Find the fewest experiments that tell behaviours apart
 #[derive(clap::Args, serde::Serialize)]
-#[command(after_help = "Example:\n  boolsieve design out/behaviors.csv out/setup.json --stimuli 3 --inhibitors 2")]
+#[command(
+    after_help = "Example:\n  boolsieve design out/behaviors.csv out/setup.json --stimuli 3 --inhibitors 2"
+)]
 pub struct Args {
     /// A network for each behaviour, as `classify` writes them
     behaviors: PathBuf,
@@ -41,7 +43,8 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let networks = args.networks.as_deref().map(|path| read_networks(session, path)).transpose()?;
     let plan = args.design.plan(session, &behaviors.catalog, &setup, &args.data)?;
 
-    let mut proposal = plan.propose(&behaviors, &session.context).with_context(|| args.behaviors.display().to_string())?;
+    let mut proposal =
+        plan.propose(&behaviors, &session.context).with_context(|| args.behaviors.display().to_string())?;
     if let (Some(networks), Some(path)) = (networks, &args.networks) {
         proposal.suggest(&networks, &session.context).with_context(|| path.display().to_string())?;
     }

@@ -112,25 +112,40 @@ impl DesignArgs {
     }
 
     /// Reads the files that the flags name. `catalog` has the clauses of the prior.
-    pub fn plan(&self, session: &mut Session, catalog: &Catalog, setup: &Setup, data: &DataArgs) -> Result<Plan> {
+    pub fn plan(
+        &self,
+        session: &mut Session,
+        catalog: &Catalog,
+        setup: &Setup,
+        data: &DataArgs,
+    ) -> Result<Plan> {
         let limit = |flag: Option<i64>| flag.and_then(|limit| limit.try_into().ok());
-        let mut candidates =
-            Candidates { max_stimuli: limit(self.stimuli), max_inhibitors: limit(self.inhibitors), ..Candidates::default() };
+        let mut candidates = Candidates {
+            max_stimuli: limit(self.stimuli),
+            max_inhibitors: limit(self.inhibitors),
+            ..Candidates::default()
+        };
         if let Some(path) = &self.lab {
             candidates.lab = session.read(path, |bytes| lab::read(bytes, setup))?;
         }
         if self.list.is_some() || !self.done.is_empty() {
             let reading = data.options(session, Some(setup))?;
             if let Some(path) = &self.list {
-                candidates.list = Some(session.read(path, |bytes| list::read(bytes, catalog, setup, &reading))?);
+                candidates.list =
+                    Some(session.read(path, |bytes| list::read(bytes, catalog, setup, &reading))?);
             }
             for path in &self.done {
-                let (done, ignored) = session.read(path, |bytes| list::read_done(bytes, catalog, setup, &reading))?;
+                let (done, ignored) =
+                    session.read(path, |bytes| list::read_done(bytes, catalog, setup, &reading))?;
                 candidates.done.extend(done);
                 if !ignored.is_empty() {
-                    let names = ignored.iter().map(|unknown| format!("{}{}", unknown.name, unknown.suggestion()));
+                    let names =
+                        ignored.iter().map(|unknown| format!("{}{}", unknown.name, unknown.suggestion()));
                     let names = super::words::some_of(names.collect_vec(), ", ");
-                    session.warn(format_args!("{}: ignored cues that the networks lack: {names}", path.display()));
+                    session.warn(format_args!(
+                        "{}: ignored cues that the networks lack: {names}",
+                        path.display()
+                    ));
                 }
             }
         }

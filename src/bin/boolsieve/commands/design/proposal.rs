@@ -48,7 +48,15 @@ impl Plan {
         let conflict = blocked.filter(|_| settled).map(|options| {
             design::conflict(behaviors, &self.setup, &self.candidates, &options, &context.clone().silent())
         });
-        Ok(Proposal { designs, plan: self, unseparated, conflict, suggestions: None, data: None, complete: behaviors.complete })
+        Ok(Proposal {
+            designs,
+            plan: self,
+            unseparated,
+            conflict,
+            suggestions: None,
+            data: None,
+            complete: behaviors.complete,
+        })
     }
 }
 
@@ -83,7 +91,8 @@ impl Proposal<'_> {
     /// Writes `designs.csv`, and gives the results for `design.json`.
     pub fn write(&self, output: &mut Output) -> Result<Value> {
         let (designs, setup) = (self.designs.value(), &self.plan.setup);
-        let listed = output.write("designs.csv", |out| designs::write(out, designs, setup, self.plan.max_designs))?;
+        let listed =
+            output.write("designs.csv", |out| designs::write(out, designs, setup, self.plan.max_designs))?;
         if let Some(found) = &self.suggestions {
             output.write("suggestions.csv", |out| suggestions::write(out, found.value()))?;
         }
@@ -92,7 +101,9 @@ impl Proposal<'_> {
         let perturbations = self.perturbations();
         let (stimuli, inhibitors): (Vec<Cue>, Vec<Cue>) =
             perturbations.iter().flat_map(Perturbation::present).partition(|&cue| setup.is_stimulus(cue));
-        let numbered = |pairs: &[[usize; 2]]| pairs.iter().take(LISTED_PAIRS).map(|pair| pair.map(|index| index + 1)).collect_vec();
+        let numbered = |pairs: &[[usize; 2]]| {
+            pairs.iter().take(LISTED_PAIRS).map(|pair| pair.map(|index| index + 1)).collect_vec()
+        };
         let objective = match self.plan.options.objective {
             Objective::Differences => "differences",
             Objective::Relaxed => "relax",

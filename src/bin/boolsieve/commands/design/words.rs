@@ -61,7 +61,11 @@ impl Proposal<'_> {
             0 => format!("all {pairs} pairs of behaviours"),
             left => format!("{} of the {} of behaviours", pairs - left, counted(pairs, "pair")),
         };
-        let mut line = format!("{} {} {share}", counted(size, "experiment"), if size == 1 { "separates" } else { "separate" });
+        let mut line = format!(
+            "{} {} {share}",
+            counted(size, "experiment"),
+            if size == 1 { "separates" } else { "separate" }
+        );
         if self.plan.options.redundancy.get() > 1 {
             line += &format!(", each in at least {} measurements", self.plan.options.redundancy);
         }
@@ -104,7 +108,9 @@ impl Proposal<'_> {
             remarks.push(format!("Always on: {}.", setup.always_on().join(", ")));
         }
         if design.candidates().any(|perturbation| self.is_repeat(perturbation)) {
-            remarks.push("A repeat is in the data already; `--done DATA` leaves such experiments out.".to_owned());
+            remarks.push(
+                "A repeat is in the data already; `--done DATA` leaves such experiments out.".to_owned(),
+            );
         }
         if *designs.count() > 1_u8.into() {
             let listed = match self.plan.max_designs {
@@ -116,7 +122,9 @@ impl Proposal<'_> {
         }
         if !self.unseparated.is_empty() {
             remarks.push(format!("Left unseparated: {}.", name_pairs(&self.unseparated)));
-            remarks.extend(self.conflict.is_some().then(|| format!("No design separates every pair. {}", self.blame())));
+            remarks.extend(
+                self.conflict.is_some().then(|| format!("No design separates every pair. {}", self.blame())),
+            );
         }
         if self.plan.options.objective == Objective::Entropy {
             remarks.push(format!("The design is expected to give {:.3} bits.", design.information()));
@@ -135,18 +143,28 @@ impl Proposal<'_> {
     /// A line for each set of experiments that others could replace.
     fn alternatives(&self, design: &Design<'_>) -> Vec<String> {
         let others = |index: usize| design.alternatives(design.experiments()[index]);
-        let same = |&a: &usize, &b: &usize| others(a).next().zip(others(b).next()).is_some_and(|(a, b)| std::ptr::eq(a, b));
+        let same = |&a: &usize, &b: &usize| {
+            others(a).next().zip(others(b).next()).is_some_and(|(a, b)| std::ptr::eq(a, b))
+        };
         let all = 0..design.experiments().len();
         let sets = all.clone().map(|index| all.clone().filter(|other| same(&index, other)).collect_vec());
         let lines = sets.filter(|set| !set.is_empty()).unique().map(|set| {
-            let choices = set.iter().map(|&index| design.experiments()[index]).chain(others(set[0])).collect_vec();
+            let choices =
+                set.iter().map(|&index| design.experiments()[index]).chain(others(set[0])).collect_vec();
             let described = choices.iter().map(|choice| match self.cues(&choice.candidate) {
-                [add, _] if choice.candidate.present().all(|cue| self.plan.setup.is_stimulus(cue)) => format!("add {add}"),
+                [add, _] if choice.candidate.present().all(|cue| self.plan.setup.is_stimulus(cue)) => {
+                    format!("add {add}")
+                }
                 [add, inhibit] => format!("add {add} and inhibit {inhibit}"),
             });
             let numbers = set.iter().map(|index| index + 1).join(", ");
-            let (plural, taken) = if set.len() == 1 { ("", String::new()) } else { ("s", format!("{} ", set.len())) };
-            format!("  Experiment{plural} {numbers}: any {taken}of these {}: {}", choices.len(), some_of(described, " | "))
+            let (plural, taken) =
+                if set.len() == 1 { ("", String::new()) } else { ("s", format!("{} ", set.len())) };
+            format!(
+                "  Experiment{plural} {numbers}: any {taken}of these {}: {}",
+                choices.len(),
+                some_of(described, " | ")
+            )
         });
         lines.collect()
     }
@@ -174,15 +192,22 @@ impl Proposal<'_> {
             ),
             NoDesign::Inseparable(pairs) => format!("no allowed experiment separates {}", name_pairs(pairs)),
             NoDesign::OverLimits if relaxed => {
-                format!("no allowed set of exactly {} shows a difference", counted(options.max_experiments, "experiment"))
+                format!(
+                    "no allowed set of exactly {} shows a difference",
+                    counted(options.max_experiments, "experiment")
+                )
             }
             NoDesign::OverLimits if options.objective == Objective::Differences => {
                 "no allowed set of experiments separates every pair of behaviours".to_owned()
             }
-            NoDesign::OverLimits => "no allowed set of experiments separates any pair of behaviours".to_owned(),
+            NoDesign::OverLimits => {
+                "no allowed set of experiments separates any pair of behaviours".to_owned()
+            }
         };
-        let hopeless = matches!(reason, NoDesign::Inseparable(pairs) if pairs.len() == self.designs.value().pairs());
-        let settle = options.objective == Objective::Differences && !hopeless && *reason != NoDesign::NoCandidates;
+        let hopeless =
+            matches!(reason, NoDesign::Inseparable(pairs) if pairs.len() == self.designs.value().pairs());
+        let settle =
+            options.objective == Objective::Differences && !hopeless && *reason != NoDesign::NoCandidates;
         let fallback = if settle { " `--objective pairs` separates as many as can be." } else { "" };
         format!("{cause}. {}{fallback}", self.blame())
     }
@@ -193,7 +218,9 @@ impl Proposal<'_> {
         let flag = |constraint: &Constraint| match constraint {
             Constraint::Experiments => format!("--nexp {}", options.max_experiments),
             Constraint::Budget => format!("--budget {}", options.budget.unwrap_or_default()),
-            Constraint::DistinctInhibitors => format!("--distinct-inhibitors {}", options.max_distinct_inhibitors.unwrap_or(0)),
+            Constraint::DistinctInhibitors => {
+                format!("--distinct-inhibitors {}", options.max_distinct_inhibitors.unwrap_or(0))
+            }
             Constraint::Redundancy => format!("--redundancy {}", options.redundancy),
             Constraint::Done => "--done".to_owned(),
             Constraint::Incompatible => "the incompatible cues of --lab".to_owned(),
@@ -202,11 +229,15 @@ impl Proposal<'_> {
             Constraint::Stimuli => format!("--stimuli {}", candidates.max_stimuli.unwrap_or(0)),
             Constraint::List => "--list".to_owned(),
         };
-        let enough = conflict.enough_experiments.map_or(String::new(), |size| format!(" `--nexp {size}` is enough."));
+        let enough =
+            conflict.enough_experiments.map_or(String::new(), |size| format!(" `--nexp {size}` is enough."));
         match &conflict.constraints[..] {
-            [] => "No flag is to blame: with this setup they are one behaviour, as `classify` would show.".to_owned(),
+            [] => "No flag is to blame: with this setup they are one behaviour, as `classify` would show."
+                .to_owned(),
             [only] => format!("What rules it out is {}; loosen that.{enough}", flag(only)),
-            several => format!("These conflict: {}; loosen one.{enough}", several.iter().map(flag).join(", ")),
+            several => {
+                format!("These conflict: {}; loosen one.{enough}", several.iter().map(flag).join(", "))
+            }
         }
     }
 }
