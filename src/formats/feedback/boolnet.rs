@@ -52,7 +52,7 @@ pub fn read(bytes: &[u8]) -> Result<Model, Error> {
     Ok(model)
 }
 
-fn is_header(line: &str) -> bool {
+pub(super) fn is_header(line: &str) -> bool {
     let line = line.to_lowercase();
     let mut headings = line.split([',', '#']).map(str::trim);
     headings.next() == Some("targets") && matches!(headings.next(), Some("factors" | "functions"))

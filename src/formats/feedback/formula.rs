@@ -8,12 +8,13 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use crate::formats::Error;
+use crate::formats::table::Row;
 use crate::model::feedback::Rule;
 use crate::model::{Names, Species};
 
 /// The lines that hold more than a comment, each with its number.
 pub(super) fn statements(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = text.lines().flat_map(|line| line.split('\r')).zip(1..);
+    let lines = text.lines().zip(1..);
     lines
         .filter(|(line, _)| !line.trim().is_empty() && !line.trim().starts_with('#'))
         .map(|(line, at)| (at, line))
@@ -229,5 +230,19 @@ pub fn rule_text(rule: &Rule, names: &Names) -> String {
     WORDS.text(rule, &|species| match names.name(species) {
         name if is_bare(name) => name.to_owned(),
         name => serde_json::Value::from(name).to_string(),
+    })
+}
+
+/// Reads the rule in a cell of a table, where an empty cell is no rule.
+pub(super) fn read_cell(
+    row: Row<'_>,
+    column: usize,
+    resolve: &mut dyn FnMut(&str) -> Result<Species, Error>,
+) -> Result<Option<Rule>, Error> {
+    let text = row.text(column);
+    let rule = (!text.is_empty()).then(|| Parser::new(text).formula(resolve)).transpose();
+    rule.map_err(|error| {
+        let cause = format!("{}, at character {} of the rule", error.cause, error.column.unwrap_or(1));
+        Error { remedy: error.remedy, ..row.error(column, cause) }
     })
 }

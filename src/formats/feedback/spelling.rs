@@ -80,7 +80,7 @@ impl<'a> Originals<'a> {
             let (written, original) = line.trim().strip_prefix(COMMENT)?.split_once(" was ")?;
             Some((written, serde_json::from_str(original).ok()?))
         };
-        Self(text.split(['\n', '\r']).filter_map(entry).collect())
+        Self(text.lines().filter_map(entry).collect())
     }
 
     pub fn of<'b>(&'b self, written: &'b str) -> &'b str {

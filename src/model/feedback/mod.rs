@@ -2,9 +2,11 @@
 //! are allowed.
 
 mod condition;
+mod ensemble;
 mod network;
 mod rule;
 
 pub use condition::{Condition, Conditions};
+pub use ensemble::Ensemble;
 pub use network::{Model, Start};
 pub use rule::Rule;

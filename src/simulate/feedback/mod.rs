@@ -1,6 +1,74 @@
-//! Dynamics with feedback.
+//! Dynamics with feedback (Wynn et al. 2018).
+//!
+//! A round applies every rule once, in a fresh random order. A species' value is the share of
+//! replicates in which it is on after the last round. [`simulate`] samples those values, and
+//! [`score`] compares them with expected ones, in five levels.
 
+mod assay;
+mod cone;
+mod draws;
+mod exact;
+mod lanes;
+mod levels;
+mod panel;
 mod program;
+mod repertoire;
+mod rounds;
+mod score;
+mod simulation;
 mod spreading;
 
+pub(crate) use assay::{Assay, Bench, Effort, Subject};
+pub use assay::{Evidence, Reading, Scoring};
+pub use draws::Updates;
+pub use levels::{Bins, Level, Levels};
+pub(crate) use panel::{Knowledge, Panel, cases};
+pub(crate) use repertoire::{Repertoire, UNCHOSEN};
+pub use score::{Comparison, Score, score};
+pub(crate) use score::p_score;
+pub use simulation::{Course, Sampling, simulate};
 pub use spreading::{Spreading, Truth};
+
+/// The most rounds that may be asked for.
+pub const MAX_ROUNDS: usize = 1_000_000;
+
+/// The most replicates that may be asked for.
+pub const MAX_REPLICATES: usize = 1_000_000_000;
+
+/// The rounds used for a model of so many species, unless others are asked for.
+///
+/// A signal needs at most one round for each species to cross a network. Twice that, and 20 more,
+/// leaves time for races and loops to settle.
+pub fn default_rounds(species: usize) -> usize {
+    20 + 2 * species
+}
+
+/// Why a model was not simulated or scored.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is 0, or above its limit.
+    #[error("the number of {setting} must be from 1 to {limit}")]
+    OutOfRange {
+        /// What is counted.
+        setting: &'static str,
+        /// The most that is allowed.
+        limit: usize,
+    },
+    /// The edges of bins are not four rising numbers between 0 and 1.
+    #[error("bins need four rising edges between 0 and 1, as in 0.2,0.4,0.6,0.8")]
+    Bins,
+    /// A trajectory would have too many values.
+    #[error("the trajectories would hold more than {0} values; ask for fewer rounds or conditions")]
+    LongTrajectory(usize),
+    /// There is nothing to score against.
+    #[error("the conditions have no expected value; add a `DV:<species>` column with values from 0 to 1")]
+    NothingMeasured,
+    /// The context said to stop.
+    #[error(transparent)]
+    Stopped(#[from] crate::Stopped),
+}
+
+fn within(setting: &'static str, value: usize, limit: usize) -> Result<usize, Error> {
+    if (1..=limit).contains(&value) { Ok(value) } else { Err(Error::OutOfRange { setting, limit }) }
+}

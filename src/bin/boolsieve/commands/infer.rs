@@ -1,13 +1,208 @@
-//! `infer`.
+//! `infer`: the networks with feedback that fit some conditions best.
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
+use anyhow::{Context as _, Result};
+use boolsieve::formats::feedback::{constraints, models, results, rule_text};
+use boolsieve::infer::{Constraint, Findings, Genetic, Inference, Options, Problem, Search, Share, Space, brief};
+use boolsieve::model::Names;
+use boolsieve::model::feedback::Conditions;
+use num_bigint::BigUint;
+use serde::Serialize;
+use serde_json::json;
+
+use super::feedback::{ConditionArgs, ScoringArgs, Vocabulary, positive};
+use crate::inputs::PriorArgs;
 use crate::session::{Session, Status};
+use crate::shard::{Shard, ShardArgs, Shards};
 
-/// Not built yet
-#[derive(clap::Args, serde::Serialize)]
-pub struct Args {}
+/// Infer the rules of a network with feedback
+///
+/// Searches every AND/OR/NOT rule over each species' candidate regulators, and writes the networks
+/// with the best p-score to models.csv, and how often each rule occurs among them to rules.csv.
+#[derive(clap::Args, Serialize)]
+#[command(allow_missing_positional = true, after_help = "Example:\n  boolsieve infer nine-prior.sif three-readouts.csv")]
+pub struct Args {
+    /// The candidate regulators, as SIF [default: each species in CONDITIONS may regulate every other]
+    #[serde(skip)]
+    prior: Option<PathBuf>,
+    /// A table of conditions with expected values, or a MIDAS file
+    #[serde(skip)]
+    conditions: PathBuf,
+    /// How to search [default: exhaustive, if that is affordable]
+    #[arg(long, value_enum)]
+    search: Option<Method>,
+    /// The most networks to list; counts and frequencies cover all that are found
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_models, value_parser = positive)]
+    max_models: usize,
+    /// Refuse an exhaustive search of more networks than this
+    #[arg(long, value_name = "N", default_value = "1e18")]
+    max_space: f64,
+    #[command(flatten)]
+    #[serde(skip)]
+    shard: ShardArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    space: SpaceArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    genetic: GeneticArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    scoring: ScoringArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    reading: ConditionArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    relations: PriorArgs,
+}
 
-pub fn run(_: &Args, _: &mut Session) -> Result<Status> {
-    bail!("`infer` is not built yet")
+#[derive(Clone, Copy, clap::ValueEnum, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Method {
+    /// Account for every network
+    Exhaustive,
+    /// Evolve populations of networks
+    Genetic,
+}
+
+#[derive(clap::Args, Serialize)]
+#[command(next_help_heading = "The space of rules")]
+struct SpaceArgs {
+    /// Allow each regulator only the signs that it has in the prior
+    #[arg(long, requires = "prior")]
+    signs: bool,
+    /// Forbid "no rule" for every species that has a candidate regulator
+    #[arg(long)]
+    require_rules: bool,
+    /// The most regulators in one rule
+    #[arg(long, value_name = "K", value_parser = positive)]
+    max_regulators: Option<usize>,
+    /// A table `species,constraint,value,sign` that fixes rules, and allows, forbids or requires regulators
+    #[arg(long, value_name = "CSV")]
+    #[serde(skip)]
+    constraints: Option<PathBuf>,
+}
+
+#[derive(clap::Args, Serialize)]
+#[command(next_help_heading = "The genetic search")]
+struct GeneticArgs {
+    /// Networks in a generation
+    #[arg(long, value_name = "N", default_value_t = Genetic::default().population, value_parser = positive)]
+    population: usize,
+    /// Generations in a run
+    #[arg(long, value_name = "N", default_value_t = Genetic::default().generations, value_parser = positive)]
+    generations: usize,
+    /// Independent runs, which shards divide among themselves
+    #[arg(long, value_name = "N", default_value_t = Genetic::default().runs, value_parser = positive)]
+    runs: usize,
+    /// Probability that one gene of a child is drawn afresh
+    #[arg(long, value_name = "RATE", default_value_t = Genetic::default().mutation)]
+    mutation: f64,
+    /// Each parent is the fittest of this many
+    #[arg(long, value_name = "N", default_value_t = Genetic::default().tournament, value_parser = positive)]
+    tournament: usize,
+}
+
+pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+    let shard = args.shard.resolve()?;
+    let (space, conditions) = read(args, session)?;
+    let counts = space.rule_counts();
+    let (networks, rules): (BigUint, BigUint) = (counts.iter().product(), counts.iter().sum());
+    session.say(format_args!("The space has {} networks: {} rules for {} species.", brief(&networks), brief(&rules), counts.len()));
+
+    let GeneticArgs { population, generations, runs, mutation, tournament } = args.genetic;
+    let options = Options {
+        scoring: args.scoring.scoring(),
+        genetic: Genetic { population, generations, runs, mutation, tournament },
+        max_models: args.max_models,
+        max_space: args.max_space,
+    };
+    let problem = Problem::new(&space, &conditions, &options)?;
+    let search = match args.search {
+        Some(Method::Exhaustive) => Search::Exhaustive,
+        Some(Method::Genetic) => Search::Genetic,
+        None => {
+            let advice = problem.advise(&session.context)?;
+            session.say(format_args!("The search is {}, since {advice}.", advice.search()));
+            advice.search()
+        }
+    };
+    if let Some(idle) = shard.filter(|shard| search == Search::Genetic && shard.count > runs) {
+        session.warn(format_args!("{runs} runs leave some of the {0} shards idle; use --runs {0}", idle.count));
+    }
+    let findings = problem.search(search, shard.map_or(Share::ALL, Shard::share), &session.context)?;
+    match shard {
+        Some(shard) => shard.save(session, "infer", args, &findings)?,
+        None => write(&findings, args, session)?,
+    }
+    Ok(Status::done_if(findings.is_finished()))
+}
+
+/// Joins the shards of a search.
+pub fn merge(shards: &Shards, session: &mut Session) -> Result<Status> {
+    let mut pieces = shards.pieces::<Findings>();
+    let mut findings = pieces.next().context("there is no shard")??;
+    for piece in pieces {
+        findings.merge(piece?)?;
+    }
+    write(&findings, shards.options(), session)?;
+    Ok(Status::done_if(findings.is_finished()))
+}
+
+fn read(args: &Args, session: &mut Session) -> Result<(Space, Conditions)> {
+    let (mut space, conditions) = if let Some(path) = &args.prior {
+        let prior = args.relations.read(session, path)?;
+        let space = Space::from_prior(&prior, args.space.signs).with_context(|| path.display().to_string())?;
+        let conditions = args.reading.read(session, &args.conditions, Vocabulary::Prior(&prior, &space.names()))?;
+        (space, conditions)
+    } else {
+        let mut names = Names::default();
+        let conditions = args.reading.read(session, &args.conditions, Vocabulary::Open(&mut names))?;
+        (Space::unrestricted(&names)?, conditions)
+    };
+    if let Some(path) = &args.space.constraints {
+        session.read(path, |bytes| constraints::apply(bytes, &mut space))?;
+    }
+    if args.space.require_rules {
+        space.names().species().try_for_each(|species| space.constrain(species, Constraint::Regulated))?;
+    }
+    args.space.max_regulators.into_iter().for_each(|most| space.limit_regulators(most));
+    Ok((space, conditions))
+}
+
+fn write(findings: &Findings, options: &impl Serialize, session: &mut Session) -> Result<()> {
+    let found = findings.summarize()?;
+    if !findings.is_finished() {
+        let covered = found.covered.map_or(String::new(), |share| format!(", with {:.2}% of the space accounted for", (1e4 * share).floor() / 100.0));
+        session.warn(format_args!("the search was stopped{covered}; better networks, or more, may exist"));
+    }
+    let mut output = session.output("infer");
+    output.write("models.csv", |out| models::write(out, &found.models, found.p_score.unwrap_or_default()))?;
+    output.write("rules.csv", |out| results::write_frequencies(out, &found.frequencies, found.models.names()))?;
+    let results = json!({
+        "space": found.space.to_string(), "p_score": found.p_score, "models": found.count.to_string(),
+        "complete": found.complete, "listed": found.models.len(), "search": found.search,
+        "covered": found.covered, "scored": found.scored, "rounds": found.rounds,
+    });
+    output.finish(session, options, results)?;
+    describe(&found, session);
+    Ok(())
+}
+
+fn describe(found: &Inference, session: &Session) {
+    let Some(p_score) = found.p_score else { return session.say("No network was scored.") };
+    let standing = if found.complete { "Every network is accounted for" } else { "Not every network was tried" };
+    session.say(format_args!(
+        "{standing}. The best p-score is {p_score:.4}, reached by {}; {} listed in {}.",
+        brief(&found.count), found.models.len(), session.out.join("models.csv").display()
+    ));
+    let names = found.models.names();
+    let rows = found.frequencies.chunk_by(|a, b| a.species == b.species).filter(|rules| rules.len() > 1 || rules[0].rule.is_some());
+    let rows = rows.take(50).map(|rules| {
+        let rule = rules[0].rule.as_ref().map_or("(no rule)".into(), |rule| rule_text(rule, names));
+        vec![names.name(rules[0].species).into(), rules.len().to_string(), rule, format!("{:.3}", rules[0].frequency)]
+    });
+    session.terminal.table(&["species", "rules", "most frequent", "frequency"], rows);
 }

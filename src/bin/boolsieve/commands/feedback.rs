@@ -1,1 +1,0 @@
-//! What `score`, `classify` and `design` do with `--dynamics async`.

@@ -1,0 +1,58 @@
+//! `classify` and `design` with `--dynamics async`.
+
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+use boolsieve::formats::feedback::{models, results};
+use boolsieve::infer::{self, Behaviors, Holding};
+use boolsieve::model::feedback::Model;
+use itertools::Itertools;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{ConditionArgs, DynamicsArgs, HEADING, Vocabulary};
+use crate::session::{Session, Status};
+
+/// Which experiments could be done on networks with feedback.
+#[derive(clap::Args, Serialize)]
+pub struct HoldArgs {
+    /// An experiment sets the inputs, and holds up to this many other species on or off
+    #[arg(long, value_name = "N", default_value_t = Holding::default().most, help_heading = HEADING)]
+    hold: usize,
+    /// The species that an experiment can hold [default: all]
+    #[arg(long, value_name = "SPECIES", value_delimiter = ',', help_heading = HEADING)]
+    holdable: Option<Vec<String>>,
+}
+
+/// Reads a table of models and its conditions, and groups the models. Also gives the summary's keys.
+fn group(session: &mut Session, [path, conditions]: [&Path; 2], dynamics: &DynamicsArgs, hold: &HoldArgs) -> Result<(Behaviors, Value)> {
+    let models = session.read(path, models::read)?;
+    if !models.complete {
+        let path = path.display();
+        session.warn(format_args!("{path} is marked as incomplete: networks may be missing, and the results hold only for those listed"));
+    }
+    let frame = Model::new(models.names().clone());
+    let conditions = ConditionArgs::default().read(session, conditions, Vocabulary::Model(&frame))?;
+    let species = hold.holdable.as_ref().map(|names| names.iter().map(|name| models.names().resolve(name)).try_collect());
+    let holding = Holding { most: hold.hold, species: species.transpose().context("--holdable")? };
+    let behaviors = infer::classify(&models, &conditions, &holding, &dynamics.scoring.scoring(), &session.context)?;
+
+    let networks: u128 = (0..models.len()).map(|member| u128::from(models.weight(member))).sum();
+    let (count, candidates) = (behaviors.representatives.len(), behaviors.candidates.rows.len());
+    session.say(format_args!("{networks} network(s) show {count} behaviour(s) under {candidates} candidate experiment(s)."));
+    let summary = json!({
+        "networks": networks.to_string(), "behaviors": count, "candidates": candidates,
+        "undecided": behaviors.undecided(), "complete": models.complete,
+    });
+    Ok((behaviors, summary))
+}
+
+/// Classifies the models in the first of `paths`, by the conditions in the second.
+pub fn classify(session: &mut Session, paths: [&Path; 2], dynamics: &DynamicsArgs, hold: &HoldArgs, options: &impl Serialize) -> Result<Status> {
+    let (behaviors, summary) = group(session, paths, dynamics, hold)?;
+    let mut output = session.output("classify");
+    output.write("behaviors.csv", |out| models::write_weighted(out, &behaviors.representatives))?;
+    output.write("membership.csv", |out| results::write_membership(out, &behaviors))?;
+    output.finish(session, options, summary)?;
+    Ok(Status::Done)
+}

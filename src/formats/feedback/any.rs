@@ -1,0 +1,70 @@
+//! Reading models in whichever format a file's content shows.
+
+use super::formula::statements;
+use super::{booleannet, boolnet, models};
+use crate::formats::table::decode;
+use crate::formats::{Error, networks};
+use crate::model::Family;
+use crate::model::feedback::{Ensemble, Model};
+
+/// What a file of models holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Models {
+    /// One model.
+    One(Model),
+    /// A table with a column of rules for each species.
+    Rules(Ensemble),
+    /// A table with a column for each clause.
+    Clauses(Family),
+}
+
+impl Models {
+    /// How many models there are.
+    pub fn count(&self) -> usize {
+        match self {
+            Self::One(_) => 1,
+            Self::Rules(ensemble) => ensemble.len(),
+            Self::Clauses(family) => family.members.len(),
+        }
+    }
+
+    /// The model at `index`, from 0. In a network of clauses, a species with none is off unless held.
+    pub fn get(&self, index: usize) -> Option<Model> {
+        (index < self.count()).then(|| match self {
+            Self::One(model) => model.clone(),
+            Self::Rules(ensemble) => ensemble.model(index),
+            Self::Clauses(family) => Model::from_network(&family.catalog, &family.members[index].network, |_| false),
+        })
+    }
+}
+
+/// Reads BooleanNet or BoolNet text, a table of rules, or a file of networks.
+pub fn read_models(bytes: &[u8]) -> Result<Models, Error> {
+    // What is not text can only be a spreadsheet.
+    let Ok(text) = decode(bytes) else {
+        let clauses = networks::read(bytes).ok().filter(|family| !family.catalog.is_empty());
+        return clauses.map_or_else(|| models::read(bytes).map(Models::Rules), |family| Ok(Models::Clauses(family)));
+    };
+    // A table may have a title above its header.
+    let head: Vec<&str> = statements(&text).take(5).filter_map(|(_, line)| line.split('#').next()).collect();
+    let first = head.first().copied().unwrap_or("");
+    let is_boolnet = boolnet::is_header(first) || first.matches(',').count() == 1;
+    if head.iter().any(|line| line.contains("<-")) {
+        networks::read(bytes).map(Models::Clauses)
+    } else if head.iter().any(|line| line.contains("p_score")) || !is_boolnet && !first.contains('=') && first.contains(',') {
+        models::read(bytes).map(Models::Rules)
+    } else if is_boolnet && !first.contains('=') {
+        boolnet::read(bytes).map(Models::One)
+    } else {
+        booleannet::read(bytes).map(Models::One)
+    }
+}
+
+/// Like [`read_models`], for a file that must hold exactly one.
+pub fn read_model(bytes: &[u8]) -> Result<Model, Error> {
+    let models = read_models(bytes)?;
+    models.get(0).filter(|_| models.count() == 1).ok_or_else(|| {
+        Error::new(format_args!("the file has {} models", models.count())).remedy("keep the header and one row")
+    })
+}

@@ -1,0 +1,90 @@
+//! Tables of models, such as `models.csv`: a column for each species, which holds its rule as
+//! BooleanNet text or nothing for no rule, and a row for each model.
+//!
+//! Three columns may follow, in this order: `p_score`; `networks`, with weights; and `complete`,
+//! which is 0 in a list from which models may be missing.
+
+use std::io::{self, Write};
+
+use rustc_hash::FxHashMap;
+
+use super::formula::read_cell;
+use super::rule_text;
+use crate::formats::Error;
+use crate::formats::table::{Row, Table, Writer};
+use crate::model::Names;
+use crate::model::feedback::Ensemble;
+
+/// Reads models. A species that occurs only inside rules has no rule.
+pub fn read(bytes: &[u8]) -> Result<Ensemble, Error> {
+    let table = Table::read(bytes, |cell| cell == "p_score").or_else(|_| Table::read(bytes, |_| true))?;
+    let mut headings: Vec<&str> = table.header().collect();
+    while headings.pop_if(|heading| heading.is_empty()).is_some() {}
+    let mut last = |name: &str| headings.pop_if(|heading| *heading == name).map(|_| headings.len());
+    let (marks, weights, _) = (last("complete"), last("networks"), last("p_score"));
+
+    // A column with no heading holds the row numbers that R and pandas add.
+    let columns: Vec<usize> = (0..headings.len()).filter(|&column| !headings[column].is_empty()).collect();
+    let mut names = Names::default();
+    for (place, &column) in columns.iter().enumerate() {
+        let heading = headings[column];
+        if heading.contains("<-") || heading.contains("*=") || heading.contains("* =") {
+            let error = table.error(column, format_args!("`{heading}` is not a species"));
+            return Err(error.remedy("give a table with a column of rules for each species, as `infer` writes"));
+        }
+        if names.intern(heading).index() != place {
+            return Err(table.error(column, format_args!("`{heading}` comes twice")).remedy("keep one"));
+        }
+    }
+    // Thousands of rows share a few rules, so each text is parsed once.
+    let mut rules = FxHashMap::default();
+    for row in table.rows() {
+        for &column in &columns {
+            if !rules.contains_key(row.text(column)) {
+                rules.insert(row.text(column), read_cell(row, column, &mut |name| Ok(names.intern(name)))?);
+            }
+        }
+    }
+    let is_whole = |row: Row<'_>| marks.is_none_or(|column| row.amount(column) == Ok(Some(1.0)));
+    let mut ensemble = Ensemble::new(names, table.rows().all(is_whole));
+    for row in table.rows() {
+        let weight = weights.map_or(Ok(1), |column| weight(row, column))?;
+        ensemble.push(weight, |species| columns.get(species.index()).map_or(&None, |&column| &rules[row.text(column)]));
+    }
+    if ensemble.is_empty() {
+        return Err(Error::new("there is no model").remedy("give a table with a row of rules for each"));
+    }
+    Ok(ensemble)
+}
+
+fn weight(row: Row<'_>, column: usize) -> Result<u64, Error> {
+    let number = row.number(column)?.filter(|number| number.fract() == 0.0 && (1.0..=1e15).contains(number));
+    number.map(|number| number as u64).ok_or_else(|| {
+        row.error(column, format_args!("`{}` is not a number of networks", row.text(column))).remedy("write a whole number from 1 up")
+    })
+}
+
+/// Writes `models` with their common `p_score`.
+pub fn write(out: impl Write, models: &Ensemble, p_score: f64) -> io::Result<()> {
+    write_with(out, models, "p_score", |_| p_score)
+}
+
+/// Writes `models` with their weights.
+pub fn write_weighted(out: impl Write, models: &Ensemble) -> io::Result<()> {
+    write_with(out, models, "networks", |member| models.weight(member) as f64)
+}
+
+fn write_with(out: impl Write, models: &Ensemble, heading: &str, number: impl Fn(usize) -> f64) -> io::Result<()> {
+    let names = models.names();
+    let text = |rule: Option<_>| rule.map_or_else(String::new, |rule| rule_text(rule, names));
+    let texts: Vec<Vec<String>> = names.species().map(|species| models.rules(species).map(text).collect()).collect();
+    let mark = (!models.complete).then_some("complete");
+    let mut table = Writer::new(out, names.iter().chain([heading]).chain(mark))?;
+    for member in 0..models.len() {
+        texts.iter().zip(models.choices(member)).try_for_each(|(texts, &choice)| table.text(&texts[choice as usize]))?;
+        table.number(number(member))?;
+        mark.iter().try_for_each(|_| table.number(0))?;
+        table.end_row()?;
+    }
+    table.finish()
+}

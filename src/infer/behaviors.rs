@@ -1,0 +1,184 @@
+//! Telling tied networks apart: their responses to every experiment that could be done.
+//!
+//! A response is a level, or a range of levels where sampling cannot decide. Two networks differ
+//! only where their ranges do not meet. Networks that differ nowhere share a behaviour, and the
+//! table of responses goes to [`crate::design`] like that of any other dynamics.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+
+use super::Error;
+use crate::design::{self, Designs, Responses};
+use crate::model::Species;
+use crate::model::feedback::{Condition, Conditions, Ensemble, Model};
+use crate::simulate::feedback::{self, Assay, Effort, Levels, Panel, Repertoire, Scoring};
+use crate::{Context, Outcome, Stopped};
+
+pub(super) const MAX_CANDIDATES: usize = 1_000_000;
+pub(super) const MAX_RESPONSES: usize = 2_000_000_000;
+
+/// Which experiments could be done.
+///
+/// A candidate sets each input, which is a species that has a rule in no network and is held in
+/// some condition. One that is held at the same value in every condition keeps that value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Holding {
+    /// A candidate also holds up to this many other species, on or off.
+    pub most: usize,
+    /// The species that can be so held, or `None` for all.
+    pub species: Option<Vec<Species>>,
+}
+
+impl Default for Holding {
+    fn default() -> Self {
+        Self { most: 2, species: None }
+    }
+}
+
+impl Holding {
+    /// Each candidate, with the fewest held species first.
+    fn candidates(&self, models: &Ensemble, conditions: &Conditions) -> impl Iterator<Item = Vec<(Species, bool)>> {
+        let (mut inputs, mut others) = (Vec::new(), Vec::new());
+        for species in models.names().species() {
+            let seen: Vec<_> = conditions.rows.iter().map(|row| row.holds(species)).unique().collect();
+            let is_input = models.rules(species).all(|rule| rule.is_none()) && seen.iter().any(Option::is_some);
+            match seen[..] {
+                [Some(value)] if is_input => inputs.push(vec![(species, value)]),
+                _ if is_input => inputs.push(vec![(species, false), (species, true)]),
+                _ if self.species.as_ref().is_none_or(|allowed| allowed.contains(&species)) => {
+                    others.push(vec![(species, false), (species, true)]);
+                }
+                _ => {}
+            }
+        }
+        let sets = (0..=self.most.min(others.len())).flat_map(move |size| others.clone().into_iter().combinations(size));
+        sets.flat_map(move |held| inputs.clone().into_iter().chain(held).multi_cartesian_product())
+    }
+}
+
+/// Networks grouped by how they respond.
+#[derive(Clone, Debug)]
+pub struct Behaviors {
+    /// The first network of each behaviour, weighted by all that share it.
+    pub representatives: Ensemble,
+    /// For each network, the number of its behaviour.
+    pub membership: Vec<usize>,
+    /// The experiments that were tried, with no expected values.
+    pub candidates: Conditions,
+    /// For each behaviour, its levels by candidate and then by readout.
+    responses: Vec<Vec<Levels>>,
+    /// For each candidate, how many species it holds besides the inputs, and how many it holds on.
+    efforts: Vec<[u32; 2]>,
+}
+
+/// Groups `models` by their responses, in the readouts of `conditions`, to every candidate.
+pub fn classify(
+    models: &Ensemble,
+    conditions: &Conditions,
+    holding: &Holding,
+    scoring: &Scoring,
+    context: &Context,
+) -> Result<Behaviors, Error> {
+    let readouts = conditions.readouts.clone();
+    if readouts.is_empty() {
+        return Err(feedback::Error::NothingMeasured.into());
+    }
+    let most = MAX_CANDIDATES.min(MAX_RESPONSES / (models.len() * readouts.len()).max(1));
+    if holding.candidates(models, conditions).nth(most).is_some() {
+        return Err(Error::TooManyCandidates);
+    }
+    let condition = |held| Condition { held, expected: vec![None; readouts.len()], ..Condition::default() };
+    let candidates = Conditions { rows: holding.candidates(models, conditions).map(condition).collect(), readouts };
+    let assay = Assay::new(Repertoire::new(&Model::new(models.names().clone()), |species| models.rules(species)), scoring)?;
+    let panels = assay.panels(&candidates);
+
+    // Networks are read a batch at a time, so that only distinct responses are kept.
+    let mut distinct = IndexMap::<Vec<Levels>, Vec<usize>, FxBuildHasher>::default();
+    let size = (4096 / panels.len()).max(1);
+    for first in (0..models.len()).step_by(size) {
+        context.report("simulating", format_args!("network {} of {}", first + 1, models.len()));
+        let batch = first..models.len().min(first + size);
+        let parts = context.map(batch.clone().cartesian_product(&panels), |(member, panel)| {
+            respond(&assay, panel, models.choices(member), context)
+        });
+        let parts = parts.into_iter().collect::<Result<Vec<_>, _>>()?;
+        batch.zip(parts.chunks(panels.len())).for_each(|(member, parts)| distinct.entry(parts.concat()).or_default().push(member));
+    }
+
+    let groups = unite(distinct, context)?;
+    let mut representatives = Ensemble::new(models.names().clone(), models.complete);
+    let mut membership = vec![0; models.len()];
+    for (number, (_, members)) in groups.iter().enumerate() {
+        members.iter().for_each(|&member| membership[member] = number);
+        let weight = members.iter().map(|&member| models.weight(member)).fold(0, u64::saturating_add);
+        representatives.push(weight, |species| models.rule(members[0], species));
+    }
+    let inputs = candidates.rows[0].held.len();
+    let effort = |row: &Condition| [row.held.len() - inputs, row.held.iter().filter(|(_, on)| *on).count()].map(|count| count as u32);
+    let efforts = candidates.rows.iter().map(effort).collect();
+    Ok(Behaviors { representatives, membership, candidates, efforts, responses: groups.into_iter().map(|(levels, _)| levels).collect() })
+}
+
+fn respond(assay: &Assay, panel: &Panel, choices: &[u32], context: &Context) -> Result<Vec<Levels>, Stopped> {
+    context.check()?;
+    let readouts = panel.readouts.len();
+    let mut levels = vec![Levels::ANY; panel.cases.count_ones() as usize * readouts];
+    assay.bench(context).read(panel, choices, |_| panel.cases, Effort::Confirm, |case, readout, reading| {
+        levels[case * readouts + readout] = reading.levels;
+    })?;
+    Ok(levels)
+}
+
+/// Some responses, and the networks that give them.
+type Group = (Vec<Levels>, Vec<usize>);
+
+/// Joins each group to the first that it does not differ from, whose ranges narrow to what both allow.
+fn unite(distinct: impl IntoIterator<Item = Group>, context: &Context) -> Result<Vec<Group>, Stopped> {
+    let mut groups: Vec<Group> = Vec::new();
+    for (levels, members) in distinct {
+        context.check()?;
+        let meets = |known: &[Levels]| known.iter().zip(&levels).all(|(a, &b)| a.shared(b).is_some());
+        match groups.iter_mut().find(|(known, _)| meets(known)) {
+            Some((known, earlier)) => {
+                known.iter_mut().zip(levels).for_each(|(known, new)| *known = known.shared(new).unwrap_or(*known));
+                earlier.extend(members);
+            }
+            None => groups.push((levels, members)),
+        }
+    }
+    Ok(groups)
+}
+
+impl Behaviors {
+    /// The levels of the readouts, for one behaviour under one candidate.
+    pub fn responses(&self, behavior: usize, candidate: usize) -> &[Levels] {
+        let readouts = self.candidates.readouts.len();
+        &self.responses[behavior][candidate * readouts..][..readouts]
+    }
+
+    /// How many responses are too near an edge for their level to be decided.
+    pub fn undecided(&self) -> usize {
+        self.responses.iter().flatten().filter(|levels| !levels.is_decided()).count()
+    }
+
+    /// The best designs for telling the behaviours apart, as numbers of candidates.
+    ///
+    /// Among equally telling designs, those that hold fewer species win, and then those that hold
+    /// fewer on. An undecided response separates nothing.
+    pub fn design(&self, options: &design::Options, context: &Context) -> Result<Outcome<Designs<usize>>, design::Error> {
+        let weights: Vec<u128> = (0..self.responses.len()).map(|behavior| self.representatives.weight(behavior).into()).collect();
+        let mut table = Responses::new(&weights, self.candidates.readouts.len(), options)?;
+        for (candidate, &effort) in self.efforts.iter().enumerate() {
+            if context.check().is_err() {
+                table.cut_short();
+                break;
+            }
+            table.add(candidate, effort, |behavior, readout| {
+                let levels = self.responses(behavior, candidate)[readout];
+                levels.is_decided().then_some(levels.low.index() as u8)
+            });
+        }
+        Ok(table.design(context))
+    }
+}

@@ -1,0 +1,170 @@
+//! The best networks met so far, counted without being listed.
+//!
+//! A search finds *cubes*: networks in which the species that cannot matter are left unchosen. A
+//! cube stands for all their rules, and for its mirror images. Every cube is counted, but only
+//! those with the lowest hashes are kept. That is a sample from all over the space, and it is the
+//! same however the search was split.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use num_bigint::BigUint;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::SplitMix64;
+use serde::{Deserialize, Serialize};
+
+use super::space::{Rules, Space};
+use super::symmetry::Symmetry;
+use super::{Error, Search};
+use crate::simulate::feedback::UNCHOSEN;
+
+/// A count that is saved as its digits.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(super) struct Count(pub BigUint);
+
+impl From<Count> for String {
+    fn from(count: Count) -> Self {
+        count.0.to_string()
+    }
+}
+
+impl TryFrom<String> for Count {
+    type Error = num_bigint::ParseBigIntError;
+
+    fn try_from(digits: String) -> Result<Self, Self::Error> {
+        digits.parse().map(Self)
+    }
+}
+
+/// A rule, or [`UNCHOSEN`], for each species.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Cube {
+    pub hash: u64,
+    pub choices: Vec<u32>,
+}
+
+impl Cube {
+    fn new(choices: &[u32]) -> Self {
+        let mix = |hash: u64, &choice: &u32| SplitMix64::seed_from_u64(hash ^ u64::from(choice)).next_u64();
+        Self { hash: choices.iter().fold(0, mix), choices: choices.to_vec() }
+    }
+
+    /// For each species, in how many ways the cube's networks vary there.
+    pub fn radices(&self, rules: &Rules, symmetry: &Symmetry) -> impl Iterator<Item = u32> {
+        self.choices.iter().enumerate().map(|(species, &choice)| match choice {
+            UNCHOSEN => rules[species].len() as u32,
+            _ => symmetry.weight(species, choice),
+        })
+    }
+}
+
+/// Cubes of the lowest cost.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Best {
+    /// By how many levels in all they miss the expected values, if there is a cube.
+    pub cost: Option<u32>,
+    pub kept: BTreeSet<Cube>,
+    /// For each species, how many networks are in the cubes with each choice.
+    pub tally: Vec<BTreeMap<u32, Count>>,
+}
+
+impl Best {
+    /// Forgets all cubes if `cost` is lower than theirs, and says whether it is now the best.
+    fn admits(&mut self, cost: u32) -> bool {
+        if self.cost.is_none_or(|best| cost < best) {
+            *self = Self { cost: Some(cost), ..Self::default() };
+        }
+        self.cost == Some(cost)
+    }
+
+    /// Adds a cube, unless it is kept already, and keeps at most `room`.
+    pub fn add(&mut self, cost: u32, choices: &[u32], rules: &Rules, symmetry: &Symmetry, room: usize) {
+        let cube = Cube::new(choices);
+        if !self.admits(cost) || self.kept.contains(&cube) {
+            return;
+        }
+        let size: BigUint = cube.radices(rules, symmetry).product();
+        self.tally.resize_with(choices.len(), BTreeMap::new);
+        self.tally.iter_mut().zip(choices).for_each(|(tally, &choice)| tally.entry(choice).or_default().0 += &size);
+        self.keep([cube], room);
+    }
+
+    fn keep(&mut self, cubes: impl IntoIterator<Item = Cube>, room: usize) {
+        self.kept.extend(cubes);
+        while self.kept.len() > room {
+            self.kept.pop_last();
+        }
+    }
+
+    /// Adds the cubes of another part of the space.
+    pub fn absorb(&mut self, other: Self, room: usize) {
+        if other.cost.is_some_and(|cost| self.admits(cost)) {
+            self.tally.resize_with(other.tally.len(), BTreeMap::new);
+            for (tally, more) in self.tally.iter_mut().zip(other.tally) {
+                more.into_iter().for_each(|(choice, count)| tally.entry(choice).or_default().0 += count.0);
+            }
+            self.keep(other.kept, room);
+        }
+    }
+
+    /// How many networks the cubes stand for.
+    pub fn networks(&self) -> BigUint {
+        self.tally.iter().take(1).flat_map(BTreeMap::values).map(|count| &count.0).sum()
+    }
+}
+
+/// What a search, or one share of it, found. It can be saved, merged and summarised.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Findings {
+    pub(super) setting: Setting,
+    pub(super) best: Best,
+    /// What was found before the exhaustive search began, in case that is stopped with less.
+    pub(super) scouted: Best,
+    /// How many networks, whole or partly chosen, were scored.
+    pub(super) scored: u64,
+    /// The share of the space that is accounted for.
+    pub(super) covered: f64,
+    pub(super) finished: bool,
+}
+
+/// What all shares of one search have in common.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Setting {
+    pub space: Space,
+    pub search: Search,
+    pub mirrored: Vec<usize>,
+    pub measurements: usize,
+    pub rounds: usize,
+    pub max_models: usize,
+}
+
+impl Findings {
+    /// Whether the search ran to its end, and was not stopped.
+    pub fn is_finished(&self) -> bool {
+        self.finished
+    }
+
+    /// Adds the findings of another share of the same search. No share may be added twice.
+    pub fn merge(&mut self, other: Self) -> Result<(), Error> {
+        if self.setting != other.setting {
+            return Err(Error::DifferentSearches);
+        }
+        match (self.setting.search, other.best.cost) {
+            (Search::Exhaustive, _) => self.best.absorb(other.best, self.setting.max_models),
+            // Different runs can meet the same network, which is why they keep them all.
+            (Search::Genetic, Some(cost)) => {
+                for Cube { choices, .. } in other.best.kept {
+                    self.best.add(cost, &choices, &Rules::new(), &Symmetry::default(), usize::MAX);
+                }
+            }
+            (Search::Genetic, None) => {}
+        }
+        if self.scouted.cost.is_none() {
+            self.scouted = other.scouted;
+        }
+        self.scored += other.scored;
+        self.covered += other.covered;
+        self.finished &= other.finished;
+        Ok(())
+    }
+}

@@ -1,0 +1,229 @@
+//! The rules that each species may have, counted without being listed.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
+
+use super::Error;
+use super::formulas::{count_shapes, shapes};
+use crate::model::feedback::Rule;
+use crate::model::{Names, Prior, Regulator, Sign, Species};
+
+pub(super) const MAX_CANDIDATES: usize = 200;
+pub(super) const MAX_RULES: usize = 2_000_000;
+
+/// For each species, its rules. `None` is "no rule".
+pub(super) type Rules = Vec<Vec<Option<Rule>>>;
+
+/// Knowledge that narrows, or widens, the rules of one species.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Constraint {
+    /// It has this rule, or none, whatever else is said of it.
+    Fix(Option<Rule>),
+    /// It has some rule, if it has a candidate regulator.
+    Regulated,
+    /// This species is a candidate regulator too: with this sign, or with either.
+    Allow(Species, Option<Sign>),
+    /// This species does not regulate it: with this sign, or at all.
+    Forbid(Species, Option<Sign>),
+    /// This species does regulate it: with this sign, or with either.
+    Require(Species, Option<Sign>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Candidate {
+    species: usize,
+    /// Whether it may activate, and whether it may inhibit.
+    signs: [bool; 2],
+    required: bool,
+}
+
+impl Candidate {
+    fn regulators(&self) -> impl Iterator<Item = Regulator> + Clone {
+        let signs = [Sign::Positive, Sign::Negative].into_iter().zip(self.signs).filter(|&(_, allowed)| allowed);
+        signs.map(|(sign, _)| Regulator { species: Species::new(self.species), sign })
+    }
+}
+
+/// The rules of one species.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Menu {
+    name: String,
+    candidates: Vec<Candidate>,
+    regulated: bool,
+    /// The only rule, or nothing if the rule is not fixed.
+    fixed: Vec<Option<Rule>>,
+}
+
+impl Menu {
+    fn usable(&self) -> impl Iterator<Item = &Candidate> + Clone {
+        self.candidates.iter().filter(|candidate| candidate.required || candidate.signs.contains(&true))
+    }
+
+    fn allows_no_rule(&self) -> bool {
+        self.usable().all(|candidate| !self.regulated && !candidate.required)
+    }
+}
+
+/// All the networks among which a search chooses.
+///
+/// A species may have no rule, or any AND/OR/NOT formula in which each of its candidate regulators
+/// occurs at most once. One with no candidate regulator is an input.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Space {
+    menus: Vec<Menu>,
+    max_regulators: usize,
+}
+
+impl Space {
+    fn empty(names: &Names) -> Self {
+        let menus = names.iter().map(|name| Menu { name: name.to_owned(), ..Menu::default() }).collect();
+        Self { menus, max_regulators: MAX_CANDIDATES }
+    }
+
+    /// Every species may regulate every other, with either sign.
+    pub fn unrestricted(names: &Names) -> Result<Self, Error> {
+        let mut space = Self::empty(names);
+        for (target, source) in names.species().cartesian_product(names.species()).filter(|(a, b)| a != b) {
+            space.constrain(target, Constraint::Allow(source, None))?;
+        }
+        Ok(space)
+    }
+
+    /// The edges of `prior` give the candidate regulators: with their signs if `signed`, and
+    /// otherwise with either. The inputs of an AND gate are candidates for the gate's targets.
+    pub fn from_prior(prior: &Prior, signed: bool) -> Result<Self, Error> {
+        let mut names = Names::default();
+        let kept = |species| (!prior.is_gate(species)).then(|| names.intern(prior.names().name(species)));
+        let places: Vec<Option<Species>> = prior.names().species().map(kept).collect();
+        let incoming = prior.edges().into_group_map_by(|edge| edge.target);
+        let edges_into = |target| incoming.get(&target).into_iter().flatten().rev();
+        let mut space = Self::empty(&names);
+        for (target, place) in prior.names().species().zip(&places) {
+            let Some(place) = *place else { continue };
+            let mut pending: Vec<_> = edges_into(target).map(|edge| (edge.source, edge.sign)).collect();
+            let mut gates = BTreeSet::new();
+            while let Some((source, sign)) = pending.pop() {
+                if let Some(source) = places[source.index()] {
+                    space.constrain(place, Constraint::Allow(source, signed.then_some(sign)))?;
+                } else if gates.insert((source, sign)) {
+                    pending.extend(edges_into(source).map(|edge| (edge.source, edge.sign * sign)));
+                }
+            }
+        }
+        Ok(space)
+    }
+
+    /// The species. Conditions and constraints refer to these.
+    pub fn names(&self) -> Names {
+        let mut names = Names::default();
+        self.menus.iter().for_each(|menu| _ = names.intern(&menu.name));
+        names
+    }
+
+    /// Leaves out the rules with more than `most` regulators, unless they are fixed.
+    pub fn limit_regulators(&mut self, most: usize) {
+        self.max_regulators = self.max_regulators.min(most);
+    }
+
+    /// Applies `constraint` to the rules of `target`.
+    pub fn constrain(&mut self, target: Species, constraint: Constraint) -> Result<(), Error> {
+        let signs = |sign: Option<Sign>| [sign != Some(Sign::Negative), sign != Some(Sign::Positive)];
+        let menu = &mut self.menus[target.index()];
+        let place = |source: Species| menu.candidates.iter().position(|known| known.species == source.index());
+        match constraint {
+            Constraint::Fix(rule) => menu.fixed = vec![rule],
+            Constraint::Regulated => menu.regulated = true,
+            Constraint::Allow(source, sign) => match place(source) {
+                Some(at) => (0..2).for_each(|which| menu.candidates[at].signs[which] |= signs(sign)[which]),
+                None if menu.candidates.len() == MAX_CANDIDATES => return Err(Error::TooManyRegulators(menu.name.clone())),
+                None => menu.candidates.push(Candidate { species: source.index(), signs: signs(sign), required: false }),
+            },
+            Constraint::Forbid(source, sign) => {
+                if let Some(at) = place(source) {
+                    (0..2).for_each(|which| menu.candidates[at].signs[which] &= !signs(sign)[which]);
+                }
+            }
+            Constraint::Require(source, sign) => {
+                let Some(at) = place(source) else {
+                    let species = menu.name.clone();
+                    return Err(Error::NoCandidate { species, regulator: self.menus[source.index()].name.clone() });
+                };
+                (0..2).for_each(|which| menu.candidates[at].signs[which] &= signs(sign)[which]);
+                menu.candidates[at].required = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// How many rules each species has, "no rule" included.
+    pub fn rule_counts(&self) -> Vec<BigUint> {
+        let widest = self.menus.iter().map(|menu| menu.candidates.len()).max().unwrap_or(0);
+        let shapes = count_shapes(widest.min(self.max_regulators));
+        let count = |menu: &Menu| {
+            // The ways to choose so many regulators with their signs, one candidate at a time.
+            let mut ways = vec![BigUint::from(1u8)];
+            ways.resize(menu.candidates.len().min(self.max_regulators) + 1, BigUint::ZERO);
+            for candidate in menu.usable() {
+                for size in (0..ways.len()).rev() {
+                    let with = size.checked_sub(1).map_or(BigUint::ZERO, |fewer| &ways[fewer] * candidate.regulators().count());
+                    ways[size] = if candidate.required { with } else { with + &ways[size] };
+                }
+            }
+            ways.iter().zip(&shapes).map(|(ways, shapes)| ways * shapes).sum::<BigUint>() + u8::from(menu.allows_no_rule())
+        };
+        self.menus.iter().map(|menu| if menu.fixed.is_empty() { count(menu) } else { 1u8.into() }).collect()
+    }
+
+    /// How many networks there are.
+    pub fn size(&self) -> BigUint {
+        self.rule_counts().into_iter().product()
+    }
+
+    /// Fails if a species has no rule left, or the rules are too many to list.
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let counts = self.rule_counts();
+        if let Some(empty) = counts.iter().position(|count| *count == BigUint::ZERO) {
+            return Err(Error::NoRule(self.menus[empty].name.clone()));
+        }
+        let rules: BigUint = counts.iter().sum();
+        match counts.iter().position_max() {
+            Some(most) if rules > MAX_RULES.into() => {
+                Err(Error::TooManyRules { networks: self.size(), rules, species: self.menus[most].name.clone() })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// For each species, those that can regulate it.
+    pub(super) fn regulators(&self) -> Vec<Vec<usize>> {
+        let of = |menu: &Menu| match menu.fixed.first() {
+            Some(fixed) => fixed.iter().flat_map(Rule::regulators).map(|one| one.species.index()).collect(),
+            None => menu.usable().map(|candidate| candidate.species).collect(),
+        };
+        self.menus.iter().map(of).collect()
+    }
+
+    /// The rules of each species, the simplest first. Only for a space that passed its check.
+    pub(super) fn rules(&self) -> Rules {
+        let mut shapes_by_size = vec![Vec::new()];
+        let mut list = |menu: &Menu| {
+            let mut rules = Vec::from_iter(menu.allows_no_rule().then_some(None));
+            let (required, optional): (Vec<_>, Vec<_>) = menu.usable().partition(|candidate| candidate.required);
+            for size in required.len().max(1)..=menu.usable().count().min(self.max_regulators) {
+                shapes_by_size.extend((shapes_by_size.len()..=size).map(shapes));
+                for extra in optional.iter().combinations(size - required.len()) {
+                    let chosen = menu.usable().filter(|candidate| candidate.required || extra.contains(&candidate));
+                    for regulators in chosen.map(Candidate::regulators).multi_cartesian_product() {
+                        let fill = |shape: &Rule| Some(shape.substitute(&mut |place| regulators[place.index()].into()));
+                        rules.extend(shapes_by_size[size].iter().map(fill));
+                    }
+                }
+            }
+            rules
+        };
+        self.menus.iter().map(|menu| if menu.fixed.is_empty() { list(menu) } else { menu.fixed.clone() }).collect()
+    }
+}

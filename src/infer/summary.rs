@@ -1,0 +1,155 @@
+//! From cubes to what people read: a list of networks, and how often each rule occurs.
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::SplitMix64;
+
+use super::findings::{Best, Cube, Findings};
+use super::space::Rules;
+use super::symmetry::Symmetry;
+use super::{Error, Search};
+use crate::model::Species;
+use crate::model::feedback::{Ensemble, Rule};
+use crate::simulate::feedback::{UNCHOSEN, p_score};
+
+/// How often a rule occurs among the best networks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RuleFrequency {
+    /// The regulated species.
+    pub species: Species,
+    /// The rule, or `None` for no rule.
+    pub rule: Option<Rule>,
+    /// The share of the best networks that have it.
+    pub frequency: f64,
+}
+
+/// The networks with the best p-score.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Inference {
+    /// The search that found them.
+    pub search: Search,
+    /// How many networks the space has.
+    pub space: BigUint,
+    /// The best p-score, unless the search was stopped before it scored any network.
+    pub p_score: Option<f64>,
+    /// How many networks were found with that score.
+    pub count: BigUint,
+    /// Those networks, the simplest first; or, if there are too many, some from all over the space.
+    pub models: Ensemble,
+    /// The rules that occur among all that were found: by species, the most frequent first.
+    pub frequencies: Vec<RuleFrequency>,
+    /// Whether every network of the space is accounted for, so that none is better or missing.
+    pub complete: bool,
+    /// The share of the space that an exhaustive search has accounted for.
+    pub covered: Option<f64>,
+    /// How many networks, whole or partly chosen, were scored.
+    pub scored: u64,
+    /// The rounds in a replicate.
+    pub rounds: usize,
+}
+
+impl Findings {
+    /// Lists and counts what was found. Merge all the shares of a search first.
+    pub fn summarize(&self) -> Result<Inference, Error> {
+        let setting = &self.setting;
+        setting.space.check()?;
+        let rules = setting.space.rules();
+        let symmetry = Symmetry::new(&rules, &setting.space.regulators(), setting.mirrored.iter().copied());
+        let best = if self.best.cost.is_some() { &self.best } else { &self.scouted };
+        let exhaustive = setting.search == Search::Exhaustive;
+        let complete = exhaustive && self.finished && self.covered > 1.0 - 1e-6;
+        let count = best.networks();
+
+        let mut listed = list(best, &rules, &symmetry, setting.max_models);
+        let size = |(species, &choice): (usize, &u32)| {
+            let rules: &Vec<Option<Rule>> = &rules[species];
+            rules[choice as usize].as_ref().map_or(0, |rule| rule.regulators().len())
+        };
+        listed.sort_by_cached_key(|choices| (choices.iter().enumerate().map(size).sum::<usize>(), choices.clone()));
+        let mut models = Ensemble::new(setting.space.names(), complete && count == listed.len().into());
+        for choices in &listed {
+            models.push(1, |species| &rules[species.index()][choices[species.index()] as usize]);
+        }
+        Ok(Inference {
+            search: setting.search,
+            space: setting.space.size(),
+            p_score: best.cost.map(|cost| p_score(cost, setting.measurements)),
+            frequencies: frequencies(best, &rules, &symmetry),
+            covered: exhaustive.then_some(if complete { 1.0 } else { self.covered }),
+            scored: self.scored,
+            rounds: setting.rounds,
+            count,
+            models,
+            complete,
+        })
+    }
+}
+
+/// Up to `most` networks, taken from the cubes in turn.
+fn list(best: &Best, rules: &Rules, symmetry: &Symmetry, most: usize) -> Vec<Vec<u32>> {
+    let (mut cubes, mut listed): (Vec<&Cube>, _) = (best.kept.iter().collect(), Vec::new());
+    for number in 0.. {
+        cubes.retain(|cube| {
+            listed.len() < most && member(cube, number, rules, symmetry).map(|choices| listed.push(choices)).is_some()
+        });
+        if cubes.is_empty() {
+            break;
+        }
+    }
+    listed
+}
+
+/// The network numbered `number` in `cube`, if it has that many.
+fn member(cube: &Cube, mut number: u64, rules: &Rules, symmetry: &Symmetry) -> Option<Vec<u32>> {
+    // Each digit is shifted by a hash of those before it, so that the first few members vary in all.
+    let mut shift = cube.hash;
+    let (mut choices, mut turned) = (cube.choices.clone(), Vec::new());
+    for (species, radix) in cube.radices(rules, symmetry).map(u64::from).enumerate() {
+        let digit = (number % radix + shift % radix) % radix;
+        number /= radix;
+        shift = SplitMix64::seed_from_u64(shift ^ digit).next_u64();
+        if choices[species] == UNCHOSEN {
+            choices[species] = digit as u32;
+        } else if digit == 1 {
+            turned.push(species);
+        }
+    }
+    symmetry.unfold(rules, &mut choices, &turned);
+    (number == 0).then_some(choices)
+}
+
+/// Mirror images are equally good, so a rule's tally is shared evenly with its images; that of an
+/// unchosen species is shared among all its rules.
+fn frequencies(best: &Best, rules: &Rules, symmetry: &Symmetry) -> Vec<RuleFrequency> {
+    let total = best.networks();
+    let mut all = Vec::new();
+    for (species, (tally, rules)) in best.tally.iter().zip(rules).enumerate() {
+        let orbits = symmetry.orbits(species, rules.len());
+        let (mut sizes, mut sums) = (vec![0; rules.len()], vec![BigUint::ZERO; rules.len()]);
+        orbits.iter().for_each(|&orbit| sizes[orbit as usize] += 1usize);
+        let mut unchosen = BigUint::ZERO;
+        for (&choice, count) in tally {
+            *(if choice == UNCHOSEN { &mut unchosen } else { &mut sums[orbits[choice as usize] as usize] }) += &count.0;
+        }
+        let first = all.len();
+        for (rule, &orbit) in rules.iter().zip(&orbits) {
+            let (sum, size) = (&sums[orbit as usize], sizes[orbit as usize]);
+            let share = sum * rules.len() + &unchosen * size;
+            if share != BigUint::ZERO {
+                let frequency = ratio(share, &total * size * rules.len());
+                all.push(RuleFrequency { species: Species::new(species), rule: rule.clone(), frequency });
+            }
+        }
+        all[first..].sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+    }
+    all
+}
+
+/// `part / whole`, where both may be beyond the range of floating point.
+fn ratio(part: BigUint, whole: BigUint) -> f64 {
+    let excess = whole.bits().saturating_sub(1000);
+    let float = |number: BigUint| (number >> excess).to_f64().expect("a number of at most 1,000 bits");
+    float(part) / float(whole)
+}

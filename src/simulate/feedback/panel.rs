@@ -1,0 +1,172 @@
+//! Up to 64 conditions side by side, and what spreading shows of a network under them.
+
+use std::ops::{BitAnd, BitOr, Not};
+
+use super::levels::{Bins, Level};
+use super::program::Logic;
+use super::repertoire::Repertoire;
+use super::spreading::{Truth, sweep};
+use crate::model::feedback::Conditions;
+
+/// The positions of the bits that are set in `word`.
+pub(crate) fn cases(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let case = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        case
+    })
+}
+
+/// One readout, and the levels expected of it.
+pub(crate) struct Readout {
+    pub species: usize,
+    /// The cases that have an expected value.
+    pub measured: u64,
+    /// For each of the four edges, the cases whose expected value is above it.
+    above: [u64; 4],
+}
+
+impl Readout {
+    pub fn expected(&self, case: usize) -> Level {
+        Level::new(self.above.iter().filter(|&above| above >> case & 1 == 1).count())
+    }
+
+    /// By how many levels in all `truth` misses what is expected, in the measured `cases`.
+    pub fn cost(&self, truth: Truth, cases: u64) -> u32 {
+        self.above.iter().map(|above| ((truth.on & !above | truth.off & above) & cases).count_ones()).sum()
+    }
+}
+
+/// Conditions, one to a bit. Each is a *case* of the panel.
+pub(crate) struct Panel {
+    /// The row of case 0 among all the conditions.
+    pub first: usize,
+    /// The bits in use.
+    pub cases: u64,
+    pub readouts: Vec<Readout>,
+    /// What the conditions hold.
+    pub(super) held: Vec<Truth>,
+    /// What never changes: held species, and those with a constant start and no rule. The last
+    /// place is the phantom's.
+    pub fixed: Vec<Truth>,
+    /// Whether there are enough rounds for all that spreading decides to come true.
+    spreads: bool,
+}
+
+impl Panel {
+    pub fn all(repertoire: &Repertoire, conditions: &Conditions, bins: &Bins, rounds: usize) -> Vec<Self> {
+        let panels = conditions.rows.chunks(64).enumerate().map(|(number, rows)| {
+            let cases = u64::MAX >> (64 - rows.len());
+            let mut held = vec![Truth::UNKNOWN; repertoire.species()];
+            let readout = |species: &crate::model::Species| Readout { species: species.index(), measured: 0, above: [0; 4] };
+            let mut readouts: Vec<_> = conditions.readouts.iter().map(readout).collect();
+            for (case, row) in rows.iter().enumerate() {
+                for &(species, value) in &row.held {
+                    held[species.index()] = held[species.index()].or_else(Truth::held(value, 1 << case));
+                }
+                for (readout, expected) in readouts.iter_mut().zip(&row.expected) {
+                    let Some(level) = expected.map(|value| bins.level(value)) else { continue };
+                    readout.measured |= 1 << case;
+                    readout.above[..level.index()].iter_mut().for_each(|above| *above |= 1 << case);
+                }
+            }
+            let fixed = held.iter().enumerate().map(|(species, held)| match repertoire.constant_starts[species] {
+                Some(value) if !repertoire.can_change(species) => held.or_else(Truth::held(value, u64::MAX)),
+                // Spare bits count as known, so that a species can be known in full and skipped.
+                _ => held.or_else(Truth::held(false, !cases)),
+            });
+            let fixed = fixed.chain([Truth::UNKNOWN]).collect();
+            // Each round makes at least one more of the decided species right, for good.
+            Self { first: 64 * number, cases, readouts, held, fixed, spreads: rounds >= repertoire.regulated.len() }
+        });
+        panels.collect()
+    }
+}
+
+/// What is known of a network, which may be only partly chosen, under one panel.
+#[derive(Clone, Default)]
+pub(crate) struct Knowledge {
+    /// What spreading decides of each species.
+    pub truths: Vec<Truth>,
+    /// For each wire, the cases in which it can sway its target. Only fixed values silence a wire:
+    /// a regulator that is decided later can still tip a switch on its way there.
+    pub live: Vec<u64>,
+    truth_stack: Vec<Truth>,
+    sway_stack: Vec<Sway>,
+}
+
+impl Knowledge {
+    /// Forgets all rules.
+    pub fn reset(&mut self, repertoire: &Repertoire, panel: &Panel) {
+        self.truths.clone_from(&panel.fixed);
+        self.live.clear();
+        self.live.resize(repertoire.sources.len(), 0);
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.truths.clone_from(&other.truths);
+        self.live.clone_from(&other.live);
+    }
+
+    /// Applies the chosen rules of `species` once, and says whether anything became known.
+    pub fn apply(&mut self, repertoire: &Repertoire, panel: &Panel, choices: &[u32], species: &[usize]) -> bool {
+        let rules = species.iter().filter_map(|&species| Some((species, repertoire.program(species, choices[species])?)));
+        panel.spreads
+            && sweep(&mut self.truths, rules, |truths, program| {
+                program.run(&mut self.truth_stack, |wire| truths[repertoire.sources[wire]])
+            })
+    }
+
+    /// Applies all the chosen rules until nothing more becomes known.
+    pub fn spread(&mut self, repertoire: &Repertoire, panel: &Panel, choices: &[u32]) {
+        while self.apply(repertoire, panel, choices, &repertoire.regulated) {}
+    }
+
+    /// Finds where the wires of a newly chosen rule are live.
+    pub fn connect(&mut self, repertoire: &Repertoire, panel: &Panel, species: usize, choice: u32) {
+        let Some(program) = repertoire.program(species, choice) else { return };
+        let fixed = |wire: usize| panel.fixed[repertoire.sources[wire]];
+        let free = !panel.fixed[species].known();
+        let any_fixed = program.operands().any(|wire| fixed(wire).known() & free != 0);
+        for wire in program.operands() {
+            let sway = |other| Sway { truth: fixed(other), swayed: if other == wire { !fixed(wire).known() } else { 0 } };
+            self.live[wire] = if any_fixed { free & program.run(&mut self.sway_stack, sway).swayed } else { free };
+        }
+    }
+}
+
+/// A truth, and the cases in which one chosen wire has a say in it.
+#[derive(Clone, Copy)]
+struct Sway {
+    truth: Truth,
+    swayed: u64,
+}
+
+impl Not for Sway {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self { truth: !self.truth, ..self }
+    }
+}
+
+impl BitAnd for Sway {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        let truth = self.truth & other.truth;
+        Self { truth, swayed: (self.swayed | other.swayed) & !truth.known() }
+    }
+}
+
+impl BitOr for Sway {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        !(!self & !other)
+    }
+}
+
+impl Logic for Sway {
+    const ON: Self = Self { truth: Truth::ON, swayed: 0 };
+}
