@@ -38,11 +38,16 @@ impl Default for Holding {
 
 impl Holding {
     /// Each candidate, with the fewest held species first.
-    fn candidates(&self, models: &Ensemble, conditions: &Conditions) -> impl Iterator<Item = Vec<(Species, bool)>> {
+    fn candidates(
+        &self,
+        models: &Ensemble,
+        conditions: &Conditions,
+    ) -> impl Iterator<Item = Vec<(Species, bool)>> {
         let (mut inputs, mut others) = (Vec::new(), Vec::new());
         for species in models.names().species() {
             let seen: Vec<_> = conditions.rows.iter().map(|row| row.holds(species)).unique().collect();
-            let is_input = models.rules(species).all(|rule| rule.is_none()) && seen.iter().any(Option::is_some);
+            let is_input =
+                models.rules(species).all(|rule| rule.is_none()) && seen.iter().any(Option::is_some);
             match seen[..] {
                 [Some(value)] if is_input => inputs.push(vec![(species, value)]),
                 _ if is_input => inputs.push(vec![(species, false), (species, true)]),
@@ -52,7 +57,8 @@ impl Holding {
                 _ => {}
             }
         }
-        let sets = (0..=self.most.min(others.len())).flat_map(move |size| others.clone().into_iter().combinations(size));
+        let sets = (0..=self.most.min(others.len()))
+            .flat_map(move |size| others.clone().into_iter().combinations(size));
         sets.flat_map(move |held| inputs.clone().into_iter().chain(held).multi_cartesian_product())
     }
 }
@@ -89,8 +95,12 @@ pub fn classify(
         return Err(Error::TooManyCandidates);
     }
     let condition = |held| Condition { held, expected: vec![None; readouts.len()], ..Condition::default() };
-    let candidates = Conditions { rows: holding.candidates(models, conditions).map(condition).collect(), readouts };
-    let assay = Assay::new(Repertoire::new(&Model::new(models.names().clone()), |species| models.rules(species)), scoring)?;
+    let candidates =
+        Conditions { rows: holding.candidates(models, conditions).map(condition).collect(), readouts };
+    let assay = Assay::new(
+        Repertoire::new(&Model::new(models.names().clone()), |species| models.rules(species)),
+        scoring,
+    )?;
     let panels = assay.panels(&candidates);
 
     // Networks are read a batch at a time, so that only distinct responses are kept.
@@ -103,7 +113,9 @@ pub fn classify(
             respond(&assay, panel, models.choices(member), context)
         });
         let parts = parts.into_iter().collect::<Result<Vec<_>, _>>()?;
-        batch.zip(parts.chunks(panels.len())).for_each(|(member, parts)| distinct.entry(parts.concat()).or_default().push(member));
+        batch
+            .zip(parts.chunks(panels.len()))
+            .for_each(|(member, parts)| distinct.entry(parts.concat()).or_default().push(member));
     }
 
     let groups = unite(distinct, context)?;
@@ -115,18 +127,32 @@ pub fn classify(
         representatives.push(weight, |species| models.rule(members[0], species));
     }
     let inputs = candidates.rows[0].held.len();
-    let effort = |row: &Condition| [row.held.len() - inputs, row.held.iter().filter(|(_, on)| *on).count()].map(|count| count as u32);
+    let effort = |row: &Condition| {
+        [row.held.len() - inputs, row.held.iter().filter(|(_, on)| *on).count()].map(|count| count as u32)
+    };
     let efforts = candidates.rows.iter().map(effort).collect();
-    Ok(Behaviors { representatives, membership, candidates, efforts, responses: groups.into_iter().map(|(levels, _)| levels).collect() })
+    Ok(Behaviors {
+        representatives,
+        membership,
+        candidates,
+        efforts,
+        responses: groups.into_iter().map(|(levels, _)| levels).collect(),
+    })
 }
 
 fn respond(assay: &Assay, panel: &Panel, choices: &[u32], context: &Context) -> Result<Vec<Levels>, Stopped> {
     context.check()?;
     let readouts = panel.readouts.len();
     let mut levels = vec![Levels::ANY; panel.cases.count_ones() as usize * readouts];
-    assay.bench(context).read(panel, choices, |_| panel.cases, Effort::Confirm, |case, readout, reading| {
-        levels[case * readouts + readout] = reading.levels;
-    })?;
+    assay.bench(context).read(
+        panel,
+        choices,
+        |_| panel.cases,
+        Effort::Confirm,
+        |case, readout, reading| {
+            levels[case * readouts + readout] = reading.levels;
+        },
+    )?;
     Ok(levels)
 }
 
@@ -141,7 +167,10 @@ fn unite(distinct: impl IntoIterator<Item = Group>, context: &Context) -> Result
         let meets = |known: &[Levels]| known.iter().zip(&levels).all(|(a, &b)| a.shared(b).is_some());
         match groups.iter_mut().find(|(known, _)| meets(known)) {
             Some((known, earlier)) => {
-                known.iter_mut().zip(levels).for_each(|(known, new)| *known = known.shared(new).unwrap_or(*known));
+                known
+                    .iter_mut()
+                    .zip(levels)
+                    .for_each(|(known, new)| *known = known.shared(new).unwrap_or(*known));
                 earlier.extend(members);
             }
             None => groups.push((levels, members)),
@@ -166,8 +195,13 @@ impl Behaviors {
     ///
     /// Among equally telling designs, those that hold fewer species win, and then those that hold
     /// fewer on. An undecided response separates nothing.
-    pub fn design(&self, options: &design::Options, context: &Context) -> Result<Outcome<Designs<usize>>, design::Error> {
-        let weights: Vec<u128> = (0..self.responses.len()).map(|behavior| self.representatives.weight(behavior).into()).collect();
+    pub fn design(
+        &self,
+        options: &design::Options,
+        context: &Context,
+    ) -> Result<Outcome<Designs<usize>>, design::Error> {
+        let weights: Vec<u128> =
+            (0..self.responses.len()).map(|behavior| self.representatives.weight(behavior).into()).collect();
         let mut table = Responses::new(&weights, self.candidates.readouts.len(), options)?;
         for (candidate, &effort) in self.efforts.iter().enumerate() {
             if context.check().is_err() {

@@ -46,9 +46,11 @@ type Subtree = (Node, f64);
 
 impl Plan {
     pub fn new(problem: &Problem, compiled: &Compiled, symmetry: Symmetry, context: &Context) -> Self {
-        let (population, generations) = if problem.relevant_size <= SMALL_SPACE { (40, 10) } else { (400, 100) };
+        let (population, generations) =
+            if problem.relevant_size <= SMALL_SPACE { (40, 10) } else { (400, 100) };
         let scout = Genetic { population, generations, runs: 1, ..Genetic::default() };
-        let scouted = scout.evolve(compiled, &symmetry, problem.options.scoring.seed, Share::ALL, true, context).best;
+        let scouted =
+            scout.evolve(compiled, &symmetry, problem.options.scoring.seed, Share::ALL, true, context).best;
         let alleles = symmetry.searched(&compiled.rules);
         let order = branching_order(compiled, &alleles);
         let mut plan = Self { symmetry, alleles, order, scouted, root: Err(Stopped) };
@@ -62,7 +64,8 @@ impl Plan {
 
     /// Makes the root, and drops each rule that is too costly even on its own.
     fn sift(&mut self, compiled: &Compiled, context: &Context) -> Result<Node, Stopped> {
-        let root = Grower::new(compiled, context).root(&self.alleles, |species| compiled.rules[species].len() > 1)?;
+        let root = Grower::new(compiled, context)
+            .root(&self.alleles, |species| compiled.rules[species].len() > 1)?;
         let sifted = context.map(self.order.iter().copied(), |species| {
             let mut kept = Vec::new();
             let mut grower = Grower::new(compiled, context);
@@ -76,7 +79,13 @@ impl Plan {
     }
 
     /// Visits the children of `node` that are within the scouted bound.
-    fn expand(&self, grower: &mut Grower, node: &Node, species: usize, mut visit: impl FnMut(&Node, u32)) -> Result<(), Stopped> {
+    fn expand(
+        &self,
+        grower: &mut Grower,
+        node: &Node,
+        species: usize,
+        mut visit: impl FnMut(&Node, u32),
+    ) -> Result<(), Stopped> {
         let mut child = Node::default();
         for &choice in &self.alleles[species] {
             if grower.grow(node, (species, choice), &mut child, self.bound())? {
@@ -149,10 +158,18 @@ impl Plan {
         findings.finished = true;
 
         let subtrees: Vec<Subtree> = share.of(subtrees).collect();
-        let (total, room, bound) = (subtrees.len(), findings.setting.max_models, AtomicU32::new(self.bound()));
+        let (total, room, bound) =
+            (subtrees.len(), findings.setting.max_models, AtomicU32::new(self.bound()));
         let progress = Mutex::new((findings, 0));
         context.map(subtrees, |(node, share)| {
-            let mut descent = Descent { plan: self, compiled, grower: Grower::new(compiled, context), bound: &bound, best: Best::default(), room };
+            let mut descent = Descent {
+                plan: self,
+                compiled,
+                grower: Grower::new(compiled, context),
+                bound: &bound,
+                best: Best::default(),
+                room,
+            };
             let mut path = vec![Node::default(); self.order.len()];
             let result = context.check().map_err(|_| 1.0).and_then(|()| descent.descend(&node, &mut path));
             let (findings, done) = &mut *progress.lock().expect("no task panics");
@@ -195,7 +212,9 @@ impl Descent<'_> {
         while let Some(&choice) = choices.next() {
             let bound = self.bound.load(Ordering::Relaxed);
             let grown = self.grower.grow(node, (species, choice), child, bound).map_err(|Stopped| 1.0);
-            if let Err(left) = grown.and_then(|within| if within { self.descend(child, path) } else { Ok(()) }) {
+            if let Err(left) =
+                grown.and_then(|within| if within { self.descend(child, path) } else { Ok(()) })
+            {
                 let fraction = |&choice: &u32| plan.fraction(compiled, species, choice);
                 return Err(left * fraction(&choice) + choices.map(fraction).sum::<f64>());
             }

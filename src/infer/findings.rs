@@ -85,7 +85,10 @@ impl Best {
         }
         let size: BigUint = cube.radices(rules, symmetry).product();
         self.tally.resize_with(choices.len(), BTreeMap::new);
-        self.tally.iter_mut().zip(choices).for_each(|(tally, &choice)| tally.entry(choice).or_default().0 += &size);
+        self.tally
+            .iter_mut()
+            .zip(choices)
+            .for_each(|(tally, &choice)| tally.entry(choice).or_default().0 += &size);
         self.keep([cube], room);
     }
 

@@ -38,7 +38,8 @@ fn trees(leaves: &[usize], and: bool) -> Vec<Rule> {
         return vec![Rule::Species(Species::new(only))];
     }
     let splits = partitions(leaves).into_iter().filter(|groups| groups.len() > 1);
-    let parts = splits.flat_map(|groups| groups.into_iter().map(|group| trees(&group, !and)).multi_cartesian_product());
+    let parts = splits
+        .flat_map(|groups| groups.into_iter().map(|group| trees(&group, !and)).multi_cartesian_product());
     parts.map(|parts| Rule::join(parts, and)).collect()
 }
 

@@ -80,7 +80,8 @@ impl Genetic {
     ) -> Evolution {
         let alleles = symmetry.searched(&compiled.rules);
         let genes: Vec<usize> = (0..alleles.len()).filter(|&species| alleles[species].len() > 1).collect();
-        let mut evolution = Evolution { best: Best::default(), scored: 0, finished: true, met: FxHashMap::default() };
+        let mut evolution =
+            Evolution { best: Best::default(), scored: 0, finished: true, met: FxHashMap::default() };
         let streams = std::iter::successors(Some(Xoshiro256PlusPlus::seed_from_u64(seed)), |previous| {
             let mut next = previous.clone();
             next.jump();
@@ -91,14 +92,20 @@ impl Genetic {
             let mut population = Vec::new();
             for generation in 1..=self.generations {
                 let mut unscored = Vec::new();
-                let children: Vec<_> = (0..self.population).map(|_| breeder.child(&population, run, &mut evolution, &mut unscored)).collect();
+                let children: Vec<_> = (0..self.population)
+                    .map(|_| breeder.child(&population, run, &mut evolution, &mut unscored))
+                    .collect();
                 evolution.finished = evolution.score(&unscored, compiled, symmetry, context).is_ok();
                 if !evolution.finished || scouting && evolution.best.cost == Some(0) {
                     return evolution;
                 }
-                population = children.into_iter().map(|child| (evolution.met[&child].fitness, child)).collect();
+                population =
+                    children.into_iter().map(|child| (evolution.met[&child].fitness, child)).collect();
                 let best = evolution.best.kept.len();
-                context.report("evolving", format_args!("run {}, generation {generation}, {best} best networks", run + 1));
+                context.report(
+                    "evolving",
+                    format_args!("run {}, generation {generation}, {best} best networks", run + 1),
+                );
             }
         }
         evolution
@@ -123,9 +130,11 @@ impl Breeder<'_> {
         unscored: &mut Vec<Box<[u32]>>,
     ) -> Box<[u32]> {
         let mut child: Box<[u32]> = match (self.select(parents), self.select(parents)) {
-            (Some(mother), Some(father)) => {
-                mother.iter().zip(father).map(|(&hers, &his)| if self.random.random() { hers } else { his }).collect()
-            }
+            (Some(mother), Some(father)) => mother
+                .iter()
+                .zip(father)
+                .map(|(&hers, &his)| if self.random.random() { hers } else { his })
+                .collect(),
             _ => (0..self.alleles.len()).map(|species| self.allele(species)).collect(),
         };
         if self.random.random_bool(self.settings.mutation) {
@@ -163,16 +172,27 @@ impl Breeder<'_> {
 }
 
 impl Evolution {
-    fn score(&mut self, networks: &[Box<[u32]>], compiled: &Compiled, symmetry: &Symmetry, context: &Context) -> Result<(), Stopped> {
+    fn score(
+        &mut self,
+        networks: &[Box<[u32]>],
+        compiled: &Compiled,
+        symmetry: &Symmetry,
+        context: &Context,
+    ) -> Result<(), Stopped> {
         context.check()?;
         let bound = self.best.cost.unwrap_or(u32::MAX);
         let batch = networks.len().div_ceil(4 * context.threads()).max(1);
         let scores = context.map(networks.chunks(batch), |batch| {
             let (mut bench, mut bound) = (compiled.assay.bench(context), bound);
-            batch.iter().map_while(|network| appraise(&mut bench, compiled, network, &mut bound).ok()).collect::<Vec<_>>()
+            batch
+                .iter()
+                .map_while(|network| appraise(&mut bench, compiled, network, &mut bound).ok())
+                .collect::<Vec<_>>()
         });
         let before = self.scored;
-        for (network, (fitness, cost)) in networks.chunks(batch).zip(scores).flat_map(|(batch, scores)| batch.iter().zip(scores)) {
+        for (network, (fitness, cost)) in
+            networks.chunks(batch).zip(scores).flat_map(|(batch, scores)| batch.iter().zip(scores))
+        {
             self.scored += 1;
             self.met.get_mut(network).expect("it was recorded when it was bred").fitness = fitness;
             if let Some(cost) = cost {
@@ -184,7 +204,12 @@ impl Evolution {
 }
 
 /// The fitness of `network`, and its confirmed cost unless that is surely above `bound`.
-fn appraise(bench: &mut Bench, compiled: &Compiled, network: &[u32], bound: &mut u32) -> Result<(u32, Option<u32>), Stopped> {
+fn appraise(
+    bench: &mut Bench,
+    compiled: &Compiled,
+    network: &[u32],
+    bound: &mut u32,
+) -> Result<(u32, Option<u32>), Stopped> {
     let (mut least, mut sure) = (0, true);
     let fitness = bench.compare(&compiled.panels, network, Effort::Glance, |reading, expected| {
         least += reading.levels.distance(expected);

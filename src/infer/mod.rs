@@ -120,5 +120,9 @@ impl From<Stopped> for Error {
 /// A count as people read it: in full up to 16 digits, and otherwise as in `6.39e25`.
 pub fn brief(count: &BigUint) -> String {
     let digits = count.to_string();
-    if digits.len() <= 16 { digits } else { format!("{}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1) }
+    if digits.len() <= 16 {
+        digits
+    } else {
+        format!("{}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1)
+    }
 }

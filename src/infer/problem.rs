@@ -110,7 +110,9 @@ impl fmt::Display for Advice {
         f.write_str(match self {
             Self::Small => "the space is small",
             Self::Affordable => "a trial shows that cuts leave few networks to score",
-            Self::Laborious => "a trial shows that cuts would leave the exhaustive search too many networks to score",
+            Self::Laborious => {
+                "a trial shows that cuts would leave the exhaustive search too many networks to score"
+            }
             Self::Vast => "the space is beyond the limit of the exhaustive search",
         })
     }
@@ -146,7 +148,8 @@ impl<'a> Problem<'a> {
         let mut relevant = FixedBitSet::with_capacity(counts.len());
         let mut pending: Vec<usize> = conditions.readouts.iter().map(|species| species.index()).collect();
         while let Some(species) = pending.pop() {
-            let is_free = || conditions.rows.iter().any(|row| row.held.iter().all(|(held, _)| held.index() != species));
+            let is_free =
+                || conditions.rows.iter().any(|row| row.held.iter().all(|(held, _)| held.index() != species));
             if !relevant.contains(species) && is_free() {
                 relevant.insert(species);
                 pending.extend(&regulators[species]);
@@ -173,7 +176,10 @@ impl<'a> Problem<'a> {
     /// Does `share` of a search. If it is stopped, the findings are the best so far.
     pub fn search(&self, search: Search, share: Share, context: &Context) -> Result<Findings, Error> {
         if search == Search::Exhaustive && self.is_vast() {
-            return Err(Error::TooManyNetworks { networks: self.space.size(), limit: self.options.max_space });
+            return Err(Error::TooManyNetworks {
+                networks: self.space.size(),
+                limit: self.options.max_space,
+            });
         }
         let compiled = self.compiled()?;
         let setting = Setting {
@@ -190,8 +196,10 @@ impl<'a> Problem<'a> {
             Search::Exhaustive => self.plan(context)?.search(compiled, share, &mut findings, context),
             Search::Genetic => {
                 let Options { genetic, scoring, .. } = &self.options;
-                let evolution = genetic.evolve(compiled, &Symmetry::default(), scoring.seed, share, false, context);
-                (findings.best, findings.scored, findings.finished) = (evolution.best, evolution.scored, evolution.finished);
+                let evolution =
+                    genetic.evolve(compiled, &Symmetry::default(), scoring.seed, share, false, context);
+                (findings.best, findings.scored, findings.finished) =
+                    (evolution.best, evolution.scored, evolution.finished);
             }
         }
         Ok(findings)
@@ -206,7 +214,8 @@ impl<'a> Problem<'a> {
         let compile = || {
             let rules = self.space.rules();
             let of = |species: crate::model::Species| rules[species.index()].iter().map(Option::as_ref);
-            let assay = Assay::new(Repertoire::new(&Model::new(self.space.names()), of), &self.options.scoring)?;
+            let assay =
+                Assay::new(Repertoire::new(&Model::new(self.space.names()), of), &self.options.scoring)?;
             Ok(Compiled { panels: assay.panels(self.conditions), rules, assay })
         };
         self.compiled.get_or_init(compile).as_ref().map_err(Error::clone)
@@ -220,10 +229,17 @@ impl<'a> Problem<'a> {
         let is_hidden = |&species: &usize| {
             compiled.panels.iter().all(|panel| {
                 panel.fixed[species].known() & panel.cases == 0
-                    && panel.readouts.iter().all(|readout| readout.species != species || readout.measured == 0)
+                    && panel
+                        .readouts
+                        .iter()
+                        .all(|readout| readout.species != species || readout.measured == 0)
             })
         };
-        let symmetry = Symmetry::new(&compiled.rules, &self.space.regulators(), (0..compiled.rules.len()).filter(is_hidden));
+        let symmetry = Symmetry::new(
+            &compiled.rules,
+            &self.space.regulators(),
+            (0..compiled.rules.len()).filter(is_hidden),
+        );
         let plan = Plan::new(self, compiled, symmetry, context);
         Ok(self.plan.get_or_init(|| plan))
     }

@@ -58,20 +58,29 @@ pub struct Sensitivity {
 }
 
 /// Scores `model` after each single change. If it is stopped, the result has the changes that were done.
-pub fn sensitivity(model: &Model, conditions: &Conditions, scoring: &Scoring, context: &Context) -> Result<Outcome<Sensitivity>, Error> {
+pub fn sensitivity(
+    model: &Model,
+    conditions: &Conditions,
+    scoring: &Scoring,
+    context: &Context,
+) -> Result<Outcome<Sensitivity>, Error> {
     let measurements = conditions.measurements();
     if measurements == 0 {
         return Err(feedback::Error::NothingMeasured.into());
     }
     // Every changed rule is one more choice for its species, so that all share one set of draws.
-    let mut rules: Vec<_> = model.names().species().map(|species| vec![model.rule(species).cloned()]).collect();
+    let mut rules: Vec<_> =
+        model.names().species().map(|species| vec![model.rule(species).cloned()]).collect();
     let mut trials = Vec::new();
     for (species, change, rule) in changed_rules(model) {
         trials.push((species, change, rules[species.index()].len()));
         rules[species.index()].push(rule);
     }
     trials.extend(model.names().species().map(|species| (species, Change::Remove, 0)));
-    let assay = Assay::new(Repertoire::new(model, |species| rules[species.index()].iter().map(Option::as_ref)), scoring)?;
+    let assay = Assay::new(
+        Repertoire::new(model, |species| rules[species.index()].iter().map(Option::as_ref)),
+        scoring,
+    )?;
     let panels = assay.panels(conditions);
     let unchanged = assay.bench(context).cost(&panels, &vec![0; rules.len()])?;
 
@@ -83,13 +92,19 @@ pub fn sensitivity(model: &Model, conditions: &Conditions, scoring: &Scoring, co
         choices[species.index()] = choice as u32;
         let removed = (change == Change::Remove).then(|| assay.panels(&without(conditions, species)));
         let cost = assay.bench(context).cost(removed.as_ref().unwrap_or(&panels), &choices).ok()?;
-        let rule = if removed.is_some() { Some(Rule::Constant(false)) } else { rules[species.index()][choice].clone() };
+        let rule = if removed.is_some() {
+            Some(Rule::Constant(false))
+        } else {
+            rules[species.index()][choice].clone()
+        };
         Some(Effect { species, change, rule, p_score: p_score(cost, measurements), response: 0.0 })
     });
     let mut effects: Vec<Effect> = effects.into_iter().flatten().collect();
     for kind in effects.chunk_by_mut(|a, b| a.change.kind() == b.change.kind()) {
         let largest = kind.iter().map(|effect| effect.p_score).fold(0.0, f64::max);
-        kind.iter_mut().filter(|_| largest > 0.0).for_each(|effect| effect.response = effect.p_score / largest);
+        kind.iter_mut()
+            .filter(|_| largest > 0.0)
+            .for_each(|effect| effect.response = effect.p_score / largest);
     }
     let finished = effects.len() == total;
     Ok(Outcome::new(Sensitivity { p_score: p_score(unchanged, measurements), effects }, finished))
@@ -100,13 +115,18 @@ fn changed_rules(model: &Model) -> impl Iterator<Item = (Species, Change, Option
         let sources = rule.regulators().into_iter().map(|Regulator { species, .. }| species).unique();
         sources.map(move |source| (target, rule, source))
     });
-    let drops = edges.clone().map(|(target, rule, source)| (target, Change::Drop(source), dropped(rule, source)));
+    let drops =
+        edges.clone().map(|(target, rule, source)| (target, Change::Drop(source), dropped(rule, source)));
     let flips = edges.map(|(target, rule, source)| {
-        let mut negated = |species| if species == source { !Rule::Species(species) } else { Rule::Species(species) };
+        let mut negated =
+            |species| if species == source { !Rule::Species(species) } else { Rule::Species(species) };
         (target, Change::Flip(source), Some(rule.substitute(&mut negated)))
     });
     let swaps = model.rules().flat_map(|(target, rule)| {
-        swapped(rule).into_iter().enumerate().map(move |(position, rule)| (target, Change::Swap(position), Some(rule)))
+        swapped(rule)
+            .into_iter()
+            .enumerate()
+            .map(move |(position, rule)| (target, Change::Swap(position), Some(rule)))
     });
     drops.chain(flips).chain(swaps)
 }
@@ -152,7 +172,11 @@ fn swapped(rule: &Rule) -> Vec<Rule> {
 fn without(conditions: &Conditions, species: Species) -> Conditions {
     let rows = conditions.rows.iter().map(|row| {
         let others = row.held.iter().copied().filter(|(held, _)| *held != species);
-        Condition { name: String::new(), held: others.chain([(species, false)]).collect(), expected: row.expected.clone() }
+        Condition {
+            name: String::new(),
+            held: others.chain([(species, false)]).collect(),
+            expected: row.expected.clone(),
+        }
     });
     Conditions { readouts: conditions.readouts.clone(), rows: rows.collect() }
 }

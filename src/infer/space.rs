@@ -42,7 +42,8 @@ struct Candidate {
 
 impl Candidate {
     fn regulators(&self) -> impl Iterator<Item = Regulator> + Clone {
-        let signs = [Sign::Positive, Sign::Negative].into_iter().zip(self.signs).filter(|&(_, allowed)| allowed);
+        let signs =
+            [Sign::Positive, Sign::Negative].into_iter().zip(self.signs).filter(|&(_, allowed)| allowed);
         signs.map(|(sign, _)| Regulator { species: Species::new(self.species), sign })
     }
 }
@@ -132,14 +133,21 @@ impl Space {
     pub fn constrain(&mut self, target: Species, constraint: Constraint) -> Result<(), Error> {
         let signs = |sign: Option<Sign>| [sign != Some(Sign::Negative), sign != Some(Sign::Positive)];
         let menu = &mut self.menus[target.index()];
-        let place = |source: Species| menu.candidates.iter().position(|known| known.species == source.index());
+        let place =
+            |source: Species| menu.candidates.iter().position(|known| known.species == source.index());
         match constraint {
             Constraint::Fix(rule) => menu.fixed = vec![rule],
             Constraint::Regulated => menu.regulated = true,
             Constraint::Allow(source, sign) => match place(source) {
                 Some(at) => (0..2).for_each(|which| menu.candidates[at].signs[which] |= signs(sign)[which]),
-                None if menu.candidates.len() == MAX_CANDIDATES => return Err(Error::TooManyRegulators(menu.name.clone())),
-                None => menu.candidates.push(Candidate { species: source.index(), signs: signs(sign), required: false }),
+                None if menu.candidates.len() == MAX_CANDIDATES => {
+                    return Err(Error::TooManyRegulators(menu.name.clone()));
+                }
+                None => menu.candidates.push(Candidate {
+                    species: source.index(),
+                    signs: signs(sign),
+                    required: false,
+                }),
             },
             Constraint::Forbid(source, sign) => {
                 if let Some(at) = place(source) {
@@ -149,7 +157,10 @@ impl Space {
             Constraint::Require(source, sign) => {
                 let Some(at) = place(source) else {
                     let species = menu.name.clone();
-                    return Err(Error::NoCandidate { species, regulator: self.menus[source.index()].name.clone() });
+                    return Err(Error::NoCandidate {
+                        species,
+                        regulator: self.menus[source.index()].name.clone(),
+                    });
                 };
                 (0..2).for_each(|which| menu.candidates[at].signs[which] &= signs(sign)[which]);
                 menu.candidates[at].required = true;
@@ -168,11 +179,14 @@ impl Space {
             ways.resize(menu.candidates.len().min(self.max_regulators) + 1, BigUint::ZERO);
             for candidate in menu.usable() {
                 for size in (0..ways.len()).rev() {
-                    let with = size.checked_sub(1).map_or(BigUint::ZERO, |fewer| &ways[fewer] * candidate.regulators().count());
+                    let with = size
+                        .checked_sub(1)
+                        .map_or(BigUint::ZERO, |fewer| &ways[fewer] * candidate.regulators().count());
                     ways[size] = if candidate.required { with } else { with + &ways[size] };
                 }
             }
-            ways.iter().zip(&shapes).map(|(ways, shapes)| ways * shapes).sum::<BigUint>() + u8::from(menu.allows_no_rule())
+            ways.iter().zip(&shapes).map(|(ways, shapes)| ways * shapes).sum::<BigUint>()
+                + u8::from(menu.allows_no_rule())
         };
         self.menus.iter().map(|menu| if menu.fixed.is_empty() { count(menu) } else { 1u8.into() }).collect()
     }
@@ -190,9 +204,11 @@ impl Space {
         }
         let rules: BigUint = counts.iter().sum();
         match counts.iter().position_max() {
-            Some(most) if rules > MAX_RULES.into() => {
-                Err(Error::TooManyRules { networks: self.size(), rules, species: self.menus[most].name.clone() })
-            }
+            Some(most) if rules > MAX_RULES.into() => Err(Error::TooManyRules {
+                networks: self.size(),
+                rules,
+                species: self.menus[most].name.clone(),
+            }),
             _ => Ok(()),
         }
     }
@@ -211,19 +227,26 @@ impl Space {
         let mut shapes_by_size = vec![Vec::new()];
         let mut list = |menu: &Menu| {
             let mut rules = Vec::from_iter(menu.allows_no_rule().then_some(None));
-            let (required, optional): (Vec<_>, Vec<_>) = menu.usable().partition(|candidate| candidate.required);
+            let (required, optional): (Vec<_>, Vec<_>) =
+                menu.usable().partition(|candidate| candidate.required);
             for size in required.len().max(1)..=menu.usable().count().min(self.max_regulators) {
                 shapes_by_size.extend((shapes_by_size.len()..=size).map(shapes));
                 for extra in optional.iter().combinations(size - required.len()) {
-                    let chosen = menu.usable().filter(|candidate| candidate.required || extra.contains(&candidate));
+                    let chosen =
+                        menu.usable().filter(|candidate| candidate.required || extra.contains(&candidate));
                     for regulators in chosen.map(Candidate::regulators).multi_cartesian_product() {
-                        let fill = |shape: &Rule| Some(shape.substitute(&mut |place| regulators[place.index()].into()));
+                        let fill = |shape: &Rule| {
+                            Some(shape.substitute(&mut |place| regulators[place.index()].into()))
+                        };
                         rules.extend(shapes_by_size[size].iter().map(fill));
                     }
                 }
             }
             rules
         };
-        self.menus.iter().map(|menu| if menu.fixed.is_empty() { list(menu) } else { menu.fixed.clone() }).collect()
+        self.menus
+            .iter()
+            .map(|menu| if menu.fixed.is_empty() { list(menu) } else { menu.fixed.clone() })
+            .collect()
     }
 }

@@ -67,7 +67,9 @@ impl Findings {
             let rules: &Vec<Option<Rule>> = &rules[species];
             rules[choice as usize].as_ref().map_or(0, |rule| rule.regulators().len())
         };
-        listed.sort_by_cached_key(|choices| (choices.iter().enumerate().map(size).sum::<usize>(), choices.clone()));
+        listed.sort_by_cached_key(|choices| {
+            (choices.iter().enumerate().map(size).sum::<usize>(), choices.clone())
+        });
         let mut models = Ensemble::new(setting.space.names(), complete && count == listed.len().into());
         for choices in &listed {
             models.push(1, |species| &rules[species.index()][choices[species.index()] as usize]);
@@ -92,7 +94,8 @@ fn list(best: &Best, rules: &Rules, symmetry: &Symmetry, most: usize) -> Vec<Vec
     let (mut cubes, mut listed): (Vec<&Cube>, _) = (best.kept.iter().collect(), Vec::new());
     for number in 0.. {
         cubes.retain(|cube| {
-            listed.len() < most && member(cube, number, rules, symmetry).map(|choices| listed.push(choices)).is_some()
+            listed.len() < most
+                && member(cube, number, rules, symmetry).map(|choices| listed.push(choices)).is_some()
         });
         if cubes.is_empty() {
             break;
@@ -131,7 +134,11 @@ fn frequencies(best: &Best, rules: &Rules, symmetry: &Symmetry) -> Vec<RuleFrequ
         orbits.iter().for_each(|&orbit| sizes[orbit as usize] += 1usize);
         let mut unchosen = BigUint::ZERO;
         for (&choice, count) in tally {
-            *(if choice == UNCHOSEN { &mut unchosen } else { &mut sums[orbits[choice as usize] as usize] }) += &count.0;
+            *(if choice == UNCHOSEN {
+                &mut unchosen
+            } else {
+                &mut sums[orbits[choice as usize] as usize]
+            }) += &count.0;
         }
         let first = all.len();
         for (rule, &orbit) in rules.iter().zip(&orbits) {

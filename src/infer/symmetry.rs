@@ -42,12 +42,16 @@ impl Symmetry {
             }
             let targets = (0..rules.len()).filter(|&target| regulators[target].contains(&species));
             let images = [species].into_iter().chain(targets).map(|target| {
-                let positions: &FxHashMap<_, _> = positions.entry(target).or_insert_with(|| rules[target].iter().zip(0..).collect());
+                let positions: &FxHashMap<_, _> =
+                    positions.entry(target).or_insert_with(|| rules[target].iter().zip(0..).collect());
                 let mut mirrored = |other: crate::model::Species| {
                     if other.index() == species { !Rule::Species(other) } else { Rule::Species(other) }
                 };
-                let mut image = |rule: &Rule| if target == species { rule.opposite() } else { rule.substitute(&mut mirrored) };
-                let images = rules[target].iter().map(|rule| positions.get(&rule.as_ref().map(&mut image)).copied());
+                let mut image = |rule: &Rule| {
+                    if target == species { rule.opposite() } else { rule.substitute(&mut mirrored) }
+                };
+                let images =
+                    rules[target].iter().map(|rule| positions.get(&rule.as_ref().map(&mut image)).copied());
                 Some((target, images.collect::<Option<_>>()?))
             });
             symmetry.0.extend(images.collect::<Option<_>>().map(|images| Mirror { species, images }));
@@ -74,8 +78,11 @@ impl Symmetry {
 
     /// For each species, the rules that need searching.
     pub fn searched(&self, rules: &Rules) -> Vec<Vec<u32>> {
-        let mut searched: Vec<Vec<u32>> = rules.iter().map(|rules| (0..rules.len() as u32).collect()).collect();
-        self.species().for_each(|species| searched[species].retain(|&choice| is_upright(&rules[species][choice as usize])));
+        let mut searched: Vec<Vec<u32>> =
+            rules.iter().map(|rules| (0..rules.len() as u32).collect()).collect();
+        self.species().for_each(|species| {
+            searched[species].retain(|&choice| is_upright(&rules[species][choice as usize]))
+        });
         searched
     }
 
@@ -106,7 +113,9 @@ impl Symmetry {
     /// For each of the `count` rules of `species`, a label that it shares with its mirror images.
     pub fn orbits(&self, species: usize, count: usize) -> Vec<u32> {
         let mut orbits = UnionFind::new(count);
-        for (_, images) in self.0.iter().flat_map(|mirror| &mirror.images).filter(|(target, _)| *target == species) {
+        for (_, images) in
+            self.0.iter().flat_map(|mirror| &mirror.images).filter(|(target, _)| *target == species)
+        {
             images.iter().zip(0..).for_each(|(&image, choice)| _ = orbits.union(choice, image));
         }
         orbits.into_labeling()

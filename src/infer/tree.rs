@@ -47,22 +47,40 @@ pub(super) struct Grower<'a> {
 impl<'a> Grower<'a> {
     pub fn new(compiled: &'a Compiled, context: &'a Context) -> Self {
         let repertoire = &compiled.assay.repertoire;
-        let (reach, needed) = (vec![0; repertoire.species() + 1], FixedBitSet::with_capacity(repertoire.species()));
+        let (reach, needed) =
+            (vec![0; repertoire.species() + 1], FixedBitSet::with_capacity(repertoire.species()));
         let (bench, panels) = (compiled.assay.bench(context), &compiled.panels[..]);
-        Self { repertoire, panels, context, bench, nodes: 0, reach, due: Vec::new(), needed, doubtful: Vec::new() }
+        Self {
+            repertoire,
+            panels,
+            context,
+            bench,
+            nodes: 0,
+            reach,
+            due: Vec::new(),
+            needed,
+            doubtful: Vec::new(),
+        }
     }
 
     /// The node in which only the species without a choice have their rules.
-    pub fn root(&mut self, alleles: &[Vec<u32>], has_choice: impl Fn(usize) -> bool) -> Result<Node, Stopped> {
-        let choices: Vec<u32> = (0..alleles.len()).map(|one| if has_choice(one) { UNCHOSEN } else { alleles[one][0] }).collect();
+    pub fn root(
+        &mut self,
+        alleles: &[Vec<u32>],
+        has_choice: impl Fn(usize) -> bool,
+    ) -> Result<Node, Stopped> {
+        let choices: Vec<u32> =
+            (0..alleles.len()).map(|one| if has_choice(one) { UNCHOSEN } else { alleles[one][0] }).collect();
         let knowledge = self.panels.iter().map(|panel| {
             let mut knowledge = Knowledge::default();
             knowledge.reset(self.repertoire, panel);
             knowledge.spread(self.repertoire, panel, &choices);
-            (0..choices.len()).for_each(|species| knowledge.connect(self.repertoire, panel, species, choices[species]));
+            (0..choices.len())
+                .for_each(|species| knowledge.connect(self.repertoire, panel, species, choices[species]));
             knowledge
         });
-        let unsettled = self.panels.iter().flat_map(|panel| &panel.readouts).map(|readout| readout.measured).collect();
+        let unsettled =
+            self.panels.iter().flat_map(|panel| &panel.readouts).map(|readout| readout.measured).collect();
         let mut root = Node { knowledge: knowledge.collect(), choices, cost: 0, unsettled };
         self.settle_decided(&mut root);
         self.settle_closed(&mut root, u32::MAX)?;
@@ -70,7 +88,13 @@ impl<'a> Grower<'a> {
     }
 
     /// Makes `child` from `parent` by one more choice, and says whether it costs at most `bound`.
-    pub fn grow(&mut self, parent: &Node, (species, choice): (usize, u32), child: &mut Node, bound: u32) -> Result<bool, Stopped> {
+    pub fn grow(
+        &mut self,
+        parent: &Node,
+        (species, choice): (usize, u32),
+        child: &mut Node,
+        bound: u32,
+    ) -> Result<bool, Stopped> {
         self.nodes += 1;
         if self.nodes.is_multiple_of(1024) {
             self.context.check()?;
@@ -80,7 +104,9 @@ impl<'a> Grower<'a> {
         child.cost = parent.cost;
         child.unsettled.clone_from(&parent.unsettled);
         child.knowledge.resize_with(self.panels.len(), Knowledge::default);
-        for ((knowledge, inherited), panel) in child.knowledge.iter_mut().zip(&parent.knowledge).zip(self.panels) {
+        for ((knowledge, inherited), panel) in
+            child.knowledge.iter_mut().zip(&parent.knowledge).zip(self.panels)
+        {
             knowledge.copy_from(inherited);
             if knowledge.apply(self.repertoire, panel, &child.choices, &[species]) {
                 knowledge.spread(self.repertoire, panel, &child.choices);
@@ -101,7 +127,9 @@ impl<'a> Grower<'a> {
     }
 
     fn settle_decided(&self, node: &mut Node) {
-        for ((panel, knowledge), unsettled) in self.panels.iter().zip(&node.knowledge).zip(node.unsettled.chunks_mut(self.readouts())) {
+        for ((panel, knowledge), unsettled) in
+            self.panels.iter().zip(&node.knowledge).zip(node.unsettled.chunks_mut(self.readouts()))
+        {
             for (readout, unsettled) in panel.readouts.iter().zip(unsettled) {
                 let truth = knowledge.truths[readout.species];
                 if *unsettled & truth.known() != 0 {
@@ -115,7 +143,8 @@ impl<'a> Grower<'a> {
     /// Samples the values that no unchosen species can sway, unless the cost passes `bound` first.
     fn settle_closed(&mut self, node: &mut Node, bound: u32) -> Result<bool, Stopped> {
         let Node { choices, cost, knowledge, unsettled } = node;
-        let subject = |number: usize| Subject { panel: &self.panels[number], choices, knowledge: &knowledge[number] };
+        let subject =
+            |number: usize| Subject { panel: &self.panels[number], choices, knowledge: &knowledge[number] };
         self.doubtful.clear();
         for (number, unsettled) in unsettled.chunks_mut(self.readouts()).enumerate() {
             let subject = subject(number);
@@ -127,13 +156,18 @@ impl<'a> Grower<'a> {
                 *unsettled &= self.reach[readout.species];
             }
             for case in cases(self.due.iter().fold(0, |all, due| all | due)) {
-                self.bench.glance(subject, case, |index| self.due[index], |index, reading| {
-                    let distance = reading.levels.distance(readouts[index].expected(case));
-                    *cost += distance;
-                    if !reading.levels.is_decided() {
-                        self.doubtful.push((number, case, index, distance));
-                    }
-                })?;
+                self.bench.glance(
+                    subject,
+                    case,
+                    |index| self.due[index],
+                    |index, reading| {
+                        let distance = reading.levels.distance(readouts[index].expected(case));
+                        *cost += distance;
+                        if !reading.levels.is_decided() {
+                            self.doubtful.push((number, case, index, distance));
+                        }
+                    },
+                )?;
                 if *cost > bound {
                     return Ok(false);
                 }
@@ -141,7 +175,8 @@ impl<'a> Grower<'a> {
         }
         for &(number, case, index, counted) in &self.doubtful {
             let reading = self.bench.confirm(subject(number), case, index, Effort::Confirm)?;
-            *cost = *cost - counted + reading.levels.distance(self.panels[number].readouts[index].expected(case));
+            *cost =
+                *cost - counted + reading.levels.distance(self.panels[number].readouts[index].expected(case));
             if *cost > bound {
                 return Ok(false);
             }
@@ -152,13 +187,22 @@ impl<'a> Grower<'a> {
     /// The first species in `order` that is unchosen and can sway an unsettled value.
     pub fn branch(&mut self, node: &Node, order: &[usize]) -> Option<usize> {
         self.needed.clear();
-        for ((panel, knowledge), unsettled) in self.panels.iter().zip(&node.knowledge).zip(node.unsettled.chunks(self.readouts())) {
+        for ((panel, knowledge), unsettled) in
+            self.panels.iter().zip(&node.knowledge).zip(node.unsettled.chunks(self.readouts()))
+        {
             self.reach.fill(0);
-            panel.readouts.iter().zip(unsettled).for_each(|(readout, cases)| self.reach[readout.species] |= cases);
+            panel
+                .readouts
+                .iter()
+                .zip(unsettled)
+                .for_each(|(readout, cases)| self.reach[readout.species] |= cases);
             mark_upstream(self.repertoire, |wire, _| knowledge.live[wire], &mut self.reach);
             self.needed.extend(order.iter().copied().filter(|&species| self.reach[species] != 0));
         }
-        order.iter().copied().find(|&species| node.choices[species] == UNCHOSEN && self.needed.contains(species))
+        order
+            .iter()
+            .copied()
+            .find(|&species| node.choices[species] == UNCHOSEN && self.needed.contains(species))
     }
 }
 
@@ -172,7 +216,8 @@ fn mark_open(repertoire: &Repertoire, Subject { panel, choices, knowledge }: Sub
     while std::mem::take(&mut grown) {
         for &species in repertoire.regulated.iter().filter(|&&species| choices[species] != UNCHOSEN) {
             let wires = repertoire.inputs[species].clone();
-            let swayed = wires.fold(0, |cases, wire| cases | knowledge.live[wire] & open[repertoire.sources[wire]]);
+            let swayed =
+                wires.fold(0, |cases, wire| cases | knowledge.live[wire] & open[repertoire.sources[wire]]);
             grown |= std::mem::replace(&mut open[species], swayed) != swayed;
         }
     }
@@ -197,16 +242,20 @@ fn mark_upstream(repertoire: &Repertoire, live: impl Fn(usize, usize) -> u64, re
 /// more expected value for the fewest combinations.
 pub(super) fn branching_order(compiled: &Compiled, alleles: &[Vec<u32>]) -> Vec<usize> {
     let repertoire = &compiled.assay.repertoire;
-    let with_choice = || repertoire.regulated.iter().copied().filter(|&species| compiled.rules[species].len() > 1);
-    let cones = compiled.panels.iter().flat_map(|panel| panel.readouts.iter().map(move |readout| (panel, readout)));
+    let with_choice =
+        || repertoire.regulated.iter().copied().filter(|&species| compiled.rules[species].len() > 1);
+    let cones =
+        compiled.panels.iter().flat_map(|panel| panel.readouts.iter().map(move |readout| (panel, readout)));
     let cones = cones.flat_map(|(panel, readout)| {
         let mut reach = vec![0; repertoire.species() + 1];
         reach[readout.species] = readout.measured & !panel.fixed[readout.species].known();
         mark_upstream(repertoire, |_, source| !panel.fixed[source].known(), &mut reach);
-        cases(readout.measured).map(move |case| with_choice().filter(|&species| reach[species] >> case & 1 == 1).collect_vec())
+        cases(readout.measured)
+            .map(move |case| with_choice().filter(|&species| reach[species] >> case & 1 == 1).collect_vec())
     });
     let mut cones: Vec<Vec<usize>> = cones.unique().collect();
-    let combinations = |cone: &Vec<usize>| cone.iter().map(|&species| alleles[species].len() as f64).product::<f64>();
+    let combinations =
+        |cone: &Vec<usize>| cone.iter().map(|&species| alleles[species].len() as f64).product::<f64>();
     let mut order = Vec::new();
     while let Some(next) = cones.iter().position_min_by(|a, b| combinations(a).total_cmp(&combinations(b))) {
         let next = cones.swap_remove(next);

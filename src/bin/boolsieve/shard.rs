@@ -86,15 +86,23 @@ impl Shard {
         let read = |name| std::env::var(name).ok()?.trim().parse::<u32>().ok().map(|number| number as usize);
         if let (Some(rank), Some(count)) = (read("OMPI_COMM_WORLD_RANK"), read("OMPI_COMM_WORLD_SIZE")) {
             Self::new(rank + 1, count)
-        } else if let (Some(task), Some(count)) = (read("SLURM_ARRAY_TASK_ID"), read("SLURM_ARRAY_TASK_COUNT")) {
-            let (first, step) = (read("SLURM_ARRAY_TASK_MIN").unwrap_or(0), read("SLURM_ARRAY_TASK_STEP").unwrap_or(1));
+        } else if let (Some(task), Some(count)) =
+            (read("SLURM_ARRAY_TASK_ID"), read("SLURM_ARRAY_TASK_COUNT"))
+        {
+            let (first, step) =
+                (read("SLURM_ARRAY_TASK_MIN").unwrap_or(0), read("SLURM_ARRAY_TASK_STEP").unwrap_or(1));
             let even = read("SLURM_ARRAY_TASK_MAX").is_none_or(|last| last + step == first + count * step);
-            ensure!(even && step > 0 && task >= first, "the tasks of this Slurm array are unevenly numbered; use --shard K/N");
+            ensure!(
+                even && step > 0 && task >= first,
+                "the tasks of this Slurm array are unevenly numbered; use --shard K/N"
+            );
             Self::new((task - first) / step + 1, count)
         } else if let (Some(rank), Some(count)) = (read("SLURM_PROCID"), read("SLURM_NTASKS")) {
             Self::new(rank + 1, count)
         } else {
-            bail!("--shard auto found no rank; start the command with mpirun, srun or a Slurm array, or use --shard K/N")
+            bail!(
+                "--shard auto found no rank; start the command with mpirun, srun or a Slurm array, or use --shard K/N"
+            )
         }
     }
 
@@ -105,12 +113,21 @@ impl Shard {
 
     /// Saves this shard's `piece` of the result of `job`. Its `options` must be the same in every
     /// shard, so they should hold no paths: the inputs are compared by content.
-    pub fn save(self, session: &Session, job: &str, options: &impl Serialize, piece: &impl Serialize) -> Result<()> {
+    pub fn save(
+        self,
+        session: &Session,
+        job: &str,
+        options: &impl Serialize,
+        piece: &impl Serialize,
+    ) -> Result<()> {
         let folder = session.out.join(format!("shard-{}-of-{}", self.number, self.count));
         let mut output = Output::new(&folder, "shard");
         output.write(PIECE, |out| Ok(serde_json::to_writer(out, piece)?))?;
         output.finish(session, options, json!({ "job": job, "shard": self }))?;
-        session.say(format_args!("Shard {self} is in {}. When all are done, join them with `boolsieve merge`.", folder.display()));
+        session.say(format_args!(
+            "Shard {self} is in {}. When all are done, join them with `boolsieve merge`.",
+            folder.display()
+        ));
         Ok(())
     }
 }
@@ -158,23 +175,40 @@ impl Shards {
         for folder in folders.iter().map(|folder| shard_folders(folder)).flatten_ok() {
             let folder = folder?;
             let record: Record = session.read(&folder.join(RECORD), |bytes| serde_json::from_slice(bytes))?;
-            Shard::new(record.shard.number, record.shard.count).with_context(|| folder.display().to_string())?;
+            Shard::new(record.shard.number, record.shard.count)
+                .with_context(|| folder.display().to_string())?;
             let (theirs, ours) = (&record.version, env!("CARGO_PKG_VERSION"));
-            ensure!(theirs == ours, "{} was written by version {theirs}, and this is {ours}; use one version for all", folder.display());
+            ensure!(
+                theirs == ours,
+                "{} was written by version {theirs}, and this is {ours}; use one version for all",
+                folder.display()
+            );
             records.push(Record { folder, ..record });
         }
         records.sort_by_key(|record| record.shard.number);
         for (one, next) in records.iter().tuple_windows() {
             let both = format!("{} and {}", one.folder.display(), next.folder.display());
             if let Some(mismatch) = one.mismatch(next) {
-                bail!("mismatched shards: {both} differ in {mismatch}; rerun the outdated one, or name only the folders of one job");
+                bail!(
+                    "mismatched shards: {both} differ in {mismatch}; rerun the outdated one, or name only the folders of one job"
+                );
             }
-            ensure!(one.shard.number != next.shard.number, "shard {} is repeated, in {both}; name each once", one.shard);
+            ensure!(
+                one.shard.number != next.shard.number,
+                "shard {} is repeated, in {both}; name each once",
+                one.shard
+            );
         }
         let count = records.first().context("no folder was named")?.shard.count;
-        let is_missing = |number: &usize| records.binary_search_by_key(number, |record| record.shard.number).is_err();
-        let missing = (1..=count).filter(is_missing).take(10).map(|number| Shard { number, count }).join(", ");
-        ensure!(missing.is_empty(), "{} of {count} shards missing: {missing}; run each with --shard, or name its folder", count - records.len());
+        let is_missing =
+            |number: &usize| records.binary_search_by_key(number, |record| record.shard.number).is_err();
+        let missing =
+            (1..=count).filter(is_missing).take(10).map(|number| Shard { number, count }).join(", ");
+        ensure!(
+            missing.is_empty(),
+            "{} of {count} shards missing: {missing}; run each with --shard, or name its folder",
+            count - records.len()
+        );
         Ok(Self(records))
     }
 
@@ -204,7 +238,11 @@ impl Shards {
             let read = || {
                 let bytes = fs::read(&path)?;
                 let intact = record.outputs.contains(&FileRecord::of(Path::new(PIECE), &bytes));
-                ensure!(intact, "the file has changed since it was written; run shard {} again", record.shard);
+                ensure!(
+                    intact,
+                    "the file has changed since it was written; run shard {} again",
+                    record.shard
+                );
                 Ok(serde_json::from_slice(&bytes)?)
             };
             read().with_context(|| path.display().to_string())
@@ -217,7 +255,16 @@ fn shard_folders(folder: &Path) -> Result<Vec<PathBuf>> {
         return Ok(vec![folder.to_owned()]);
     }
     let entries = fs::read_dir(folder).with_context(|| folder.display().to_string())?;
-    let found = entries.flatten().map(|entry| entry.path()).filter(|path| path.join(RECORD).is_file()).sorted().collect_vec();
-    ensure!(!found.is_empty(), "{} holds no shard; name the --out folder of a command that ran with --shard", folder.display());
+    let found = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.join(RECORD).is_file())
+        .sorted()
+        .collect_vec();
+    ensure!(
+        !found.is_empty(),
+        "{} holds no shard; name the --out folder of a command that ran with --shard",
+        folder.display()
+    );
     Ok(found)
 }

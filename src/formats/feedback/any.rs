@@ -34,7 +34,9 @@ impl Models {
         (index < self.count()).then(|| match self {
             Self::One(model) => model.clone(),
             Self::Rules(ensemble) => ensemble.model(index),
-            Self::Clauses(family) => Model::from_network(&family.catalog, &family.members[index].network, |_| false),
+            Self::Clauses(family) => {
+                Model::from_network(&family.catalog, &family.members[index].network, |_| false)
+            }
         })
     }
 }
@@ -44,7 +46,8 @@ pub fn read_models(bytes: &[u8]) -> Result<Models, Error> {
     // What is not text can only be a spreadsheet.
     let Ok(text) = decode(bytes) else {
         let clauses = networks::read(bytes).ok().filter(|family| !family.catalog.is_empty());
-        return clauses.map_or_else(|| models::read(bytes).map(Models::Rules), |family| Ok(Models::Clauses(family)));
+        return clauses
+            .map_or_else(|| models::read(bytes).map(Models::Rules), |family| Ok(Models::Clauses(family)));
     };
     // A table may have a title above its header.
     let head: Vec<&str> = statements(&text).take(5).filter_map(|(_, line)| line.split('#').next()).collect();
@@ -52,7 +55,9 @@ pub fn read_models(bytes: &[u8]) -> Result<Models, Error> {
     let is_boolnet = boolnet::is_header(first) || first.matches(',').count() == 1;
     if head.iter().any(|line| line.contains("<-")) {
         networks::read(bytes).map(Models::Clauses)
-    } else if head.iter().any(|line| line.contains("p_score")) || !is_boolnet && !first.contains('=') && first.contains(',') {
+    } else if head.iter().any(|line| line.contains("p_score"))
+        || !is_boolnet && !first.contains('=') && first.contains(',')
+    {
         models::read(bytes).map(Models::Rules)
     } else if is_boolnet && !first.contains('=') {
         boolnet::read(bytes).map(Models::One)
@@ -65,6 +70,7 @@ pub fn read_models(bytes: &[u8]) -> Result<Models, Error> {
 pub fn read_model(bytes: &[u8]) -> Result<Model, Error> {
     let models = read_models(bytes)?;
     models.get(0).filter(|_| models.count() == 1).ok_or_else(|| {
-        Error::new(format_args!("the file has {} models", models.count())).remedy("keep the header and one row")
+        Error::new(format_args!("the file has {} models", models.count()))
+            .remedy("keep the header and one row")
     })
 }

@@ -12,7 +12,8 @@ use crate::model::{Names, Species, UnknownName};
 const LAYOUT: &str = "a table of conditions has columns such as `condition,SET:EGFR,DV:ERK`";
 
 fn is_heading(cell: &str) -> bool {
-    cell.eq_ignore_ascii_case("condition") || ["SET:", "DV:"].iter().any(|prefix| strip_prefix(cell, prefix).is_some())
+    cell.eq_ignore_ascii_case("condition")
+        || ["SET:", "DV:"].iter().any(|prefix| strip_prefix(cell, prefix).is_some())
 }
 
 /// Whether the file holds measurements for [`crate::formats::midas`] instead.
@@ -24,7 +25,10 @@ pub fn is_midas(bytes: &[u8]) -> bool {
 }
 
 /// Reads conditions. `resolve` turns a name into its species. A row with no name gets its number.
-pub fn read(bytes: &[u8], mut resolve: impl FnMut(&str) -> Result<Species, UnknownName>) -> Result<Conditions, Error> {
+pub fn read(
+    bytes: &[u8],
+    mut resolve: impl FnMut(&str) -> Result<Species, UnknownName>,
+) -> Result<Conditions, Error> {
     let table = Table::read(bytes, is_heading).map_err(|error| error.or_remedy(LAYOUT))?;
     check_other_columns(&table)?;
     let mut columns = |prefix| {
@@ -32,19 +36,28 @@ pub fn read(bytes: &[u8], mut resolve: impl FnMut(&str) -> Result<Species, Unkno
         let species = table.prefixed(prefix).map(|(column, name)| match resolve(name) {
             _ if name.is_empty() => Err(table.error(column, "the heading names no species").remedy(LAYOUT)),
             Ok(species) if seen.insert(species) => Ok((column, species)),
-            Ok(_) => Err(table.error(column, format_args!("`{prefix}{name}` comes twice")).remedy("keep one")),
-            Err(unknown) => Err(table.error(column, unknown).remedy("use the species' exact name, or remove the column")),
+            Ok(_) => {
+                Err(table.error(column, format_args!("`{prefix}{name}` comes twice")).remedy("keep one"))
+            }
+            Err(unknown) => {
+                Err(table.error(column, unknown).remedy("use the species' exact name, or remove the column"))
+            }
         });
         species.collect::<Result<Vec<_>, _>>()
     };
     let (held, measured, names) = (columns("SET:")?, columns("DV:")?, table.column("condition"));
     let condition = |(row, number): (Row<'_>, usize)| {
         let name = names.map(|column| row.text(column)).filter(|name| !name.is_empty());
-        let held = held.iter().filter_map(|&(column, species)| Some(setting(row, column).transpose()?.map(|on| (species, on))));
+        let held = held
+            .iter()
+            .filter_map(|&(column, species)| Some(setting(row, column).transpose()?.map(|on| (species, on))));
         Ok(Condition {
             name: name.map_or_else(|| number.to_string(), str::to_owned),
             held: held.collect::<Result<_, Error>>()?,
-            expected: measured.iter().map(|&(column, _)| expectation(row, column)).collect::<Result<_, Error>>()?,
+            expected: measured
+                .iter()
+                .map(|&(column, _)| expectation(row, column))
+                .collect::<Result<_, Error>>()?,
         })
     };
     let rows = table.rows().zip(1..).map(condition).collect::<Result<Vec<_>, Error>>()?;
@@ -61,9 +74,14 @@ fn check_other_columns(table: &Table) -> Result<(), Error> {
             || ["", "id", "pairs", "cost"].iter().any(|name| heading.eq_ignore_ascii_case(name))
             || ["ID:", "DIF:"].iter().any(|prefix| strip_prefix(heading, prefix).is_some());
         let values = || table.rows().filter_map(|row| row.amount(column).transpose());
-        if !is_known && values().next().is_some() && values().all(|value| value.is_ok_and(|value| (0.0..=1.0).contains(&value))) {
+        if !is_known
+            && values().next().is_some()
+            && values().all(|value| value.is_ok_and(|value| (0.0..=1.0).contains(&value)))
+        {
             let error = table.error(column, format_args!("`{heading}` has values but no known prefix"));
-            return Err(error.remedy("start it with `SET:` if it is held, `DV:` if it is measured, or `ID:` to ignore it"));
+            return Err(error.remedy(
+                "start it with `SET:` if it is held, `DV:` if it is measured, or `ID:` to ignore it",
+            ));
         }
     }
     Ok(())
@@ -92,11 +110,15 @@ fn expectation(row: Row<'_>, column: usize) -> Result<Option<f64>, Error> {
 pub fn write(out: impl Write, conditions: &Conditions, names: &Names) -> io::Result<()> {
     let held = conditions.held_species();
     let columns = [("SET:", &held), ("DV:", &conditions.readouts)];
-    let headings = columns.iter().flat_map(|(prefix, all)| all.iter().map(move |&one| format!("{prefix}{}", names.name(one))));
+    let headings = columns
+        .iter()
+        .flat_map(|(prefix, all)| all.iter().map(move |&one| format!("{prefix}{}", names.name(one))));
     let mut table = Writer::new(out, ["condition".to_owned()].into_iter().chain(headings))?;
     for row in &conditions.rows {
         table.text(&row.name)?;
-        for value in held.iter().map(|&species| row.holds(species).map(f64::from)).chain(row.expected.iter().copied()) {
+        for value in
+            held.iter().map(|&species| row.holds(species).map(f64::from)).chain(row.expected.iter().copied())
+        {
             match value {
                 Some(value) => table.number(value)?,
                 None => table.text("")?,

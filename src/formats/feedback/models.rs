@@ -30,7 +30,9 @@ pub fn read(bytes: &[u8]) -> Result<Ensemble, Error> {
         let heading = headings[column];
         if heading.contains("<-") || heading.contains("*=") || heading.contains("* =") {
             let error = table.error(column, format_args!("`{heading}` is not a species"));
-            return Err(error.remedy("give a table with a column of rules for each species, as `infer` writes"));
+            return Err(
+                error.remedy("give a table with a column of rules for each species, as `infer` writes")
+            );
         }
         if names.intern(heading).index() != place {
             return Err(table.error(column, format_args!("`{heading}` comes twice")).remedy("keep one"));
@@ -49,7 +51,9 @@ pub fn read(bytes: &[u8]) -> Result<Ensemble, Error> {
     let mut ensemble = Ensemble::new(names, table.rows().all(is_whole));
     for row in table.rows() {
         let weight = weights.map_or(Ok(1), |column| weight(row, column))?;
-        ensemble.push(weight, |species| columns.get(species.index()).map_or(&None, |&column| &rules[row.text(column)]));
+        ensemble.push(weight, |species| {
+            columns.get(species.index()).map_or(&None, |&column| &rules[row.text(column)])
+        });
     }
     if ensemble.is_empty() {
         return Err(Error::new("there is no model").remedy("give a table with a row of rules for each"));
@@ -60,7 +64,8 @@ pub fn read(bytes: &[u8]) -> Result<Ensemble, Error> {
 fn weight(row: Row<'_>, column: usize) -> Result<u64, Error> {
     let number = row.number(column)?.filter(|number| number.fract() == 0.0 && (1.0..=1e15).contains(number));
     number.map(|number| number as u64).ok_or_else(|| {
-        row.error(column, format_args!("`{}` is not a number of networks", row.text(column))).remedy("write a whole number from 1 up")
+        row.error(column, format_args!("`{}` is not a number of networks", row.text(column)))
+            .remedy("write a whole number from 1 up")
     })
 }
 
@@ -74,14 +79,23 @@ pub fn write_weighted(out: impl Write, models: &Ensemble) -> io::Result<()> {
     write_with(out, models, "networks", |member| models.weight(member) as f64)
 }
 
-fn write_with(out: impl Write, models: &Ensemble, heading: &str, number: impl Fn(usize) -> f64) -> io::Result<()> {
+fn write_with(
+    out: impl Write,
+    models: &Ensemble,
+    heading: &str,
+    number: impl Fn(usize) -> f64,
+) -> io::Result<()> {
     let names = models.names();
     let text = |rule: Option<_>| rule.map_or_else(String::new, |rule| rule_text(rule, names));
-    let texts: Vec<Vec<String>> = names.species().map(|species| models.rules(species).map(text).collect()).collect();
+    let texts: Vec<Vec<String>> =
+        names.species().map(|species| models.rules(species).map(text).collect()).collect();
     let mark = (!models.complete).then_some("complete");
     let mut table = Writer::new(out, names.iter().chain([heading]).chain(mark))?;
     for member in 0..models.len() {
-        texts.iter().zip(models.choices(member)).try_for_each(|(texts, &choice)| table.text(&texts[choice as usize]))?;
+        texts
+            .iter()
+            .zip(models.choices(member))
+            .try_for_each(|(texts, &choice)| table.text(&texts[choice as usize]))?;
         table.number(number(member))?;
         mark.iter().try_for_each(|_| table.number(0))?;
         table.end_row()?;

@@ -14,7 +14,12 @@ fn optional_rule(rule: Option<&Rule>, names: &Names) -> String {
 }
 
 /// Writes `condition`, and then each species' last value.
-pub fn write_simulation(out: impl Write, courses: &[Course], conditions: &Conditions, names: &Names) -> io::Result<()> {
+pub fn write_simulation(
+    out: impl Write,
+    courses: &[Course],
+    conditions: &Conditions,
+    names: &Names,
+) -> io::Result<()> {
     let mut table = Writer::new(out, ["condition"].into_iter().chain(names.iter()))?;
     for course in courses {
         table.text(&conditions.rows[course.condition].name)?;
@@ -25,7 +30,12 @@ pub fn write_simulation(out: impl Write, courses: &[Course], conditions: &Condit
 }
 
 /// Writes `condition` and `round`, and then each species' value. Round 0 is the start.
-pub fn write_trajectory(out: impl Write, courses: &[Course], conditions: &Conditions, names: &Names) -> io::Result<()> {
+pub fn write_trajectory(
+    out: impl Write,
+    courses: &[Course],
+    conditions: &Conditions,
+    names: &Names,
+) -> io::Result<()> {
     let mut table = Writer::new(out, ["condition", "round"].into_iter().chain(names.iter()))?;
     for course in courses {
         for (round, values) in course.trajectory.iter().enumerate() {
@@ -45,13 +55,25 @@ pub fn write_comparisons<'a>(
     conditions: &Conditions,
     names: &Names,
 ) -> io::Result<()> {
-    let header = ["condition", "species", "expected", "value", "level", "difference", "evidence", "replicates", "decided"];
+    let header = [
+        "condition",
+        "species",
+        "expected",
+        "value",
+        "level",
+        "difference",
+        "evidence",
+        "replicates",
+        "decided",
+    ];
     let mut table = Writer::new(out, header)?;
     for comparison @ Comparison { condition, species, expected, reading } in comparisons {
         table.text(&conditions.rows[*condition].name)?;
         table.text(names.name(*species))?;
         let nearest = (*expected).clamp(reading.levels.low, reading.levels.high);
-        [expected.value(), reading.value, nearest.value(), comparison.difference()].iter().try_for_each(|value| table.number(value))?;
+        [expected.value(), reading.value, nearest.value(), comparison.difference()]
+            .iter()
+            .try_for_each(|value| table.number(value))?;
         let (evidence, replicates) = match reading.evidence {
             Evidence::Spreading => ("spreading", 0),
             Evidence::Exact => ("exact", 0),

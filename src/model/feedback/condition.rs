@@ -34,9 +34,13 @@ pub struct Conditions {
 impl Conditions {
     /// The experiments of `dataset`, numbered from 1, with names turned into species by `resolve`.
     /// A stimulus is held on or off, and an inhibited species is held off.
-    pub fn from_dataset<E>(dataset: &Dataset, mut resolve: impl FnMut(&str) -> Result<Species, E>) -> Result<Self, E> {
+    pub fn from_dataset<E>(
+        dataset: &Dataset,
+        mut resolve: impl FnMut(&str) -> Result<Species, E>,
+    ) -> Result<Self, E> {
         let setup = dataset.setup();
-        let mut all = |names: &[String]| names.iter().map(|name| resolve(name)).collect::<Result<Vec<_>, E>>();
+        let mut all =
+            |names: &[String]| names.iter().map(|name| resolve(name)).collect::<Result<Vec<_>, E>>();
         let cues = [all(setup.stimuli())?, all(setup.inhibitors())?].concat();
         let (always_on, readouts) = (all(setup.always_on())?, all(setup.readouts())?);
         let rows = dataset.experiments().iter().zip(1..).map(|(experiment, number): (_, usize)| {
@@ -47,7 +51,11 @@ impl Conditions {
                     held.insert(species, present && setup.is_stimulus(cue));
                 }
             }
-            Condition { name: number.to_string(), held: held.into_iter().collect(), expected: experiment.values.clone() }
+            Condition {
+                name: number.to_string(),
+                held: held.into_iter().collect(),
+                expected: experiment.values.clone(),
+            }
         });
         Ok(Self { readouts, rows: rows.collect() })
     }

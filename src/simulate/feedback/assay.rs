@@ -90,8 +90,10 @@ pub(crate) struct Assay {
 
 impl Assay {
     pub fn new(repertoire: Repertoire, scoring: &Scoring) -> Result<Self, Error> {
-        let rounds = within("rounds", scoring.rounds.unwrap_or(default_rounds(repertoire.species())), MAX_ROUNDS)?;
-        let blocks = |replicates| within("replicates", replicates, MAX_REPLICATES).map(|count| count.div_ceil(LANES));
+        let rounds =
+            within("rounds", scoring.rounds.unwrap_or(default_rounds(repertoire.species())), MAX_ROUNDS)?;
+        let blocks =
+            |replicates| within("replicates", replicates, MAX_REPLICATES).map(|count| count.div_ceil(LANES));
         let (first, cap) = (blocks(scoring.replicates)?, blocks(scoring.max_replicates)?);
         let sizes = std::iter::successors(Some(first), |&size| (size < cap).then(|| cap.min(2 * size)));
         Ok(Self {
@@ -184,15 +186,27 @@ impl Bench<'_> {
         due: impl Fn(usize) -> u64,
         mut visit: impl FnMut(usize, Reading),
     ) -> Result<(), Stopped> {
-        self.prepare(subject, case, (0..subject.panel.readouts.len()).filter(|&index| due(index) >> case & 1 == 1));
+        self.prepare(
+            subject,
+            case,
+            (0..subject.panel.readouts.len()).filter(|&index| due(index) >> case & 1 == 1),
+        );
         let (blocks, verdicts) = &self.assay.samples[0];
         self.sample(subject.panel, case, 0..*blocks)?;
-        self.counts.iter().for_each(|&(index, count)| visit(index, sampled(count, *blocks, verdicts.levels(count))));
+        self.counts
+            .iter()
+            .for_each(|&(index, count)| visit(index, sampled(count, *blocks, verdicts.levels(count))));
         Ok(())
     }
 
     /// Reads one readout as closely as its level needs.
-    pub fn confirm(&mut self, subject: Subject, case: usize, index: usize, effort: Effort) -> Result<Reading, Stopped> {
+    pub fn confirm(
+        &mut self,
+        subject: Subject,
+        case: usize,
+        index: usize,
+        effort: Effort,
+    ) -> Result<Reading, Stopped> {
         let assay = self.assay;
         self.prepare(subject, case, std::iter::once(index));
         let price = exact::price(&assay.repertoire, &self.cone);
@@ -204,7 +218,11 @@ impl Bench<'_> {
             }
             self.sample(subject.panel, case, std::mem::replace(&mut done, *blocks)..*blocks)?;
             let count = self.counts[0].1;
-            reading = sampled(count, *blocks, verdicts.levels(count).shared(reading.levels).unwrap_or(reading.levels));
+            reading = sampled(
+                count,
+                *blocks,
+                verdicts.levels(count).shared(reading.levels).unwrap_or(reading.levels),
+            );
             if reading.levels.is_decided() {
                 return Ok(reading);
             }
@@ -213,7 +231,14 @@ impl Bench<'_> {
             return Ok(reading);
         }
         let readout = subject.panel.readouts[index].species;
-        let value = exact::solve(&assay.repertoire, (subject.panel, case), &self.cone, readout, assay.rounds, self.context)?;
+        let value = exact::solve(
+            &assay.repertoire,
+            (subject.panel, case),
+            &self.cone,
+            readout,
+            assay.rounds,
+            self.context,
+        )?;
         Ok(assay.certain(value, Evidence::Exact))
     }
 

@@ -33,7 +33,13 @@ pub(super) struct Cone<'a> {
 
 impl<'a> Cone<'a> {
     /// Becomes the cone of `readouts` in `case`.
-    pub fn trace(&mut self, repertoire: &'a Repertoire, subject: Subject, case: usize, readouts: impl Iterator<Item = usize>) {
+    pub fn trace(
+        &mut self,
+        repertoire: &'a Repertoire,
+        subject: Subject,
+        case: usize,
+        readouts: impl Iterator<Item = usize>,
+    ) {
         let Self { members, idle, is_random, positions, path, back_wires } = self;
         members.clear();
         idle.clear();

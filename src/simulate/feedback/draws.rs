@@ -80,7 +80,11 @@ impl Draws {
             }
             _ => Race::Fixed(false),
         };
-        let wires = repertoire.inputs.iter().enumerate().flat_map(|(target, wires)| wires.clone().map(move |wire| (wire, target)));
+        let wires = repertoire
+            .inputs
+            .iter()
+            .enumerate()
+            .flat_map(|(target, wires)| wires.clone().map(move |wire| (wire, target)));
         let races: Vec<_> = wires.map(|(wire, target)| race(repertoire.sources[wire], target)).collect();
         let start_values = repertoire.species() + repertoire.start_coins;
         let block_bytes = (start_values + 1 + rounds * races.len()) * size_of::<Lanes>();

@@ -35,7 +35,8 @@ pub(super) fn solve(
     let (states, subsets) = (1 << species.len(), 1 << cone.members.len());
     let successors: Vec<Vec<usize>> = (cone.members.iter().enumerate())
         .map(|(bit, member)| {
-            let value = |state| member.program.run(&mut Vec::new(), |wire| is_on(state, repertoire.sources[wire]));
+            let value =
+                |state| member.program.run(&mut Vec::new(), |wire| is_on(state, repertoire.sources[wire]));
             (0..states).map(|state| state & !(1 << bit) | usize::from(value(state)) << bit).collect()
         })
         .collect();
@@ -44,7 +45,8 @@ pub(super) fn solve(
         Some(value) => f64::from(value == is_on(state, species)),
         None => 0.5,
     };
-    let mut now: Vec<f64> = (0..states).map(|state| species.iter().map(|one| start(state, one)).product()).collect();
+    let mut now: Vec<f64> =
+        (0..states).map(|state| species.iter().map(|one| start(state, one)).product()).collect();
     let mut within = vec![0.0; states * subsets];
     for _ in 0..rounds {
         context.check()?;
@@ -53,7 +55,9 @@ pub(super) fn solve(
         for updated in 0..subsets - 1 {
             let waiting = (subsets - 1 - updated) as u64;
             let (earlier, later) = within.split_at_mut((updated + 1) * states);
-            for (state, &mass) in earlier[updated * states..].iter().enumerate().filter(|(_, mass)| **mass > 0.0) {
+            for (state, &mass) in
+                earlier[updated * states..].iter().enumerate().filter(|(_, mass)| **mass > 0.0)
+            {
                 let share = mass / f64::from(waiting.count_ones());
                 for next in cases(waiting) {
                     later[((1 << next) - 1) * states + successors[next][state]] += share;
@@ -66,7 +70,11 @@ pub(super) fn solve(
         }
         now.copy_from_slice(after);
     }
-    let on = now.iter().enumerate().filter(|&(state, _)| is_on(state, readout)).fold(0.0, |sum, (_, mass)| sum + mass);
+    let on = now
+        .iter()
+        .enumerate()
+        .filter(|&(state, _)| is_on(state, readout))
+        .fold(0.0, |sum, (_, mass)| sum + mass);
     // Rounding errors must not carry a value such as 2/5 across the edge of its bin.
     Ok((on * 1e10).round() / 1e10)
 }

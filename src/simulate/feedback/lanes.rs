@@ -103,8 +103,12 @@ impl Coins {
     pub fn toss(&mut self) -> Lanes {
         let [a, b, c, d] = self.0;
         let (c, mixed) = (c ^ a, d ^ b);
-        self.0 =
-            [a ^ mixed, b ^ c, c ^ each_word!(|at| b.0[at] << 17), each_word!(|at| mixed.0[at].rotate_left(45))];
+        self.0 = [
+            a ^ mixed,
+            b ^ c,
+            c ^ each_word!(|at| b.0[at] << 17),
+            each_word!(|at| mixed.0[at].rotate_left(45)),
+        ];
         each_word!(|at| a.0[at].wrapping_add(d.0[at]).rotate_left(23).wrapping_add(a.0[at]))
     }
 }

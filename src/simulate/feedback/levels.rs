@@ -84,7 +84,9 @@ impl Bins {
     /// Bins with these edges: four rising numbers between 0 and 1.
     pub fn new(edges: &[f64]) -> Result<Self, Error> {
         match *edges {
-            [a, b, c, d] if [0.0, a, b, c, d, 1.0].is_sorted_by(|low, high| low < high) => Ok(Self([a, b, c, d])),
+            [a, b, c, d] if [0.0, a, b, c, d, 1.0].is_sorted_by(|low, high| low < high) => {
+                Ok(Self([a, b, c, d]))
+            }
             _ => Err(Error::Bins),
         }
     }
@@ -123,7 +125,9 @@ impl Verdicts {
             low
         };
         Self {
-            below: bins.0.map(|edge| first_count(&|count| count as f64 >= edge * size || !is_far(count, edge))),
+            below: bins
+                .0
+                .map(|edge| first_count(&|count| count as f64 >= edge * size || !is_far(count, edge))),
             above: bins.0.map(|edge| first_count(&|count| count as f64 > edge * size && is_far(count, edge))),
         }
     }

@@ -24,8 +24,8 @@ pub use draws::Updates;
 pub use levels::{Bins, Level, Levels};
 pub(crate) use panel::{Knowledge, Panel, cases};
 pub(crate) use repertoire::{Repertoire, UNCHOSEN};
-pub use score::{Comparison, Score, score};
 pub(crate) use score::p_score;
+pub use score::{Comparison, Score, score};
 pub use simulation::{Course, Sampling, simulate};
 pub use spreading::{Spreading, Truth};
 

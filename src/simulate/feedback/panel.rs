@@ -58,7 +58,11 @@ impl Panel {
         let panels = conditions.rows.chunks(64).enumerate().map(|(number, rows)| {
             let cases = u64::MAX >> (64 - rows.len());
             let mut held = vec![Truth::UNKNOWN; repertoire.species()];
-            let readout = |species: &crate::model::Species| Readout { species: species.index(), measured: 0, above: [0; 4] };
+            let readout = |species: &crate::model::Species| Readout {
+                species: species.index(),
+                measured: 0,
+                above: [0; 4],
+            };
             let mut readouts: Vec<_> = conditions.readouts.iter().map(readout).collect();
             for (case, row) in rows.iter().enumerate() {
                 for &(species, value) in &row.held {
@@ -70,14 +74,24 @@ impl Panel {
                     readout.above[..level.index()].iter_mut().for_each(|above| *above |= 1 << case);
                 }
             }
-            let fixed = held.iter().enumerate().map(|(species, held)| match repertoire.constant_starts[species] {
-                Some(value) if !repertoire.can_change(species) => held.or_else(Truth::held(value, u64::MAX)),
-                // Spare bits count as known, so that a species can be known in full and skipped.
-                _ => held.or_else(Truth::held(false, !cases)),
-            });
+            let fixed =
+                held.iter().enumerate().map(|(species, held)| match repertoire.constant_starts[species] {
+                    Some(value) if !repertoire.can_change(species) => {
+                        held.or_else(Truth::held(value, u64::MAX))
+                    }
+                    // Spare bits count as known, so that a species can be known in full and skipped.
+                    _ => held.or_else(Truth::held(false, !cases)),
+                });
             let fixed = fixed.chain([Truth::UNKNOWN]).collect();
             // Each round makes at least one more of the decided species right, for good.
-            Self { first: 64 * number, cases, readouts, held, fixed, spreads: rounds >= repertoire.regulated.len() }
+            Self {
+                first: 64 * number,
+                cases,
+                readouts,
+                held,
+                fixed,
+                spreads: rounds >= repertoire.regulated.len(),
+            }
         });
         panels.collect()
     }
@@ -109,8 +123,16 @@ impl Knowledge {
     }
 
     /// Applies the chosen rules of `species` once, and says whether anything became known.
-    pub fn apply(&mut self, repertoire: &Repertoire, panel: &Panel, choices: &[u32], species: &[usize]) -> bool {
-        let rules = species.iter().filter_map(|&species| Some((species, repertoire.program(species, choices[species])?)));
+    pub fn apply(
+        &mut self,
+        repertoire: &Repertoire,
+        panel: &Panel,
+        choices: &[u32],
+        species: &[usize],
+    ) -> bool {
+        let rules = species
+            .iter()
+            .filter_map(|&species| Some((species, repertoire.program(species, choices[species])?)));
         panel.spreads
             && sweep(&mut self.truths, rules, |truths, program| {
                 program.run(&mut self.truth_stack, |wire| truths[repertoire.sources[wire]])
@@ -129,8 +151,12 @@ impl Knowledge {
         let free = !panel.fixed[species].known();
         let any_fixed = program.operands().any(|wire| fixed(wire).known() & free != 0);
         for wire in program.operands() {
-            let sway = |other| Sway { truth: fixed(other), swayed: if other == wire { !fixed(wire).known() } else { 0 } };
-            self.live[wire] = if any_fixed { free & program.run(&mut self.sway_stack, sway).swayed } else { free };
+            let sway = |other| Sway {
+                truth: fixed(other),
+                swayed: if other == wire { !fixed(wire).known() } else { 0 },
+            };
+            self.live[wire] =
+                if any_fixed { free & program.run(&mut self.sway_stack, sway).swayed } else { free };
         }
     }
 }

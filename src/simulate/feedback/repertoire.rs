@@ -48,13 +48,17 @@ impl Repertoire {
             let mut wires = IndexSet::<_, FxBuildHasher>::default();
             let mut compile = |rule| {
                 let mut coins = phantom..;
-                Program::new(rule, |leaf| first + wires.insert_full(leaf.map(Species::index).or_else(|| coins.next())).0)
+                Program::new(rule, |leaf| {
+                    first + wires.insert_full(leaf.map(Species::index).or_else(|| coins.next())).0
+                })
             };
             programs.push(rules(species).into_iter().map(|rule| rule.map(&mut compile)).collect());
             sources.extend(wires.into_iter().flatten().map(|source| source.min(phantom)));
             inputs.push(first..sources.len());
         }
-        let real = |species: usize| sources[inputs[species].clone()].iter().copied().filter(|&source| source < phantom);
+        let real = |species: usize| {
+            sources[inputs[species].clone()].iter().copied().filter(|&source| source < phantom)
+        };
         let (mut regulated, _) = upstream_first(phantom, real);
         regulated.retain(|&species| programs[species].iter().any(Option::is_some));
 
@@ -63,7 +67,10 @@ impl Repertoire {
             start_coins += usize::from(leaf.is_none());
             leaf.map_or_else(|| phantom + start_coins - 1, Species::index)
         };
-        let starts = frame.starts().iter().map(|start| (start.species.clone(), Program::new(&start.value, &mut operand)));
+        let starts = frame
+            .starts()
+            .iter()
+            .map(|start| (start.species.clone(), Program::new(&start.value, &mut operand)));
         Self {
             starts: starts.collect(),
             start_coins,

@@ -36,9 +36,11 @@ impl Block {
         let steady = |lanes| Value { old: lanes, new: lanes };
         let count = repertoire.species();
         self.values.clear();
-        self.values.extend((0..count).map(|species| steady(held(species).map_or(coins[species], Lanes::all))));
+        self.values
+            .extend((0..count).map(|species| steady(held(species).map_or(coins[species], Lanes::all))));
         for (targets, program) in &repertoire.starts {
-            let value = program.run(&mut self.stack, |at| if at < count { self.values[at].old } else { coins[at] });
+            let value =
+                program.run(&mut self.stack, |at| if at < count { self.values[at].old } else { coins[at] });
             for species in targets.iter().filter(|species| held(species.index()).is_none()) {
                 self.values[species.index()] = steady(value);
             }
@@ -54,12 +56,19 @@ impl Block {
 
     /// Runs one round on `cone`. False means that no later round can change anything.
     pub fn advance(&mut self, repertoire: &Repertoire, cone: &Cone, firsts: &[Lanes]) -> bool {
-        advance(&cone.members, &repertoire.sources, firsts, &mut self.values, &mut self.stack) || cone.is_random
+        advance(&cone.members, &repertoire.sources, firsts, &mut self.values, &mut self.stack)
+            || cone.is_random
     }
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn advance(members: &[Member], sources: &[usize], firsts: &[Lanes], values: &mut [Value], stack: &mut Vec<Lanes>) -> bool {
+fn advance(
+    members: &[Member],
+    sources: &[usize],
+    firsts: &[Lanes],
+    values: &mut [Value],
+    stack: &mut Vec<Lanes>,
+) -> bool {
     let firsts = &firsts[..sources.len()];
     let mut from = 0;
     while let Some(pass) = members.get(from..) {

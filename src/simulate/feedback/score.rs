@@ -1,10 +1,10 @@
 //! The p-score: how far a network's levels are from the expected ones, on average.
 
+use super::Error;
 use super::assay::{Assay, Bench, Effort, Reading, Scoring};
 use super::levels::Level;
 use super::panel::Panel;
 use super::repertoire::Repertoire;
-use super::Error;
 use crate::model::Species;
 use crate::model::feedback::{Conditions, Model};
 use crate::{Context, Stopped};
@@ -46,7 +46,12 @@ pub(crate) fn p_score(cost: u32, measurements: usize) -> f64 {
 }
 
 /// Scores `model` against the expected values of `conditions`, whose species must be the model's.
-pub fn score(model: &Model, conditions: &Conditions, scoring: &Scoring, context: &Context) -> Result<Score, Error> {
+pub fn score(
+    model: &Model,
+    conditions: &Conditions,
+    scoring: &Scoring,
+    context: &Context,
+) -> Result<Score, Error> {
     if conditions.measurements() == 0 {
         return Err(Error::NothingMeasured);
     }
@@ -80,9 +85,15 @@ impl Bench<'_> {
     ) -> Result<u32, Stopped> {
         let mut sum = 0;
         for panel in panels {
-            self.read(panel, choices, |index| panel.readouts[index].measured, effort, |case, index, reading| {
-                sum += measure(reading, panel.readouts[index].expected(case));
-            })?;
+            self.read(
+                panel,
+                choices,
+                |index| panel.readouts[index].measured,
+                effort,
+                |case, index, reading| {
+                    sum += measure(reading, panel.readouts[index].expected(case));
+                },
+            )?;
         }
         Ok(sum)
     }

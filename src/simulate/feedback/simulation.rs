@@ -89,12 +89,20 @@ pub fn simulate(
     let repertoire = Repertoire::of(model);
     let panels = Panel::all(&repertoire, conditions, &Bins::default(), rounds);
     // Keeping draws pays only when many conditions use them.
-    let draws = Draws::new(&repertoire, sampling.updates, sampling.seed, rounds + 1, if rows < 8 { 0 } else { blocks });
+    let draws = Draws::new(
+        &repertoire,
+        sampling.updates,
+        sampling.seed,
+        rounds + 1,
+        if rows < 8 { 0 } else { blocks },
+    );
     let simulation = Simulation { repertoire, sampling, rounds, draws, context };
 
     let totals: Vec<Mutex<Counts>> = (0..rows).map(|_| Mutex::default()).collect();
     let step = blocks.div_ceil((8 * context.threads()).div_ceil(rows.max(1)));
-    let tasks = (0..blocks).step_by(step).flat_map(|first| (0..rows).map(move |row| (row, first..blocks.min(first + step))));
+    let tasks = (0..blocks)
+        .step_by(step)
+        .flat_map(|first| (0..rows).map(move |row| (row, first..blocks.min(first + step))));
     let finished = context.map(tasks, |(row, blocks)| {
         let mut counts = Counts::default();
         let finished = simulation.run(&panels[row / 64], row % 64, blocks, &mut counts);
@@ -102,17 +110,18 @@ pub fn simulate(
         finished.is_ok()
     });
     let totals = totals.into_iter().map(|counts| counts.into_inner().expect("no task panics")).enumerate();
-    let courses = totals.filter(|(_, counts)| counts.replicates > 0).map(|(condition, Counts { replicates, on })| {
-        let (kept, changing) = on.split_at(on.len() - species);
-        let shares = |row: &[u64]| row.iter().map(|&count| count as f64 / replicates as f64).collect();
-        Course {
-            condition,
-            replicates,
-            values: shares(&kept[kept.len() - species..]),
-            trajectory: kept.chunks(species.max(1)).filter(|_| sampling.trajectory).map(shares).collect(),
-            unsettled: model.names().species().filter(|species| changing[species.index()] > 0).collect(),
-        }
-    });
+    let courses =
+        totals.filter(|(_, counts)| counts.replicates > 0).map(|(condition, Counts { replicates, on })| {
+            let (kept, changing) = on.split_at(on.len() - species);
+            let shares = |row: &[u64]| row.iter().map(|&count| count as f64 / replicates as f64).collect();
+            Course {
+                condition,
+                replicates,
+                values: shares(&kept[kept.len() - species..]),
+                trajectory: kept.chunks(species.max(1)).filter(|_| sampling.trajectory).map(shares).collect(),
+                unsettled: model.names().species().filter(|species| changing[species.index()] > 0).collect(),
+            }
+        });
     Ok(Outcome::new(courses.collect(), finished.into_iter().all(|done| done)))
 }
 
@@ -126,7 +135,13 @@ impl Counts {
 
 impl Simulation<'_> {
     /// Adds `blocks` of one case to `totals`, each whole or not at all.
-    fn run(&self, panel: &Panel, case: usize, blocks: Range<usize>, totals: &mut Counts) -> Result<(), Stopped> {
+    fn run(
+        &self,
+        panel: &Panel,
+        case: usize,
+        blocks: Range<usize>,
+        totals: &mut Counts,
+    ) -> Result<(), Stopped> {
         let Self { repertoire, sampling, rounds, draws, context } = self;
         context.check()?;
         let (species, choices) = (repertoire.species(), vec![0; repertoire.species()]);
@@ -171,7 +186,10 @@ impl Simulation<'_> {
             counts.on.extend(last.iter().map(|on| on.count()));
             counts.on.extend(last.iter().enumerate().map(|(one, &on)| (on ^ state(&block, one)).count()));
             totals.add(&counts);
-            context.report("simulating", format_args!("condition {}, replicate {}", panel.first + case + 1, number * LANES));
+            context.report(
+                "simulating",
+                format_args!("condition {}, replicate {}", panel.first + case + 1, number * LANES),
+            );
         }
         Ok(())
     }

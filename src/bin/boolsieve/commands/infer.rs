@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use boolsieve::formats::feedback::{constraints, models, results, rule_text};
-use boolsieve::infer::{Constraint, Findings, Genetic, Inference, Options, Problem, Search, Share, Space, brief};
+use boolsieve::infer::{
+    Constraint, Findings, Genetic, Inference, Options, Problem, Search, Share, Space, brief,
+};
 use boolsieve::model::Names;
 use boolsieve::model::feedback::Conditions;
 use num_bigint::BigUint;
@@ -21,7 +23,10 @@ use crate::shard::{Shard, ShardArgs, Shards};
 /// Searches every AND/OR/NOT rule over each species' candidate regulators, and writes the networks
 /// with the best p-score to models.csv, and how often each rule occurs among them to rules.csv.
 #[derive(clap::Args, Serialize)]
-#[command(allow_missing_positional = true, after_help = "Example:\n  boolsieve infer nine-prior.sif three-readouts.csv")]
+#[command(
+    allow_missing_positional = true,
+    after_help = "Example:\n  boolsieve infer nine-prior.sif three-readouts.csv"
+)]
 pub struct Args {
     /// The candidate regulators, as SIF [default: each species in CONDITIONS may regulate every other]
     #[serde(skip)]
@@ -110,7 +115,12 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let (space, conditions) = read(args, session)?;
     let counts = space.rule_counts();
     let (networks, rules): (BigUint, BigUint) = (counts.iter().product(), counts.iter().sum());
-    session.say(format_args!("The space has {} networks: {} rules for {} species.", brief(&networks), brief(&rules), counts.len()));
+    session.say(format_args!(
+        "The space has {} networks: {} rules for {} species.",
+        brief(&networks),
+        brief(&rules),
+        counts.len()
+    ));
 
     let GeneticArgs { population, generations, runs, mutation, tournament } = args.genetic;
     let options = Options {
@@ -130,7 +140,8 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         }
     };
     if let Some(idle) = shard.filter(|shard| search == Search::Genetic && shard.count > runs) {
-        session.warn(format_args!("{runs} runs leave some of the {0} shards idle; use --runs {0}", idle.count));
+        session
+            .warn(format_args!("{runs} runs leave some of the {0} shards idle; use --runs {0}", idle.count));
     }
     let findings = problem.search(search, shard.map_or(Share::ALL, Shard::share), &session.context)?;
     match shard {
@@ -154,8 +165,10 @@ pub fn merge(shards: &Shards, session: &mut Session) -> Result<Status> {
 fn read(args: &Args, session: &mut Session) -> Result<(Space, Conditions)> {
     let (mut space, conditions) = if let Some(path) = &args.prior {
         let prior = args.relations.read(session, path)?;
-        let space = Space::from_prior(&prior, args.space.signs).with_context(|| path.display().to_string())?;
-        let conditions = args.reading.read(session, &args.conditions, Vocabulary::Prior(&prior, &space.names()))?;
+        let space =
+            Space::from_prior(&prior, args.space.signs).with_context(|| path.display().to_string())?;
+        let conditions =
+            args.reading.read(session, &args.conditions, Vocabulary::Prior(&prior, &space.names()))?;
         (space, conditions)
     } else {
         let mut names = Names::default();
@@ -175,12 +188,16 @@ fn read(args: &Args, session: &mut Session) -> Result<(Space, Conditions)> {
 fn write(findings: &Findings, options: &impl Serialize, session: &mut Session) -> Result<()> {
     let found = findings.summarize()?;
     if !findings.is_finished() {
-        let covered = found.covered.map_or(String::new(), |share| format!(", with {:.2}% of the space accounted for", (1e4 * share).floor() / 100.0));
+        let covered = found.covered.map_or(String::new(), |share| {
+            format!(", with {:.2}% of the space accounted for", (1e4 * share).floor() / 100.0)
+        });
         session.warn(format_args!("the search was stopped{covered}; better networks, or more, may exist"));
     }
     let mut output = session.output("infer");
     output.write("models.csv", |out| models::write(out, &found.models, found.p_score.unwrap_or_default()))?;
-    output.write("rules.csv", |out| results::write_frequencies(out, &found.frequencies, found.models.names()))?;
+    output.write("rules.csv", |out| {
+        results::write_frequencies(out, &found.frequencies, found.models.names())
+    })?;
     let results = json!({
         "space": found.space.to_string(), "p_score": found.p_score, "models": found.count.to_string(),
         "complete": found.complete, "listed": found.models.len(), "search": found.search,
@@ -193,16 +210,27 @@ fn write(findings: &Findings, options: &impl Serialize, session: &mut Session) -
 
 fn describe(found: &Inference, session: &Session) {
     let Some(p_score) = found.p_score else { return session.say("No network was scored.") };
-    let standing = if found.complete { "Every network is accounted for" } else { "Not every network was tried" };
+    let standing =
+        if found.complete { "Every network is accounted for" } else { "Not every network was tried" };
     session.say(format_args!(
         "{standing}. The best p-score is {p_score:.4}, reached by {}; {} listed in {}.",
-        brief(&found.count), found.models.len(), session.out.join("models.csv").display()
+        brief(&found.count),
+        found.models.len(),
+        session.out.join("models.csv").display()
     ));
     let names = found.models.names();
-    let rows = found.frequencies.chunk_by(|a, b| a.species == b.species).filter(|rules| rules.len() > 1 || rules[0].rule.is_some());
+    let rows = found
+        .frequencies
+        .chunk_by(|a, b| a.species == b.species)
+        .filter(|rules| rules.len() > 1 || rules[0].rule.is_some());
     let rows = rows.take(50).map(|rules| {
         let rule = rules[0].rule.as_ref().map_or("(no rule)".into(), |rule| rule_text(rule, names));
-        vec![names.name(rules[0].species).into(), rules.len().to_string(), rule, format!("{:.3}", rules[0].frequency)]
+        vec![
+            names.name(rules[0].species).into(),
+            rules.len().to_string(),
+            rule,
+            format!("{:.3}", rules[0].frequency),
+        ]
     });
     session.terminal.table(&["species", "rules", "most frequent", "frequency"], rows);
 }

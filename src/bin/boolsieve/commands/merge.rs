@@ -12,8 +12,10 @@ use crate::shard::Shards;
 ///
 /// Shards that are missing, repeated, or made from other inputs or options are refused.
 #[derive(clap::Args, serde::Serialize)]
-#[command(after_help = "Example:\n  mpirun -n 8 boolsieve infer prior.sif conditions.csv --shard auto --out run\n  \
-                        boolsieve merge run --out run")]
+#[command(
+    after_help = "Example:\n  mpirun -n 8 boolsieve infer prior.sif conditions.csv --shard auto --out run\n  \
+                        boolsieve merge run --out run"
+)]
 pub struct Args {
     /// The folders of the shards, or the --out folders that hold them [default: the --out folder]
     #[arg(value_name = "FOLDER")]
@@ -30,7 +32,8 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         other => bail!("shards of `{other}` cannot be merged"),
     };
     session.inputs = records;
-    let results = json!({ "job": shards.job(), "shards": shards.count(), "finished": status == Status::Done });
+    let results =
+        json!({ "job": shards.job(), "shards": shards.count(), "finished": status == Status::Done });
     session.output("merge").finish(session, args, results)?;
     Ok(status)
 }

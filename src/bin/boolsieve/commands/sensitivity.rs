@@ -47,13 +47,19 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 
     session.say(format_args!(
         "p-score {:.4}. Of {} changes, {harmless} leave it no worse. The most harmful of each kind:",
-        found.p_score, found.effects.len()
+        found.p_score,
+        found.effects.len()
     ));
     let kinds = found.effects.chunk_by(|a, b| a.change.kind() == b.change.kind());
     let worst = kinds.flat_map(|kind| kind.iter().sorted_by(|a, b| b.p_score.total_cmp(&a.p_score)).take(3));
     let rows = worst.filter(|effect| effect.p_score > found.p_score).map(|effect| {
         let rule = effect.rule.as_ref().map_or("(no rule)".into(), |rule| rule_text(rule, model.names()));
-        vec![effect.change.kind().into(), model.names().name(effect.species).into(), rule, format!("{:.4}", effect.p_score)]
+        vec![
+            effect.change.kind().into(),
+            model.names().name(effect.species).into(),
+            rule,
+            format!("{:.4}", effect.p_score),
+        ]
     });
     session.terminal.table(&["change", "species", "becomes", "p-score"], rows);
     Ok(Status::done_if(outcome.is_proved()))

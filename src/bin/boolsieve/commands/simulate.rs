@@ -17,7 +17,9 @@ use crate::session::{Session, Status};
 ///
 /// Writes simulation.csv: for each condition, the share of replicates in which each species ends on.
 #[derive(clap::Args, serde::Serialize)]
-#[command(after_help = "Example:\n  boolsieve simulate fifteen-final.booleannet five-readouts.csv --replicates 10000")]
+#[command(
+    after_help = "Example:\n  boolsieve simulate fifteen-final.booleannet five-readouts.csv --replicates 10000"
+)]
 pub struct Args {
     #[command(flatten)]
     #[serde(flatten)]
@@ -66,18 +68,24 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let names = model.names();
     let table = match &args.conditions {
         Some(path) => args.reading.read(session, path, Vocabulary::Model(&model))?,
-        None => Conditions { readouts: Vec::new(), rows: vec![Condition { name: "unperturbed".into(), ..Condition::default() }] },
+        None => Conditions {
+            readouts: Vec::new(),
+            rows: vec![Condition { name: "unperturbed".into(), ..Condition::default() }],
+        },
     };
     let readouts: Vec<_> = args.readouts.iter().unique().map(|name| names.resolve(name)).try_collect()?;
     // Data for `infer` must not stray into another level by chance.
-    let default = if args.as_conditions { Scoring::default().max_replicates } else { Sampling::default().replicates };
-    let (replicates, rounds) = (args.replicates.unwrap_or(default), args.rounds.unwrap_or(default_rounds(names.len())));
+    let default =
+        if args.as_conditions { Scoring::default().max_replicates } else { Sampling::default().replicates };
+    let (replicates, rounds) =
+        (args.replicates.unwrap_or(default), args.rounds.unwrap_or(default_rounds(names.len())));
     let updates = match args.mode {
         Mode::Async => Updates::Asynchronous,
         Mode::Sync => Updates::Synchronous,
         Mode::Rank => Updates::Ranked,
     };
-    let sampling = Sampling { replicates, rounds: Some(rounds), seed: args.seed, updates, trajectory: args.trajectory };
+    let sampling =
+        Sampling { replicates, rounds: Some(rounds), seed: args.seed, updates, trajectory: args.trajectory };
     let outcome = simulate(&model, &table, &sampling, &session.context)?;
     let courses = outcome.value();
 
@@ -99,7 +107,11 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 
     let done = courses.iter().map(|course| course.replicates).min().unwrap_or(0);
     if !outcome.is_proved() {
-        session.warn(format_args!("stopped with {} of {} conditions, and at least {done} replicates of each", courses.len(), table.rows.len()));
+        session.warn(format_args!(
+            "stopped with {} of {} conditions, and at least {done} replicates of each",
+            courses.len(),
+            table.rows.len()
+        ));
     }
     let unsettled = report_unsettled(session, courses, &table, names, rounds);
     let results = json!({
@@ -115,19 +127,25 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 }
 
 /// Warns of the species that are still changing, and lists them for the summary.
-fn report_unsettled(session: &mut Session, courses: &[Course], table: &Conditions, names: &Names, rounds: usize) -> Vec<serde_json::Value> {
+fn report_unsettled(
+    session: &mut Session,
+    courses: &[Course],
+    table: &Conditions,
+    names: &Names,
+    rounds: usize,
+) -> Vec<serde_json::Value> {
     let restless = courses.iter().filter(|course| !course.unsettled.is_empty()).collect_vec();
     let condition = |course: &Course| table.rows[course.condition].name.as_str();
     if !restless.is_empty() {
-        let species = restless.iter().flat_map(|course| &course.unsettled).unique().map(|&species| names.name(species));
+        let species =
+            restless.iter().flat_map(|course| &course.unsettled).unique().map(|&species| names.name(species));
         session.warn(format_args!(
             "not settled after {rounds} rounds: {} (in {}); they oscillate, or need more --rounds",
-            first_few(species), first_few(restless.iter().map(|course| condition(course)))
+            first_few(species),
+            first_few(restless.iter().map(|course| condition(course)))
         ));
     }
-    let entry = |course: &&Course| {
-        json!({ "condition": condition(course), "species": course.unsettled.iter().map(|&one| names.name(one)).collect_vec() })
-    };
+    let entry = |course: &&Course| json!({ "condition": condition(course), "species": course.unsettled.iter().map(|&one| names.name(one)).collect_vec() });
     restless.iter().map(entry).collect()
 }
 
