@@ -25,7 +25,12 @@ pub struct HoldArgs {
 }
 
 /// Reads a table of models and its conditions, and groups the models. Also gives the summary's keys.
-fn group(session: &mut Session, [path, conditions]: [&Path; 2], dynamics: &DynamicsArgs, hold: &HoldArgs) -> Result<(Behaviors, Value)> {
+pub(super) fn group(
+    session: &mut Session,
+    [path, conditions]: [&Path; 2],
+    dynamics: &DynamicsArgs,
+    hold: &HoldArgs,
+) -> Result<(Behaviors, Value)> {
     let models = session.read(path, models::read)?;
     if !models.complete {
         let path = path.display();
@@ -33,13 +38,19 @@ fn group(session: &mut Session, [path, conditions]: [&Path; 2], dynamics: &Dynam
     }
     let frame = Model::new(models.names().clone());
     let conditions = ConditionArgs::default().read(session, conditions, Vocabulary::Model(&frame))?;
-    let species = hold.holdable.as_ref().map(|names| names.iter().map(|name| models.names().resolve(name)).try_collect());
+    let species = hold
+        .holdable
+        .as_ref()
+        .map(|names| names.iter().map(|name| models.names().resolve(name)).try_collect());
     let holding = Holding { most: hold.hold, species: species.transpose().context("--holdable")? };
-    let behaviors = infer::classify(&models, &conditions, &holding, &dynamics.scoring.scoring(), &session.context)?;
+    let behaviors =
+        infer::classify(&models, &conditions, &holding, &dynamics.scoring.scoring(), &session.context)?;
 
     let networks: u128 = (0..models.len()).map(|member| u128::from(models.weight(member))).sum();
     let (count, candidates) = (behaviors.representatives.len(), behaviors.candidates.rows.len());
-    session.say(format_args!("{networks} network(s) show {count} behaviour(s) under {candidates} candidate experiment(s)."));
+    session.say(format_args!(
+        "{networks} network(s) show {count} behaviour(s) under {candidates} candidate experiment(s)."
+    ));
     let summary = json!({
         "networks": networks.to_string(), "behaviors": count, "candidates": candidates,
         "undecided": behaviors.undecided(), "complete": models.complete,
@@ -48,7 +59,13 @@ fn group(session: &mut Session, [path, conditions]: [&Path; 2], dynamics: &Dynam
 }
 
 /// Classifies the models in the first of `paths`, by the conditions in the second.
-pub fn classify(session: &mut Session, paths: [&Path; 2], dynamics: &DynamicsArgs, hold: &HoldArgs, options: &impl Serialize) -> Result<Status> {
+pub fn classify(
+    session: &mut Session,
+    paths: [&Path; 2],
+    dynamics: &DynamicsArgs,
+    hold: &HoldArgs,
+    options: &impl Serialize,
+) -> Result<Status> {
     let (behaviors, summary) = group(session, paths, dynamics, hold)?;
     let mut output = session.output("classify");
     output.write("behaviors.csv", |out| models::write_weighted(out, &behaviors.representatives))?;

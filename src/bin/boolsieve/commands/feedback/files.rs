@@ -103,8 +103,10 @@ impl Source<'_> {
                 return Ok((conditions::read(bytes, |name| vocabulary.resolve(name))?, Vec::new()));
             }
             let prior = vocabulary.prior();
-            let measurements = midas::read(bytes, &options, prior.as_ref().map_or(Against::Nothing, Against::Prior))?;
-            let conditions = Conditions::from_dataset(&measurements.at(self.time)?, |name| vocabulary.resolve(name));
+            let measurements =
+                midas::read(bytes, &options, prior.as_ref().map_or(Against::Nothing, Against::Prior))?;
+            let conditions =
+                Conditions::from_dataset(&measurements.at(self.time)?, |name| vocabulary.resolve(name));
             Ok((conditions.context("a column names no species")?, measurements.warnings))
         })?;
         warnings.iter().for_each(|warning| session.warn(format_args!("{}: {warning}", self.path.display())));

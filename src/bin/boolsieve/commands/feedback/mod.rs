@@ -2,6 +2,7 @@
 //! with `--dynamics async`.
 
 mod behaviors;
+mod design;
 mod files;
 mod score;
 
@@ -13,6 +14,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 pub use behaviors::{HoldArgs, classify};
+pub use design::design;
 pub use files::{ConditionArgs, ModelArgs, Source, Vocabulary};
 pub use score::score;
 

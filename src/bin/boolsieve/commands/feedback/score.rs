@@ -37,21 +37,39 @@ pub fn score(
     }
 
     let mut output = session.output("score");
-    output.write("values.csv", |out| write_comparisons(out, &score.comparisons, &conditions, model.names()))?;
-    output.write("mismatches.csv", |out| write_comparisons(out, mismatches.iter().copied(), &conditions, model.names()))?;
+    output
+        .write("values.csv", |out| write_comparisons(out, &score.comparisons, &conditions, model.names()))?;
+    output.write("mismatches.csv", |out| {
+        write_comparisons(out, mismatches.iter().copied(), &conditions, model.names())
+    })?;
     let results = json!({
         "p_score": score.p_score, "values": score.comparisons.len(), "mismatches": mismatches.len(),
         "undecided": undecided, "rounds": score.rounds,
     });
     output.finish(session, options, results)?;
 
-    session.say(format_args!("p-score {:.4}: {} of {} values differ from those expected.", score.p_score, mismatches.len(), score.comparisons.len()));
+    session.say(format_args!(
+        "p-score {:.4}: {} of {} values differ from those expected.",
+        score.p_score,
+        mismatches.len(),
+        score.comparisons.len()
+    ));
     let row = |Comparison { condition, species, expected, reading }: &Comparison| {
-        let (condition, species) = (conditions.rows[*condition].name.clone(), model.names().name(*species).into());
-        vec![condition, species, expected.value().to_string(), format!("{:.3}", reading.value), reading.levels.to_string()]
+        let (condition, species) =
+            (conditions.rows[*condition].name.clone(), model.names().name(*species).into());
+        vec![
+            condition,
+            species,
+            expected.value().to_string(),
+            format!("{:.3}", reading.value),
+            reading.levels.to_string(),
+        ]
     };
     if !mismatches.is_empty() {
-        session.terminal.table(&["condition", "species", "expected", "value", "level"], mismatches.into_iter().take(SHOWN).map(row));
+        session.terminal.table(
+            &["condition", "species", "expected", "value", "level"],
+            mismatches.into_iter().take(SHOWN).map(row),
+        );
     }
     Ok(Status::Done)
 }
