@@ -1,10 +1,14 @@
 //! A file for each format, with its reader beside its writer. Readers take bytes and writers take
 //! [`std::io::Write`]; paths are the caller's business.
 
+pub mod convert;
 mod error;
 mod limits;
 pub mod midas;
 pub mod networks;
+#[path = "../model/paths.rs"]
+mod paths;
+pub mod sbml;
 pub mod setup;
 pub mod sif;
 pub mod table;

@@ -42,9 +42,7 @@ pub fn sign(relation: &str) -> Option<Sign> {
 /// Reads a prior.
 pub fn read(bytes: &[u8], options: &Options) -> Result<Prior, Error> {
     let text = decode(bytes)?;
-    let lines = (1..)
-        .zip(text.lines().map(str::trim))
-        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"));
+    let lines = lines(&text);
     let separator = separator(lines.clone().map(|(_, line)| line), options);
 
     let mut prior = Prior::default();
@@ -72,6 +70,19 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Prior, Error> {
             .remedy("write one on each line, as in `EGF 1 EGFR` or `PTEN -1 AKT`"));
     }
     Ok(prior)
+}
+
+/// The lines that are neither empty nor comments, with their numbers.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    let lines = (1..).zip(text.lines().map(str::trim));
+    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"))
+}
+
+/// Whether `line` is an edge with one of the usual signs, however it is separated.
+pub(super) fn is_edge(line: &str) -> bool {
+    ['\t', ' ', ',', ';'].into_iter().any(
+        |separator| matches!(&split(line, separator)[..], [_, relation, _, ..] if sign(relation).is_some()),
+    )
 }
 
 /// A line that names the columns.

@@ -1,11 +1,14 @@
 //! Reading the files that several commands take, with the flags that settle what a file leaves open.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 use boolsieve::formats::midas::{self, Against, Aliases, Measurements};
-use boolsieve::formats::{self, sif};
+use boolsieve::formats::{self, convert, sif};
+use boolsieve::learn::Problem;
 use boolsieve::model::{Catalog, Dataset, Family, Prior, Setup, Sign};
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::session::Session;
@@ -30,24 +33,56 @@ fn relation(text: &str) -> Result<(String, Option<Sign>)> {
 }
 
 impl PriorArgs {
+    pub fn options(&self) -> Result<sif::Options> {
+        Ok(sif::Options {
+            relations: self.relation.iter().map(|text| relation(text)).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Reads a SIF file, or the regulations of a model.
     pub fn read(&self, session: &mut Session, path: &Path) -> Result<Prior> {
-        let relations = self.relation.iter().map(|text| relation(text)).collect::<Result<_>>()?;
-        session.read(path, |bytes| sif::read(bytes, &sif::Options { relations }))
+        let options = self.options()?;
+        session.read(path, |bytes| convert::read_prior(bytes, &options))
     }
 }
 
-/// How to read measurements. A command that has no SETUP argument adds [`SetupArgs`].
+/// Which measurements to read, and what their columns stand for.
 #[derive(clap::Args, Serialize, Default)]
-pub struct DataArgs {
+pub struct ColumnArgs {
+    /// The worksheet to read, of a workbook that has several with measurements
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    sheet: Option<String>,
     /// The cell line to read, of a file that has several
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
-    pub cell_line: Option<String>,
+    cell_line: Option<String>,
     /// A table `column,species,role` that maps columns of the data to species
     #[arg(long, value_name = "CSV", help_heading = HEADING)]
     aliases: Option<PathBuf>,
     /// Treatments that have no effect, such as a vehicle
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = HEADING)]
     inert: Vec<String>,
+}
+
+impl ColumnArgs {
+    pub fn options(&self, session: &mut Session, setup: Option<&Setup>) -> Result<midas::Options> {
+        let aliases = self.aliases.as_deref().map(|path| session.read(path, Aliases::read));
+        Ok(midas::Options {
+            sheet: self.sheet.clone(),
+            cell_line: self.cell_line.clone(),
+            aliases: aliases.transpose()?.unwrap_or_default(),
+            inert: self.inert.clone(),
+            setup: setup.cloned(),
+            ..midas::Options::default()
+        })
+    }
+}
+
+/// How to read measurements. A command that has no SETUP argument adds [`SetupArgs`].
+#[derive(clap::Args, Serialize, Default)]
+pub struct DataArgs {
+    #[command(flatten)]
+    #[serde(flatten)]
+    columns: ColumnArgs,
     /// Count every dose above 0 as present, where a treatment has several
     #[arg(long, help_heading = HEADING)]
     any_dose: bool,
@@ -59,12 +94,9 @@ pub struct DataArgs {
 impl DataArgs {
     pub fn options(&self, session: &mut Session, setup: Option<&Setup>) -> Result<midas::Options> {
         Ok(midas::Options {
-            cell_line: self.cell_line.clone(),
-            aliases: read_aliases(session, self.aliases.as_deref())?,
-            inert: self.inert.clone(),
             any_dose: self.any_dose,
             clip: self.clip,
-            setup: setup.cloned(),
+            ..self.columns.options(session, setup)?
         })
     }
 
@@ -125,6 +157,9 @@ pub struct StudyArgs {
     #[command(flatten)]
     #[serde(flatten)]
     pub prior: PriorArgs,
+    /// Cut the prior down to the paths of at most N edges from a cue to a readout
+    #[arg(long, value_name = "N", help_heading = HEADING)]
+    max_path: Option<NonZeroUsize>,
 }
 
 /// A prior, and the measurements at one time in its words.
@@ -160,8 +195,30 @@ impl StudyArgs {
                 datasets.push(at(path, &more, Some(time))?);
             }
         }
-        Ok(Study { dataset: midas::join(&datasets), prior, time, measurements })
+        let dataset = midas::join(&datasets);
+        Ok(Study { prior: self.cut(session, prior, dataset.setup()), dataset, time, measurements })
     }
+
+    /// `prior`, within `--max-path` if that is given.
+    pub fn cut(&self, session: &Session, prior: Prior, setup: &Setup) -> Prior {
+        match self.max_path {
+            Some(length) => cut(session, &prior, setup, length),
+            None => prior,
+        }
+    }
+}
+
+/// Cuts `prior` down to the paths of at most `length` edges, and says how much is left.
+pub fn cut(session: &Session, prior: &Prior, setup: &Setup, length: NonZeroUsize) -> Prior {
+    let cut = prior.cut(setup, length.get());
+    session.say(format_args!(
+        "Paths of at most {length} edges keep {} of the prior's {} species, and {} of its {} edges.",
+        cut.names().len(),
+        prior.names().len(),
+        cut.edges().len(),
+        prior.edges().len()
+    ));
+    cut
 }
 
 /// Reads measurements at all their times, and gives their warnings.
@@ -182,8 +239,27 @@ fn at(path: &Path, measurements: &Measurements, time: Option<f64>) -> Result<Dat
     measurements.at(time).with_context(|| path.display().to_string())
 }
 
-pub fn read_aliases(session: &mut Session, path: Option<&Path>) -> Result<Aliases> {
-    path.map_or_else(|| Ok(Aliases::default()), |path| session.read(path, Aliases::read))
+/// Warns of what makes a fit worse than it need be. `check` says more of each.
+pub fn warn_about(session: &mut Session, problem: &Problem) {
+    warn_of_unreachable(session, problem);
+    let disagreements = midas::disagreements(problem.dataset()).len();
+    if disagreements > 0 {
+        session.warn(format_args!("replicates disagree on whether a readout is on, in {disagreements} case(s); `boolsieve check` lists them"));
+    }
+}
+
+/// Leaves out the readouts that the prior lacks, of which the reader has warned.
+pub fn warn_of_unreachable(session: &mut Session, problem: &Problem) {
+    let unreachable = problem
+        .unreachable_readouts()
+        .filter(|name| problem.compression().prior().names().get(name).is_some());
+    let unreachable = unreachable.collect_vec();
+    if !unreachable.is_empty() {
+        session.warn(format_args!(
+            "readouts that no stimulus reaches, so they are predicted as 0: {}",
+            midas::list(unreachable)
+        ));
+    }
 }
 
 pub fn read_setup(session: &mut Session, path: &Path) -> Result<Setup> {

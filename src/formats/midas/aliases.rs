@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::heading::Heading;
 use super::{Role, Treatment};
-use crate::formats::table::Table;
+use crate::formats::table::{Layout, Table};
 use crate::formats::{Error, limits};
 
 /// One species for which a column stands.
@@ -24,8 +24,10 @@ impl Aliases {
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         const LAYOUT: &str = "aliases are a table with the header `column,species,role`, where the role \
                               (stimulus or inhibitor) is optional";
-        let table = Table::read(bytes, |cell| cell.eq_ignore_ascii_case("column"))
-            .map_err(|error| error.or_remedy(LAYOUT))?;
+        let table = Table::read_with(bytes, Layout { short_rows: true, ..Layout::default() }, |cell| {
+            cell.eq_ignore_ascii_case("column")
+        })
+        .map_err(|error| error.or_remedy(LAYOUT))?;
         let (Some(columns), Some(species)) = (table.column("column"), table.column("species")) else {
             return Err(table.error(0, "there is no column `species`").remedy(LAYOUT));
         };

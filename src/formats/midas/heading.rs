@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::formats::table::strip_prefix;
+use crate::model::{Cue, Setup};
 
 /// What a treatment does to its species.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +35,20 @@ pub struct Treatment {
 }
 
 impl Treatment {
+    /// The treatment that stands for `cue`: `TR:<stimulus>` or `TR:<inhibitor>i`. caspo knows no
+    /// suffix, so there is one only where the name alone would be read as something else.
+    pub fn of(setup: &Setup, cue: Cue) -> Self {
+        let species = setup.cue_name(cue);
+        if setup.is_stimulus(cue) {
+            let misleads = species.ends_with('i') || species.contains(':');
+            Self { name: species.to_owned(), role: misleads.then_some(Role::Stimulus) }
+        } else {
+            let name = format!("{species}i");
+            let misleads = setup.stimulus(&name).is_some() || species.contains(':');
+            Self { name, role: misleads.then_some(Role::Inhibitor) }
+        }
+    }
+
     /// The treatment that a heading names, once its `TR:` is gone.
     pub(super) fn parse(text: &str) -> Self {
         match text.rsplit_once(':').and_then(|(name, suffix)| Some((name, Role::named(suffix)?))) {
@@ -43,7 +58,7 @@ impl Treatment {
     }
 
     /// Whether the name is one of those for the lack of a treatment.
-    pub(crate) fn is_control(&self) -> bool {
+    pub(super) fn is_control(&self) -> bool {
         ["nocyto", "noinhib", "nolig", "medium", "none", "untreated", "control"].contains(&&*bare(&self.name))
     }
 }
@@ -60,7 +75,7 @@ impl fmt::Display for Treatment {
 }
 
 /// The kind of a column.
-pub(super) enum Heading<'a> {
+pub(crate) enum Heading<'a> {
     /// Marks the rows of one cell line.
     CellLine(&'a str),
     /// Holds the name of each row's cell line.

@@ -4,14 +4,13 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::aliases::column_name;
+use super::checks::{check_doses, check_names, check_values, list};
 use super::matching::Known;
 use super::roles::{self, Effect};
 use super::{Against, Options, Role, Sheet};
 use crate::formats::{Error, limits};
 use crate::model::{Dataset, Experiment, Setup};
-
-/// How many names a message lists.
-const LISTED: usize = 12;
 
 /// How one column was understood.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,10 +23,20 @@ pub struct Meaning {
     pub species: Option<String>,
 }
 
+impl Meaning {
+    /// Whether the heading says just this, as `TR:EGF`, `TR:MEKi` and `DV:ERK` do.
+    pub fn is_literal(&self) -> bool {
+        let name = column_name(&self.column);
+        let name = if self.role == Some(Role::Inhibitor) { name.strip_suffix('i') } else { Some(&*name) };
+        name.is_some() && name == self.species.as_deref()
+    }
+}
+
 /// The experiments of one cell line, at all the times of a file.
 #[derive(Clone, Debug)]
 pub struct Measurements {
     setup: Setup,
+    /// In order of time.
     experiments: Vec<(f64, Experiment)>,
     /// All the cell lines of the file.
     pub cell_lines: Vec<String>,
@@ -44,18 +53,12 @@ pub struct Measurements {
 /// Cues and readouts that match none stay in the setup, with a warning. Rows without a value are
 /// experiments that were not done, and are left out.
 pub fn read(bytes: &[u8], options: &Options, against: Against<'_>) -> Result<Measurements, Error> {
-    let mut sheet = Sheet::read(bytes)?;
+    let mut sheet = Sheet::read_worksheet(bytes, options.sheet.as_deref())?;
     let cell_lines = sheet.cell_lines.clone();
     sheet.keep_cell_line(options.cell_line.as_deref())?;
     sheet.samples.retain(|sample| sample.values.iter().any(Option::is_some));
 
-    let mut warnings = Vec::new();
-    if !sheet.ignored.is_empty() {
-        warnings.push(format!(
-            "ignored columns that start with none of TR:, DA:, DV: and ID: {}",
-            list(&sheet.ignored)
-        ));
-    }
+    let mut warnings = Vec::from_iter(sheet.warning());
     let known = Known::new(against, options.setup.as_ref());
     let effects = roles::effects(&sheet, options, &known)?;
     let readouts = match_readouts(&sheet, options, &known, &mut warnings)?;
@@ -83,7 +86,16 @@ impl Measurements {
 
     /// The times at which something was measured, in order.
     pub fn times(&self) -> Vec<f64> {
-        self.experiments.iter().map(|(time, _)| *time).sorted_by(f64::total_cmp).dedup().collect()
+        self.experiments.iter().map(|(time, _)| *time).dedup().collect()
+    }
+
+    /// The experiments at each of the times.
+    pub fn by_time(&self) -> impl Iterator<Item = (f64, Dataset)> {
+        self.experiments.chunk_by(|a, b| a.0 == b.0).map(|group| (group[0].0, self.dataset(group.iter())))
+    }
+
+    fn dataset<'a>(&self, experiments: impl Iterator<Item = &'a (f64, Experiment)>) -> Dataset {
+        Dataset::new(self.setup.clone(), experiments.map(|(_, experiment)| experiment.clone()).collect())
     }
 
     /// `time` if the file has it; or, given none, the only time after 0.
@@ -108,8 +120,7 @@ impl Measurements {
     /// The experiments at [`Measurements::time`].
     pub fn at(&self, time: Option<f64>) -> Result<Dataset, Error> {
         let time = self.time(time)?;
-        let experiments = self.experiments.iter().filter(|(own, _)| *own == time);
-        Ok(Dataset::new(self.setup.clone(), experiments.map(|(_, experiment)| experiment.clone()).collect()))
+        Ok(self.dataset(self.experiments.iter().filter(|(own, _)| *own == time)))
     }
 }
 
@@ -198,115 +209,6 @@ fn gather_setup(
         .with_always_on(listed(Setup::always_on)?))
 }
 
-/// Refuses or clips the values outside [0, 1].
-fn check_values(
-    sheet: &mut Sheet,
-    readouts: &[Vec<String>],
-    options: &Options,
-    warnings: &mut Vec<String>,
-) -> Result<(), Error> {
-    let mut clipped = 0;
-    for sample in &mut sheet.samples {
-        for (column, value) in
-            sample.values.iter_mut().enumerate().filter(|(column, _)| !readouts[*column].is_empty())
-        {
-            let Some(value) = value.as_mut().filter(|value| !(0.0..=1.0).contains(*value)) else { continue };
-            if !options.clip {
-                return Err(Error::new(format_args!(
-                    "`{}` is {value}, which is outside [0, 1]",
-                    sheet.readouts[column]
-                ))
-                .line(sample.line)
-                .remedy(
-                    "scale raw values with `boolsieve normalize`, or use --clip if they only overshoot",
-                ));
-            }
-            *value = value.clamp(0.0, 1.0);
-            clipped += 1;
-        }
-    }
-    warnings.extend((clipped > 0).then(|| format!("values clipped to [0, 1]: {clipped}")));
-    Ok(())
-}
-
-/// Warns of names that match no species, and refuses those that would make the fit meaningless.
-fn check_names(
-    sheet: &Sheet,
-    effects: &[Vec<Effect>],
-    setup: &Setup,
-    known: &Known<'_>,
-    warnings: &mut Vec<String>,
-) -> Result<(), Error> {
-    let cues =
-        [setup.stimuli(), setup.inhibitors(), setup.always_on()].into_iter().flatten().unique().collect_vec();
-    let named: FxHashSet<_> = cues.iter().copied().chain(setup.readouts()).map(String::as_str).collect();
-    let (is_prior, whose) = match known.against {
-        Against::Nothing => return Ok(()),
-        Against::Prior(_) => (true, "the prior"),
-        Against::Catalog(_) => (false, "the networks"),
-    };
-
-    let unknown =
-        sheet.treatments.iter().zip(effects).enumerate().flat_map(|(column, (treatment, effects))| {
-            effects
-                .iter()
-                .filter(|effect| !known.has(&effect.species))
-                .map(move |effect| (column, treatment, effect))
-        });
-    let suspects = unknown.filter_map(|(column, treatment, effect)| {
-        sheet.samples.iter().find(|sample| sample.doses[column] > 0.0)?;
-        // Networks lack the cues that no clause uses, so there only an idle input is suspicious.
-        let species = known.overlapping(&effect.species).filter(|species| !named.contains(species));
-        let species = species.filter(|species| is_prior || known.is_source(species)).min()?;
-        Some(format!("`{treatment}` (is it `{species}`?)"))
-    });
-    let suspects = suspects.take(LISTED + 1).collect_vec();
-    if !suspects.is_empty() {
-        return Err(Error::new(format_args!(
-            "treated rows would be fitted as untreated, since no species of {whose} matches {}",
-            list(&suspects)
-        ))
-        .remedy("map each to its species with --aliases, or name it with --inert if it has no effect"));
-    }
-
-    for (kind, names, consequence) in [
-        ("treatments", cues, "they have no effect"),
-        ("readouts", setup.readouts().iter().collect(), "they are predicted as 0"),
-    ] {
-        let unknown = names.iter().filter(|name| !known.has(name)).collect_vec();
-        let described =
-            list(unknown.iter().map(|name| {
-                std::fmt::from_fn(move |f| write!(f, "{name}{}", known.unknown(name).suggestion()))
-            }));
-        if names.is_empty() && is_prior {
-            return Err(Error::new(format_args!("there are no {kind}"))
-                .remedy("head them like TR:EGF, TR:MEKi and DV:ERK"));
-        } else if unknown.len() == names.len() && is_prior {
-            return Err(Error::new(format_args!("none of the {kind} is a species of {whose}: {described}"))
-                .remedy("check that the files belong together, or map the names with --aliases"));
-        } else if !unknown.is_empty() {
-            warnings.push(format!("{kind} that are not in {whose}, so {consequence}: {described}"));
-        }
-    }
-    Ok(())
-}
-
-/// A Boolean model knows only present and absent, so which doses count is for the user to say.
-fn check_doses(sheet: &Sheet, effects: &[Vec<Effect>]) -> Result<(), Error> {
-    for (column, treatment) in
-        sheet.treatments.iter().enumerate().filter(|(column, _)| !effects[*column].is_empty())
-    {
-        let mut treated = sheet.samples.iter().filter(|sample| sample.doses[column] > 0.0);
-        let Some(first) = treated.next().map(|sample| sample.doses[column]) else { continue };
-        if let Some(other) = treated.find(|sample| sample.doses[column] != first) {
-            return Err(Error::new(format_args!("`{treatment}` has several doses, {first} and {}", other.doses[column]))
-                .line(other.line)
-                .remedy("keep the rows of one dose, count them all as present with --any-dose, or name it with --inert"));
-        }
-    }
-    Ok(())
-}
-
 fn experiments(
     sheet: &Sheet,
     effects: &[Vec<Effect>],
@@ -342,7 +244,7 @@ fn experiments(
         let perturbation = setup.perturbation(present.copied());
         values.iter().any(Option::is_some).then_some((sample.time, Experiment { perturbation, values }))
     });
-    Ok(experiments.collect())
+    Ok(experiments.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect())
 }
 
 fn meanings(sheet: &Sheet, effects: &[Vec<Effect>], readouts: &[Vec<String>]) -> Vec<Meaning> {
@@ -369,11 +271,4 @@ fn meanings(sheet: &Sheet, effects: &[Vec<Effect>], readouts: &[Vec<String>]) ->
         }));
     }
     meanings
-}
-
-/// The first of `names`, and how many more there are.
-fn list(names: impl IntoIterator<Item = impl std::fmt::Display, IntoIter: ExactSizeIterator>) -> String {
-    let names = names.into_iter();
-    let more = names.len().saturating_sub(LISTED);
-    names.take(LISTED).join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }

@@ -5,19 +5,25 @@
 //! for the species of a prior, and refuses where that would be a guess.
 
 mod aliases;
+mod checks;
 mod heading;
 mod long;
 mod matching;
 mod measurements;
+mod raw;
+mod replicates;
 mod roles;
 mod sheet;
 mod wide;
 mod write;
 
 pub use aliases::Aliases;
+pub use checks::list;
+pub(crate) use heading::Heading;
 pub use heading::{Role, Treatment};
 pub use matching::Against;
 pub use measurements::{Meaning, Measurements, join, read};
+pub use replicates::{Disagreement, disagreements};
 pub use roles::Effect;
 pub use sheet::{Sample, Sheet};
 pub use write::write;
@@ -27,6 +33,8 @@ use crate::model::Setup;
 /// How to read measurements. Each field settles something that a file can leave open.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// The worksheet to read, of a workbook that has several with measurements.
+    pub sheet: Option<String>,
     /// The cell line to read, of a file that has several.
     pub cell_line: Option<String>,
     /// The species for which columns stand, where their names do not show it.

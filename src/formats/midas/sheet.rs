@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::heading::Heading;
-use super::{Treatment, long, wide};
-use crate::formats::table::{Row, Table};
+use super::{Treatment, list, long, wide};
+use crate::formats::table::{Layout, Row, Table};
 use crate::formats::{Error, limits};
 
 /// What was measured under one condition at one time.
@@ -39,17 +39,31 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// Reads a MIDAS file or a long table, as text or as an Excel workbook.
+    /// Reads a MIDAS file or a long table, as text or from a workbook.
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
+        Self::read_worksheet(bytes, None)
+    }
+
+    /// Like [`Sheet::read`], with the name of the worksheet if a workbook has several.
+    pub fn read_worksheet(bytes: &[u8], sheet: Option<&str>) -> Result<Self, Error> {
         let is_value = |cell: &str| matches!(Heading::parse(cell), Heading::Value(_));
-        let table =
-            Table::read(bytes, |cell| is_value(cell) || long::heads_values(cell)).map_err(|error| {
-                error.or_remedy(
-                    "measurements need MIDAS columns (such as TR:EGF, DA:ALL and DV:ERK), \
+        let table = Table::read_with(bytes, Layout { sheet, ..Layout::default() }, |cell| {
+            is_value(cell) || long::heads_values(cell)
+        })
+        .map_err(|error| {
+            error.or_remedy(
+                "measurements need MIDAS columns (such as TR:EGF, DA:ALL and DV:ERK), \
                  or columns of conditions followed by `time`, `readout` and `value`",
-                )
-            })?;
+            )
+        })?;
         if table.header().any(is_value) { wide::read(&table) } else { long::read(&table) }
+    }
+
+    /// What the user should know of the columns that were not read, if there are any.
+    pub fn warning(&self) -> Option<String> {
+        (!self.ignored.is_empty()).then(|| {
+            format!("ignored columns that lack a prefix (TR, DA, DV or ID): {}", list(&self.ignored))
+        })
     }
 
     /// Keeps the samples of the cell line called `name`, which may be left out if there is only one.

@@ -3,7 +3,7 @@
 
 use std::io;
 
-use super::{Role, Sample, Sheet, Treatment};
+use super::{Sample, Sheet, Treatment};
 use crate::formats::table::Writer;
 use crate::model::Dataset;
 
@@ -11,20 +11,6 @@ use crate::model::Dataset;
 /// any gives a form for the lab to fill in.
 pub fn write(out: impl io::Write, dataset: &Dataset, time: f64, cell_line: Option<&str>) -> io::Result<()> {
     let setup = dataset.setup();
-    let treatments = setup.cues().map(|cue| {
-        let species = setup.cue_name(cue);
-        let (name, role) = if setup.is_stimulus(cue) {
-            (species.to_owned(), Role::Stimulus)
-        } else {
-            (format!("{species}i"), Role::Inhibitor)
-        };
-        // caspo knows no suffix, so there is one only where the name alone would mislead.
-        let misleads = match role {
-            Role::Stimulus => name.ends_with('i') || name.contains(':'),
-            Role::Inhibitor => setup.stimulus(&name).is_some(),
-        };
-        Treatment { name, role: misleads.then_some(role) }
-    });
     let samples = dataset.experiments().iter().zip(2..).map(|(experiment, line)| Sample {
         line,
         cell_line: 0,
@@ -34,7 +20,7 @@ pub fn write(out: impl io::Write, dataset: &Dataset, time: f64, cell_line: Optio
     });
     let sheet = Sheet {
         cell_lines: cell_line.into_iter().map(str::to_owned).collect(),
-        treatments: treatments.collect(),
+        treatments: setup.cues().map(|cue| Treatment::of(setup, cue)).collect(),
         readouts: setup.readouts().to_vec(),
         samples: samples.collect(),
         ignored: Vec::new(),

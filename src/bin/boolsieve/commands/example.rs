@@ -1,13 +1,58 @@
 //! `example`.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use serde_json::json;
 
 use crate::session::{Session, Status};
 
-/// Not built yet
+/// Pairs each name in `datasets` with its content.
+macro_rules! bundle {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/datasets/", $name)))),*]
+    };
+}
+
+const FILES: &[(&str, &[u8])] = bundle![
+    "signalling/README.md",
+    "signalling/aliases.csv",
+    "signalling/data.csv",
+    "signalling/planted.csv",
+    "signalling/prior.sif",
+    "signalling/raw.csv",
+    "signalling/scenarios.csv",
+    "signalling/setup.json",
+];
+
+/// Write the bundled example files, to try the other commands on
+///
+/// A file that you have changed is left as it is.
 #[derive(clap::Args, serde::Serialize)]
+#[command(
+    after_help = "Example:\n  boolsieve example\n  boolsieve run out/signalling/prior.sif out/signalling/data.csv"
+)]
 pub struct Args {}
 
-pub fn run(_: &Args, _: &mut Session) -> Result<Status> {
-    bail!("`example` is not built yet")
+pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+    let (mut output, mut kept) = (session.output("example"), Vec::new());
+    for &(name, content) in FILES {
+        let path = session.out.join(name);
+        if path.exists() && session.read(&path, |bytes| anyhow::Ok(bytes != content))? {
+            session.warn(format_args!(
+                "{} differs from the example, and was kept; remove it to get the original",
+                path.display()
+            ));
+            kept.push(name);
+        } else {
+            output.write(name, |out| out.write_all(content))?;
+        }
+    }
+    output.finish(session, args, json!({ "kept": kept }))?;
+    let folder = session.out.join("signalling");
+    session.say(format_args!(
+        "The examples are in {}. Try:\n  boolsieve run {} {}",
+        session.out.display(),
+        folder.join("prior.sif").display(),
+        folder.join("data.csv").display()
+    ));
+    Ok(Status::Done)
 }

@@ -1,0 +1,82 @@
+//! Between rules and edges. A list of edges says AND through a gate, such as `and1`, as in CellNOpt.
+
+use super::Namespace;
+use crate::formats::feedback::Renamed;
+use crate::formats::{Error, limits};
+use crate::model::feedback::{Model, Rule};
+use crate::model::{Catalog, Prior, Regulator, Sign};
+
+/// The model in which each species of `prior` is the OR of its edges. One with no edge is an input.
+pub fn prior_model(prior: &Prior) -> Result<Model, Error> {
+    let (mut model, names) = (Model::default(), prior.names());
+    let species: Vec<_> = names
+        .species()
+        .map(|species| (!prior.is_gate(species)).then(|| model.add_species(names.name(species))))
+        .collect();
+    let faulty_gate = |gate, fault| {
+        Error::new(format_args!("the gate `{}` {fault}", names.name(gate)))
+            .remedy("give each gate species as its inputs")
+    };
+
+    let mut terms = vec![Vec::new(); names.len()];
+    for edge in prior.edges().filter(|edge| prior.is_gate(edge.target)) {
+        let source =
+            species[edge.source.index()].ok_or_else(|| faulty_gate(edge.target, "is fed by a gate"))?;
+        terms[edge.target.index()].push(Rule::from(Regulator { species: source, sign: edge.sign }));
+    }
+    let mut size = 0;
+    for edge in prior.edges().filter(|edge| !prior.is_gate(edge.target)) {
+        let inputs = &terms[edge.source.index()];
+        let source = match species[edge.source.index()] {
+            Some(source) => Rule::Species(source),
+            None if inputs.is_empty() => return Err(faulty_gate(edge.source, "has no input")),
+            None => {
+                size += inputs.len();
+                limits::EXPANDED_TERMS.check(size)?;
+                Rule::all(inputs.iter().cloned())
+            }
+        };
+        terms[edge.target.index()].push(if edge.sign == Sign::Positive { source } else { !source });
+    }
+    for (species, terms) in species.into_iter().zip(terms) {
+        if let Some(species) = species.filter(|_| !terms.is_empty()) {
+            model.set_rule(species, Some(Rule::any(terms)));
+        }
+    }
+    Ok(model)
+}
+
+/// The clauses of `catalog` as edges, with a gate for each that has several regulators.
+pub(super) fn with_gates(catalog: &Catalog) -> (Prior, Vec<Renamed>) {
+    let is_gate = |name: &str| {
+        let mut prior = Prior::default();
+        let species = prior.add_species(name);
+        prior.is_gate(species)
+    };
+    let spell =
+        |name: &str| if is_gate(name) { format!("{name}_") } else { name.replace(char::is_control, "_") };
+    let (names, renamed) = Namespace::new(catalog.names()).respell(catalog.names(), spell);
+
+    let (mut prior, mut gates) = (Prior::default(), 0);
+    for name in &names {
+        prior.add_species(name);
+    }
+    for (_, clause) in catalog.iter() {
+        let target = &names[clause.target.index()];
+        let gate = (clause.regulators.len() > 1).then(|| {
+            gates += 1;
+            format!("and{gates}")
+        });
+        for regulator in &clause.regulators {
+            prior.add_edge(
+                &names[regulator.species.index()],
+                regulator.sign,
+                gate.as_ref().unwrap_or(target),
+            );
+        }
+        if let Some(gate) = gate {
+            prior.add_edge(&gate, Sign::Positive, target);
+        }
+    }
+    (prior, renamed)
+}

@@ -1,0 +1,53 @@
+//! Bytes as text, and text that stays text in a spreadsheet.
+
+use std::borrow::Cow;
+
+use crate::formats::{Error, limits};
+
+/// The text of a file, with `\n` for every line end. It is UTF-8, unless a byte-order mark says UTF-16.
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
+    limits::TEXT_BYTES.check(bytes.len())?;
+    let (mut text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    if malformed || text.contains('\0') {
+        let line =
+            text.lines().take_while(|line| !line.contains([char::REPLACEMENT_CHARACTER, '\0'])).count();
+        return Err(Error::new("this is not UTF-8 text")
+            .line(line + 1)
+            .remedy("save it as UTF-8 (in Excel, as CSV UTF-8)"));
+    }
+    limits::TEXT_BYTES.check(text.len())?;
+    for (number, line) in (1..).zip(text.lines()) {
+        limits::LINE_BYTES.check(line.len()).map_err(|error| error.line(number))?;
+    }
+    Ok(text)
+}
+
+/// `text` without spaces around it, nor the invisible marks that copying and joining files leave.
+pub(super) fn trim(text: &str) -> &str {
+    text.trim_matches(|character: char| {
+        character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}' | '\x1a')
+    })
+}
+
+/// As much of `text` as a message can quote.
+pub(super) fn excerpt(text: &str) -> Cow<'_, str> {
+    text.char_indices().nth(60).map_or(text.into(), |(end, _)| format!("{}...", &text[..end]).into())
+}
+
+fn looks_like_formula(text: &str) -> bool {
+    let is_number = || text.parse::<f64>().is_ok_and(f64::is_finite);
+    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number()
+}
+
+/// `text`, behind an apostrophe if a spreadsheet would run it as a formula.
+pub(crate) fn protect(text: &str) -> Cow<'_, str> {
+    if looks_like_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Undoes [`protect`].
+pub(crate) fn unprotect(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(text)
+}

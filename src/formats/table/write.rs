@@ -1,0 +1,46 @@
+//! Writing tables: commas, decimal points, UTF-8 and `\n`.
+
+use std::fmt::{Display, Write as _};
+use std::io;
+
+use super::protect;
+
+/// Writes a CSV table in which users' text stays text.
+pub struct Writer<W: io::Write> {
+    csv: csv::Writer<W>,
+    /// Room for a number, kept so that none needs an allocation.
+    digits: String,
+}
+
+impl<W: io::Write> Writer<W> {
+    /// Starts a table with its header.
+    pub fn new(out: W, header: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<Self> {
+        let mut writer = Self { csv: csv::Writer::from_writer(out), digits: String::new() };
+        header.into_iter().try_for_each(|heading| writer.text(heading.as_ref()))?;
+        writer.end_row()?;
+        Ok(writer)
+    }
+
+    /// Adds a cell that may hold a name. One that a spreadsheet would run as a formula gets an
+    /// apostrophe in front, which our readers take off again.
+    pub fn text(&mut self, text: &str) -> io::Result<()> {
+        Ok(self.csv.write_field(&*protect(text))?)
+    }
+
+    /// Adds a cell that holds a number.
+    pub fn number(&mut self, number: impl Display) -> io::Result<()> {
+        self.digits.clear();
+        write!(self.digits, "{number}").map_err(io::Error::other)?;
+        Ok(self.csv.write_field(&self.digits)?)
+    }
+
+    /// Ends the row.
+    pub fn end_row(&mut self) -> io::Result<()> {
+        Ok(self.csv.write_record(None::<&[u8]>)?)
+    }
+
+    /// Ends the table.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.csv.flush()
+    }
+}
