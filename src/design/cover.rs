@@ -5,6 +5,9 @@
 //! *vital* when giving it up would miss more pairs than the best design so far, as any row would
 //! when all must be covered. Three bounds cut the search, each a solution of the dual of the linear
 //! relaxation, and each also removes the columns that would break it.
+//!
+//! Most rows are easy, and say little about a node. They stay *asleep* until the harder ones are
+//! covered, and those that the design has covered by then are skipped 64 at a time.
 
 use itertools::Itertools;
 
@@ -12,6 +15,9 @@ use super::kernel::Kernel;
 use super::matrix::{common, count, has, insert, meet, ones, remove};
 use super::score::{Best, Terms, Weight};
 use crate::{Context, Stopped};
+
+/// How many open rows a node works with.
+const AWAKE: usize = 128;
 
 /// Offers `best` every cover of `kernel` that it wants, of `fewest` columns or more.
 pub(super) fn search(
@@ -21,11 +27,13 @@ pub(super) fn search(
     best: &mut Best,
     context: &Context,
 ) -> Result<(), Stopped> {
-    let need = terms.options.redundancy.get().into();
+    let need = kernel.layers.len();
+    if std::env::var_os("DBG").is_some() {
+        eprintln!("kernel {} x {} limit {}", kernel.columns.len(), kernel.rows.len(), best.score.shortfall);
+    } // DBG
     let mut live = vec![0; kernel.columns.len().div_ceil(64)];
     (0..kernel.columns.len()).for_each(|column| insert(&mut live, column));
-    let open = (0..kernel.rows.len()).map(|row| Open { row, need, columns: 0, units: 1 }).collect();
-    let root = Node { live, open, missed: 0, weight: Weight::default(), drugs: 0 };
+    let root = Node { live, open: Vec::new(), asleep: 0, missed: 0, weight: Weight::default(), drugs: 0 };
 
     let left = kernel.columns.iter().map(|column| column.size).collect_vec();
     let most = terms.options.max_experiments.min(left.iter().sum()).min(need * kernel.rows.len());
@@ -34,7 +42,11 @@ pub(super) fn search(
     for size in fewest..=most {
         context.report("design", format_args!("designs of {size} experiments"));
         search.size = size;
-        search.explore(root.clone())?;
+        match size {
+            0 => search.offer(kernel.rows.iter().sum(), 0, Weight::default()),
+            1 => search.finish(&root, None),
+            _ => search.explore(root.clone())?,
+        }
     }
     Ok(())
 }
@@ -55,6 +67,8 @@ struct Node {
     /// The columns that may still be taken.
     live: Vec<u64>,
     open: Vec<Open>,
+    /// The first row that is asleep.
+    asleep: usize,
     /// The pairs given up.
     missed: i64,
     weight: Weight,
@@ -89,31 +103,103 @@ impl<'a> Search<'a> {
         self.size - self.taken.len()
     }
 
-    fn explore(&mut self, mut node: Node) -> Result<(), Stopped> {
-        if self.slots() == 0 {
-            let missed = node.missed + node.open.iter().map(|open| self.kernel.rows[open.row]).sum::<i64>();
-            if self.terms.options.allows(node.weight.0[0], node.drugs) {
-                let score = self.terms.score(missed, node.drugs, self.size, node.weight);
-                self.best.offer(score, || self.kernel.pattern(self.terms, &self.taken));
-            }
-            return Ok(());
+    /// The rows from `first` on that the columns taken leave open.
+    fn sleeping(&self, first: usize) -> impl Iterator<Item = Open> {
+        let Kernel { rows, layers, covered, .. } = self.kernel;
+        let words = (first / 64..rows.len().div_ceil(64))
+            .map(|word| self.taken.iter().fold(u64::MAX, |open, &column| open & !covered.line(column)[word]));
+        let uncovered = ones(words).map(move |bit| first / 64 * 64 + bit).filter(move |row| (first..rows.len()).contains(row));
+        uncovered.filter_map(|row| {
+            let supplied = if layers.len() == 1 { 0 } else { self.taken.iter().map(|&column| self.supply(row, column)).sum() };
+            (supplied < layers.len()).then(|| Open { row, need: layers.len() - supplied, columns: 0, units: 1 })
+        })
+    }
+
+    fn offer(&mut self, missed: i64, drugs: u128, weight: Weight) {
+        if self.terms.options.allows(weight.0[0], drugs) {
+            let score = self.terms.score(missed, drugs, self.size, weight);
+            self.best.offer(score, || self.kernel.pattern(self.terms, &self.taken));
         }
+    }
+
+    fn explore(&mut self, mut node: Node) -> Result<(), Stopped> {
         while self.narrow(&mut node) {
-            self.context.check()?;
-            for column in ones(common(self.line(node.open[0].row), &node.live)).collect_vec() {
-                let mut child = self.child(&node, column);
+            for column in self.branches(&node) {
+                self.context.check()?;
+                self.taken.push(column);
                 self.left[column] -= 1;
                 if self.left[column] == 0 {
-                    remove(&mut child.live, column);
+                    remove(&mut node.live, column);
                 }
-                self.taken.push(column);
-                self.explore(child)?;
-                self.taken.pop();
+                if self.slots() == 1 {
+                    self.finish(&node, Some(column));
+                } else {
+                    self.explore(self.child(&node, column))?;
+                }
                 self.left[column] += 1;
+                self.taken.pop();
                 remove(&mut node.live, column);
             }
         }
         Ok(())
+    }
+
+    /// The live columns of the hardest row, and of the next ones until they hold a good part of the
+    /// pairs that may be missed.
+    fn branches(&self, node: &Node) -> Vec<usize> {
+        let mut columns = vec![0; node.live.len()];
+        let mut pairs = 0;
+        for open in &node.open {
+            columns
+                .iter_mut()
+                .zip(common(self.line(open.row), &node.live))
+                .for_each(|(word, more)| *word |= more);
+            pairs += self.kernel.rows[open.row];
+            if pairs > (self.best.score.shortfall - node.missed) / 8 {
+                break;
+            }
+        }
+        ones(columns.into_iter()).collect()
+    }
+
+    /// Tries every live column in the last slot, after `previous`, all at once. Row by row, a
+    /// column is out as soon as it has missed too many pairs.
+    fn finish(&mut self, node: &Node, previous: Option<usize>) {
+        let Kernel { columns, rows, layers, .. } = self.kernel;
+        let slack = self.best.score.shortfall - node.missed;
+        let mut live = node.live.clone();
+        let mut missed = std::mem::take(&mut self.loads);
+        ones(live.iter().copied()).for_each(|column| missed[column] = 0);
+        let awake = node.open.iter().map(|&open| {
+            let supplied = previous.map_or(0, |column| self.supply(open.row, column));
+            Open { need: open.need.saturating_sub(supplied), ..open }
+        });
+        for open in awake.chain(self.sleeping(node.asleep)) {
+            let Some(layer) = open.need.checked_sub(1) else { continue };
+            let pairs = rows[open.row];
+            for (index, (word, enough)) in live.iter_mut().zip(layers[layer].line(open.row)).enumerate() {
+                if pairs > slack {
+                    *word &= enough;
+                }
+                for bit in ones([*word & !enough].into_iter()) {
+                    missed[64 * index + bit] += pairs;
+                    *word ^= u64::from(missed[64 * index + bit] > slack) << bit;
+                }
+            }
+            if live.iter().all(|&word| word == 0) {
+                break;
+            }
+        }
+        for last in ones(live.into_iter()) {
+            let both = previous.into_iter().chain([last]).map(|column| &columns[column]);
+            let (drugs, weight) = both.fold((node.drugs, node.weight), |(drugs, weight), column| {
+                (drugs | column.price.drugs, weight + column.weight)
+            });
+            self.taken.push(last);
+            self.offer(node.missed + missed[last], drugs, weight);
+            self.taken.pop();
+        }
+        self.loads = missed;
     }
 
     fn child(&self, node: &Node, column: usize) -> Node {
@@ -124,7 +210,7 @@ impl<'a> Search<'a> {
         });
         let taken = &self.kernel.columns[column];
         let (weight, drugs) = (node.weight + taken.weight, node.drugs | taken.price.drugs);
-        Node { live: node.live.clone(), open, missed: node.missed, weight, drugs }
+        Node { live: node.live.clone(), open, weight, drugs, ..*node }
     }
 
     /// Removes what the bounds rule out, and says whether anything is left to branch on.
@@ -142,24 +228,40 @@ impl<'a> Search<'a> {
 
     /// Gives up the rows that can no longer be covered, and puts the hardest of the others first.
     fn survey(&self, node: &mut Node) -> Option<()> {
-        let Node { live, open, missed, .. } = node;
+        let Node { live, open, asleep, missed, .. } = node;
         let mut useful = vec![0; live.len()];
-        open.retain_mut(|open| {
-            let columns = common(self.line(open.row), live);
-            open.columns = count(columns.clone());
-            open.units = if open.need == 1 { 1 } else { self.units(open, live) };
-            let possible = open.columns > 0 && open.units <= self.slots();
-            if possible {
-                useful.iter_mut().zip(columns).for_each(|(word, columns)| *word |= columns);
-            } else {
-                *missed += self.kernel.rows[open.row];
+        loop {
+            open.extend(self.sleeping(*asleep).take(AWAKE - open.len()).inspect(|woken| *asleep = woken.row + 1));
+            if open.len() < AWAKE {
+                *asleep = self.kernel.rows.len();
             }
-            possible
-        });
-        *live = useful;
+            open.retain_mut(|open| {
+                let columns = common(self.line(open.row), live);
+                open.columns = count(columns.clone());
+                open.units = if open.need == 1 { 1 } else { self.units(open, live) };
+                let possible = open.columns > 0 && open.units <= self.slots();
+                if possible {
+                    useful.iter_mut().zip(columns).for_each(|(word, columns)| *word |= columns);
+                } else {
+                    *missed += self.kernel.rows[open.row];
+                }
+                possible
+            });
+            if *asleep == self.kernel.rows.len() {
+                *live = useful;
+                break;
+            } else if !open.is_empty() || *missed > self.best.score.shortfall {
+                break;
+            }
+        }
+        let slack = self.best.score.shortfall - *missed;
+        // Columns for each pair at stake. A vital row has everything at stake, whatever its weight.
+        let hardness = |open: &Open| {
+            (((open.columns as i64) << 20) / self.kernel.rows[open.row].min(slack + 1), open.row)
+        };
         // With nothing left to cover, the design is one of a smaller size.
         (*missed <= self.best.score.shortfall && !open.is_empty())
-            .then(|| open.sort_unstable_by_key(|open| (open.columns, -self.kernel.rows[open.row], open.row)))
+            .then(|| open.sort_by_cached_key(|open| hardness(open)))
     }
 
     /// The fewest live candidates that give a row what it needs.

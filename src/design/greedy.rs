@@ -60,6 +60,11 @@ impl<'a> Greedy<'a> {
         judged.min_by_key(|(score, _)| *score).map(|(_, pattern)| pattern)
     }
 
+    /// How many pairs a design of `pattern` leaves unseparated.
+    pub fn unseparated(&self, pattern: &Pattern) -> usize {
+        self.open(&self.terms(&pattern.panel), &pattern.example(self.table)).0.len()
+    }
+
     fn terms(&self, panel: &[usize]) -> Terms<'a> {
         Terms::new(self.table, self.options, panel, panel)
     }

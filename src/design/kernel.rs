@@ -35,10 +35,12 @@ pub(super) struct Column {
 pub(super) struct Kernel {
     /// From the best weight to the worst.
     pub columns: Vec<Column>,
-    /// How many pairs each row stands for.
+    /// How many pairs each row stands for. Rows go from the hardest to cover to the easiest.
     pub rows: Vec<i64>,
     /// Layer `j` has a line for each row, with the columns that give it more than `j` measurements.
     pub layers: Vec<Matrix>,
+    /// A line for each column, with the rows that it covers by itself.
+    pub covered: Matrix,
     groups: Vec<Rc<[usize]>>,
 }
 
@@ -74,12 +76,16 @@ impl Kernel {
 
             let weights = rows.iter().map(|row| row.1).collect_vec();
             rows = reduce_rows(&weights, &layers, strict, context)?;
-            if rows.len() == weights.len() {
-                let groups =
-                    columns.iter_mut().map(|column| std::mem::take(&mut column.entries).into()).collect();
-                return Ok(Self { columns, rows: weights, layers, groups });
+            if !strict || rows.len() == weights.len() {
+                break;
             }
         }
+        context.check()?;
+        let mut by_column = turned(&layers, rows.iter().map(|row| row.0));
+        let layers = turned(&by_column, 0..columns.len());
+        let covered = by_column.pop().expect("there is a layer");
+        let groups = columns.iter_mut().map(|column| std::mem::take(&mut column.entries).into()).collect();
+        Ok(Self { columns, rows: rows.into_iter().map(|row| row.1).collect(), layers, covered, groups })
     }
 
     /// The designs that take a candidate of each of `columns`, which may repeat.
@@ -145,7 +151,7 @@ fn reduce_columns(
     Ok(kept)
 }
 
-/// The line and weight of each row that stays, those with the fewest columns first.
+/// The line and weight of each row that stays, those with the fewest columns for a pair first.
 fn reduce_rows(
     weights: &[i64],
     layers: &[Matrix],
@@ -168,5 +174,6 @@ fn reduce_rows(
             }
         }
     }
+    kept.sort_by_cached_key(|(line, pairs)| ((size(line) as i64) << 20) / pairs);
     Ok(kept)
 }

@@ -106,7 +106,12 @@ impl<'a> Search<'a> {
             self.learn(self.unknown.pairs().collect(), first);
             self.optimize(Score::worst_with(0), true)?;
             if self.best.patterns.is_empty() && options.objective == Objective::Pairs {
-                self.optimize(Score::worst_with(pairs as i64 - 1), false)?;
+                // Every pair counts now, so all are taken at once if that is affordable.
+                self.learn(self.unknown.pairs().collect(), MAX_MATRIX_BITS / 4 / self.bits_per_pair());
+                self.guessed = self.guess().and_then(|mut guesses| guesses.pop());
+                let guessed =
+                    self.guessed.as_ref().map(|guess| self.greedy.unseparated(guess) - inseparable.len());
+                self.optimize(Score::worst_with(guessed.unwrap_or(pairs - 1) as i64), false)?;
             } else if self.best.patterns.is_empty() && options.objective == Objective::Entropy {
                 let guess = self.guess();
                 self.context.check()?;
@@ -136,13 +141,15 @@ impl<'a> Search<'a> {
                 return Ok(());
             }
             let more = (self.known.len() / 2).max(128);
-            let bits =
-                (self.known.len() + more) * self.table.classes() * usize::from(self.options.redundancy.get());
-            if bits > MAX_MATRIX_BITS {
+            if (self.known.len() + more) * self.bits_per_pair() > MAX_MATRIX_BITS {
                 return Err(Stopped);
             }
             self.learn(doubtful, more);
         }
+    }
+
+    fn bits_per_pair(&self) -> usize {
+        self.table.classes() * usize::from(self.options.redundancy.get())
     }
 
     /// Takes up to `most` of `pairs` into account: those that differ on the fewest readouts, which
