@@ -14,8 +14,9 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
+use super::pairs::{OpenPairs, Profile};
 use super::score::{Pattern, Terms};
-use super::table::{OpenPairs, Table};
+use super::table::Table;
 use super::{Cost, Options};
 use crate::model::Perturbation;
 
@@ -117,7 +118,7 @@ fn describe<C: Clone>(
         let class = entry.class;
         let mut differences = vec![0; table.lines.len()];
         panel.iter().for_each(|&readout| differences[readout] = table.differences(class, readout));
-        let (pairs, cost) = (table.profile(class, panel).pairs(), Cost(terms.cost(entry)));
+        let (pairs, cost) = (Profile::new(table, class, panel).pairs(), Cost(terms.cost(entry)));
         experiments.extend(entry.candidates.iter().map(|&index| {
             let candidate = candidates[index].clone();
             Experiment { candidate, differences: differences.clone(), pairs, cost, class, group }
@@ -263,7 +264,7 @@ impl<'a, C> Design<'a, C> {
     fn open(&self, experiments: usize) -> OpenPairs {
         let Designs { table, options, .. } = self.designs;
         let classes = self.experiments[..experiments].iter().map(|experiment| experiment.class);
-        OpenPairs::new(table.pairs(), options).after_classes(table, classes, self.readouts())
+        OpenPairs::new(table.pairs(), options).after(table, classes, self.readouts())
     }
 
     /// The pairs of behaviours, by index, that differ in fewer measurements than the redundancy asks.

@@ -7,13 +7,14 @@
 use itertools::Itertools;
 
 use super::matrix::count;
+use super::pairs::OpenPairs;
 use super::score::{Pattern, Score, Terms, Weight};
-use super::table::{OpenPairs, Table};
+use super::table::Table;
 use super::{Objective, Options};
 use crate::Context;
 
 /// How many comparisons of a pair under a class one step may make.
-const EFFORT: usize = 1 << 22;
+const EFFORT: usize = 1 << 20;
 const SAMPLE: usize = 512;
 /// How many classes are looked at once the context has said to stop.
 const CLASSES_IN_HASTE: usize = 1 << 15;
@@ -41,12 +42,15 @@ impl<'a> Greedy<'a> {
                 (panel, best) = (smaller, trial);
             }
         }
-        let picks = best.1.into_iter().sorted_unstable().dedup_with_count();
-        let pattern = Pattern {
-            panel: panel.into(),
-            picks: picks.map(|(taken, entry)| ([entry].into(), taken)).collect(),
-        };
-        self.best_of([pattern].into_iter())
+        self.best_of([Pattern::of(panel.into(), best.1)].into_iter())
+    }
+
+    /// A design of `pattern`, with further experiments for the pairs that it leaves.
+    pub fn mend(&self, pattern: &Pattern) -> Pattern {
+        Pattern::of(
+            pattern.panel.clone(),
+            self.complete(&self.terms(&pattern.panel), pattern.example(self.table), false),
+        )
     }
 
     /// One design of the best of `patterns`, unless none is of any use.
@@ -54,8 +58,7 @@ impl<'a> Greedy<'a> {
         let judged = patterns.filter_map(|pattern| {
             let entries = pattern.example(self.table);
             let score = self.judge(&self.terms(&pattern.panel), &entries)?;
-            let picks = entries.into_iter().dedup_with_count().map(|(taken, entry)| ([entry].into(), taken));
-            Some((score, Pattern { panel: pattern.panel, picks: picks.collect() }))
+            Some((score, Pattern::of(pattern.panel, entries)))
         });
         judged.min_by_key(|(score, _)| *score).map(|(_, pattern)| pattern)
     }
@@ -91,7 +94,7 @@ impl<'a> Greedy<'a> {
 
     fn open(&self, terms: &Terms, entries: &[usize]) -> OpenPairs {
         let classes = entries.iter().map(|&entry| self.table.entries[entry].class);
-        self.all().after_classes(self.table, classes, &terms.panel)
+        self.all().after(self.table, classes, &terms.panel)
     }
 
     fn all(&self) -> &OpenPairs {
@@ -145,7 +148,7 @@ impl<'a> Greedy<'a> {
             };
             let trials = self.shortlist(terms, &open, allowed).into_iter().filter_map(|index| {
                 let entry = &self.table.entries[index];
-                let left = open.after_classes(self.table, [entry.class].into_iter(), &terms.panel);
+                let left = open.after(self.table, [entry.class].into_iter(), &terms.panel);
                 let gain = before - self.missed(&left, true);
                 let merit =
                     if thrifty { (gain as f64 * 1e3 / (terms.cost(entry) + 1) as f64) as i64 } else { gain };

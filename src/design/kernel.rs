@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
+use super::Options;
 use super::matrix::{Matrix, count};
 use super::score::{Pattern, Terms, Weight};
 use super::table::{Pair, Price};
@@ -29,6 +30,14 @@ pub(super) struct Column {
     entries: Vec<usize>,
     /// Where the column is in the matrices that are being reduced.
     line: usize,
+}
+
+/// What a reduction must keep.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    AnyCover,
+    BestCover,
+    MostPairs,
 }
 
 /// The reduced problem.
@@ -62,13 +71,45 @@ impl Kernel {
         context.check()?;
 
         let depth = options.redundancy.get().into();
-        let mut layers = table.separation(pairs, &terms.panel, depth, table.classes());
-        let mut rows = (0..pairs.len()).map(|line| (line, 1)).collect_vec();
+        let layers = table.separation(pairs, &terms.panel, depth, table.classes());
+        Self::reduce(
+            columns,
+            layers,
+            if strict { Goal::BestCover } else { Goal::MostPairs },
+            options,
+            context,
+        )
+    }
+
+    /// The kernel of asking only how small a cover can be. It is far smaller, since a column no
+    /// longer stays for being cheap or for its differences.
+    pub fn unpriced(&self, options: &Options, context: &Context) -> Result<Self, Stopped> {
+        let free = Price { cost: 0, counts: [0; 2], drugs: 0 };
+        let columns = self.columns.iter().map(|column| Column { price: free, ..column.clone() }).collect();
+        Self::reduce(columns, self.layers.clone(), Goal::AnyCover, options, context)
+    }
+
+    fn reduce(
+        mut columns: Vec<Column>,
+        mut layers: Vec<Matrix>,
+        goal: Goal,
+        options: &Options,
+        context: &Context,
+    ) -> Result<Self, Stopped> {
+        let strict = goal != Goal::MostPairs;
+        let mut rows = (0..layers[0].lines()).map(|line| (line, 1)).collect_vec();
         loop {
             context.check()?;
             let by_column = turned(&layers, rows.iter().map(|row| row.0));
             if !options.is_relaxed() {
                 columns.retain(|column| by_column[0].line(column.line).iter().any(|&word| word != 0));
+            }
+            if goal == Goal::AnyCover {
+                // With this weight, a column outdoes all whose rows are a part of its own.
+                columns
+                    .iter_mut()
+                    .for_each(|column| column.weight = Weight([0, -size(&by_column, column.line), 0, 0]));
+                columns.sort_by_key(|column| column.weight);
             }
             columns = reduce_columns(columns, &by_column, options.betters_needed(), context)?;
             layers = turned(&by_column, columns.iter().map(|column| column.line));
@@ -99,6 +140,10 @@ impl Kernel {
 fn turned(layers: &[Matrix], lines: impl Iterator<Item = usize>) -> Vec<Matrix> {
     let lines = lines.collect_vec();
     layers.iter().map(|layer| layer.turned(&lines)).collect()
+}
+
+fn size(layers: &[Matrix], line: usize) -> i64 {
+    layers.iter().map(|layer| count(layer.line(line).iter().copied()) as i64).sum()
 }
 
 fn is_within(layers: &[Matrix], inner: usize, outer: usize) -> bool {
@@ -158,11 +203,9 @@ fn reduce_rows(
     strict: bool,
     context: &Context,
 ) -> Result<Vec<(usize, i64)>, Stopped> {
-    let size =
-        |&line: &usize| layers.iter().map(|layer| count(layer.line(line).iter().copied())).sum::<usize>();
     let mut kept: Vec<(usize, i64)> = Vec::new();
     let mut equals = rustc_hash::FxHashMap::default();
-    for (index, line) in (0..layers[0].lines()).sorted_by_cached_key(size).enumerate() {
+    for (index, line) in (0..layers[0].lines()).sorted_by_cached_key(|&line| size(layers, line)).enumerate() {
         if index % 1024 == 1023 {
             context.check()?;
         }
@@ -174,6 +217,6 @@ fn reduce_rows(
             }
         }
     }
-    kept.sort_by_cached_key(|(line, pairs)| ((size(line) as i64) << 20) / pairs);
+    kept.sort_by_cached_key(|(line, pairs)| (size(layers, *line) << 20) / pairs);
     Ok(kept)
 }

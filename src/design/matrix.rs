@@ -38,11 +38,13 @@ impl Matrix {
         Self::from_columns(self.width, chosen.len(), |index| self.line(chosen[index]))
     }
 
+    #[inline]
     pub fn line(&self, index: usize) -> &[u64] {
         let stride = self.width.div_ceil(64);
         &self.words[index * stride..][..stride]
     }
 
+    #[inline]
     pub fn line_mut(&mut self, index: usize) -> &mut [u64] {
         let stride = self.width.div_ceil(64);
         &mut self.words[index * stride..][..stride]
@@ -74,22 +76,27 @@ fn transpose(block: &mut [u64; 64]) {
     swap::<1>(block);
 }
 
+#[inline]
 pub(super) fn has(line: &[u64], index: usize) -> bool {
     line[index / 64] >> (index % 64) & 1 == 1
 }
 
+#[inline]
 pub(super) fn insert(line: &mut [u64], index: usize) {
     line[index / 64] |= 1 << (index % 64);
 }
 
+#[inline]
 pub(super) fn remove(line: &mut [u64], index: usize) {
     line[index / 64] &= !(1 << (index % 64));
 }
 
+#[inline]
 pub(super) fn common<'a>(one: &'a [u64], other: &'a [u64]) -> impl Iterator<Item = u64> + Clone + 'a {
     one.iter().zip(other).map(|(one, other)| one & other)
 }
 
+#[inline]
 pub(super) fn meet(one: &[u64], other: &[u64]) -> bool {
     common(one, other).any(|word| word != 0)
 }

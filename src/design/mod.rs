@@ -17,6 +17,7 @@ mod greedy;
 mod kernel;
 mod matrix;
 mod options;
+mod pairs;
 mod relaxed;
 mod responses;
 mod score;

@@ -3,6 +3,8 @@
 use std::ops::{Add, Mul, Sub};
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::Options;
 use super::table::{Entry, Table};
 
@@ -53,6 +55,20 @@ pub(super) struct Score {
 }
 
 impl Score {
+    /// The most that part 0 or 1 of a cover's weight may be if it is to match this score, given
+    /// that it scores no better than `bound` on the criteria before. `None` if those leave it room.
+    pub fn limit(self, bound: Self, part: usize) -> Option<i64> {
+        let before = |score: Self| {
+            (
+                score.shortfall,
+                score.drugs,
+                score.readouts,
+                (part == 1).then_some((score.cost, score.experiments)),
+            )
+        };
+        (before(self) <= before(bound)).then_some([self.cost, self.rest[0]][part])
+    }
+
     /// A score that every design with at most this shortfall beats.
     pub fn worst_with(shortfall: i64) -> Self {
         Self { shortfall, drugs: u32::MAX, ..Self::default() }
@@ -117,6 +133,12 @@ pub(super) struct Pattern {
 }
 
 impl Pattern {
+    /// The designs that take a candidate of each of `entries`, which may repeat.
+    pub fn of(panel: Rc<[usize]>, entries: Vec<usize>) -> Self {
+        let counted = entries.into_iter().sorted_unstable().dedup_with_count();
+        Self { panel, picks: counted.map(|(taken, entry)| ([entry].into(), taken)).collect() }
+    }
+
     /// The entry of each experiment of one of the designs.
     pub fn example(&self, table: &Table) -> Vec<usize> {
         let repeated = |&entry: &usize| std::iter::repeat_n(entry, table.entries[entry].candidates.len());

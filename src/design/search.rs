@@ -12,8 +12,9 @@ use rustc_hash::FxHashSet;
 
 use super::greedy::Greedy;
 use super::kernel::Kernel;
+use super::pairs::{OpenPairs, Profile};
 use super::score::{Best, Pattern, Score, Terms};
-use super::table::{OpenPairs, Pair, Table};
+use super::table::{Pair, Table};
 use super::{Designs, NoDesign, Objective, Options, cover, relaxed};
 use crate::{Context, Outcome, Stopped};
 
@@ -48,6 +49,8 @@ struct Search<'a> {
     /// The pairs that the search takes into account, and those that it does not yet.
     known: Vec<Pair>,
     unknown: OpenPairs,
+    /// No fewer experiments separate the known pairs, even with every readout.
+    fewest: usize,
     best: Best,
     /// The best that the heuristic has made.
     guessed: Option<Pattern>,
@@ -69,6 +72,7 @@ impl<'a> Search<'a> {
             optional,
             known: Vec::new(),
             unknown: OpenPairs(Vec::new()),
+            fewest: 0,
             best: Best::new(Score::default()),
             guessed: None,
             exact: true,
@@ -108,15 +112,17 @@ impl<'a> Search<'a> {
             if self.best.patterns.is_empty() && options.objective == Objective::Pairs {
                 // Every pair counts now, so all are taken at once if that is affordable.
                 self.learn(self.unknown.pairs().collect(), MAX_MATRIX_BITS / 4 / self.bits_per_pair());
-                self.guessed = self.guess().and_then(|mut guesses| guesses.pop());
+                let fresh = self.greedy.design(&self.fixed, &self.optional);
+                self.guessed = self.greedy.best_of(self.guessed.take().into_iter().chain(fresh));
                 let guessed =
                     self.guessed.as_ref().map(|guess| self.greedy.unseparated(guess) - inseparable.len());
                 self.optimize(Score::worst_with(guessed.unwrap_or(pairs - 1) as i64), false)?;
             } else if self.best.patterns.is_empty() && options.objective == Objective::Entropy {
-                let guess = self.guess();
+                let guess = self.greedy.design(&self.fixed, &self.optional);
+                self.guessed.clone_from(&guess);
                 self.context.check()?;
                 (self.exact, self.heuristic) = (false, true);
-                return Ok(guess.ok_or(NoDesign::OverLimits));
+                return Ok(guess.map(|guess| vec![guess]).ok_or(NoDesign::OverLimits));
             }
         }
         self.exact = self.best.has_all_ties();
@@ -139,6 +145,11 @@ impl<'a> Search<'a> {
             let doubtful = self.doubtful_pairs()?;
             if doubtful.is_empty() {
                 return Ok(());
+            }
+            if strict {
+                // The design lacks only a few pairs, so mended it is a good one to have if stopped.
+                let mended = self.best.patterns.first().map(|pattern| self.greedy.mend(pattern));
+                self.guessed = self.greedy.best_of(self.guessed.take().into_iter().chain(mended));
             }
             let more = (self.known.len() / 2).max(128);
             if (self.known.len() + more) * self.bits_per_pair() > MAX_MATRIX_BITS {
@@ -177,20 +188,23 @@ impl<'a> Search<'a> {
             }
             // One design of the pattern is far quicker to try than all of them, and usually fails.
             let example = pattern.example(self.table).into_iter().map(class);
-            let mut open = self.unknown.after_classes(self.table, example, &pattern.panel);
+            let mut open = self.unknown.after(self.table, example, &pattern.panel);
             if open.0.is_empty() {
                 open = self.unknown.clone();
                 for (group, taken) in pattern.picks.iter().sorted_by_key(|(group, _)| group.len()) {
                     let mut least = vec![usize::MAX; open.0.len()];
                     for class in group.iter().copied().map(class).unique() {
                         self.context.check()?;
-                        let profile = self.table.profile(class, &pattern.panel);
+                        let profile = Profile::new(self.table, class, &pattern.panel);
                         for (least, pair) in least.iter_mut().zip(open.pairs()) {
                             *least = profile.distance(pair).min(*least);
                         }
                     }
                     let mut least = least.into_iter();
-                    open = open.after(|_| taken * least.next().expect("one for each pair"));
+                    open.0.retain_mut(|(_, need)| {
+                        *need = usize::from(*need).saturating_sub(taken * least.next().unwrap_or(0)) as u8;
+                        *need > 0
+                    });
                 }
             }
             doubtful.extend(open.pairs());
@@ -207,8 +221,13 @@ impl<'a> Search<'a> {
         let best = if next == self.optional.len() { &mut self.best } else { &mut probe };
         if self.options.is_relaxed() {
             relaxed::search(&kernel, &terms, best, self.context)?;
-        } else {
+        } else if !strict {
             cover::search(&kernel, &terms, 0, best, self.context)?;
+        } else if let Some(fewest) = cover::least_size(&kernel, &terms, self.fewest, self.context)? {
+            if next == 0 {
+                self.fewest = fewest;
+            }
+            cover::search(&kernel, &terms, fewest, best, self.context)?;
         }
         if !probe.patterns.is_empty() {
             self.choose_readouts(paid, next + 1, strict)?;

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::Options;
-use super::matrix::{Matrix, has, insert, ones};
+use super::matrix::{Matrix, has, ones};
 use crate::{Context, Stopped};
 
 /// A graded response takes four lines: three for its level, and one that says it is decided.
@@ -155,7 +155,8 @@ impl<C> Builder<C> {
 }
 
 /// Where two responses differ, given a word of each of their lines.
-fn differ(graded: bool, one: impl Fn(usize) -> u64, other: impl Fn(usize) -> u64) -> u64 {
+#[inline]
+pub(super) fn differ(graded: bool, one: impl Fn(usize) -> u64, other: impl Fn(usize) -> u64) -> u64 {
     let unequal = |line| one(line) ^ other(line);
     if graded { (unequal(0) | unequal(1) | unequal(2)) & one(3) & other(3) } else { unequal(0) }
 }
@@ -236,107 +237,13 @@ impl Table {
         Ok(found)
     }
 
-    /// What each behaviour shows on `panel` under `class`.
-    pub fn profile(&self, class: usize, panel: &[usize]) -> Profile {
-        let depth = if self.graded { GRADED_LINES } else { 1 };
-        let stride = depth * panel.len().div_ceil(64).max(1);
-        let mut words = vec![0; stride * self.behaviors()];
-        for (position, &readout) in panel.iter().enumerate() {
-            for (response, &first) in words.chunks_exact_mut(stride).zip(&self.lines[readout]) {
-                for line in (0..depth).filter(|line| has(self.bits.line(first + line), class)) {
-                    insert(response, 64 * (depth * (position / 64) + line) + position % 64);
-                }
-            }
-        }
-        Profile { graded: self.graded, stride, words }
-    }
-}
-
-/// The responses of every behaviour to one class of candidates, a bit for each readout.
-pub(super) struct Profile {
-    graded: bool,
-    stride: usize,
-    words: Vec<u64>,
-}
-
-impl Profile {
-    /// On how many readouts the pair differs.
-    pub fn distance(&self, pair: Pair) -> usize {
-        let [one, other] =
-            pair.map(|behavior| &self.words[usize::from(behavior) * self.stride..][..self.stride]);
-        self.between(one, other)
+    /// How many lines a response takes.
+    pub fn depth(&self) -> usize {
+        if self.graded { GRADED_LINES } else { 1 }
     }
 
-    fn between(&self, one: &[u64], other: &[u64]) -> usize {
-        if let ([one], [other]) = (one, other) {
-            return (one ^ other).count_ones() as usize;
-        }
-        let starts = (0..self.stride).step_by(if self.graded { GRADED_LINES } else { 1 });
-        let differing =
-            starts.map(|start| differ(self.graded, |line| one[start + line], |line| other[start + line]));
-        super::matrix::count(differing)
-    }
-
-    /// How many pairs differ on some readout.
-    pub fn pairs(&self) -> u64 {
-        let kinds = self.words.chunks_exact(self.stride).sorted_unstable().dedup_with_count().collect_vec();
-        let kinds = &kinds;
-        let earlier = |index: usize| {
-            kinds[..index].iter().filter(move |(_, other)| self.between(kinds[index].1, other) > 0)
-        };
-        (0..kinds.len())
-            .map(|index| (kinds[index].0 * earlier(index).map(|kind| kind.0).sum::<usize>()) as u64)
-            .sum()
-    }
-}
-
-/// The pairs that some experiments leave unseparated, each with the measurements that it lacks.
-#[derive(Clone, Debug)]
-pub(super) struct OpenPairs(pub Vec<(Pair, u8)>);
-
-impl OpenPairs {
-    pub fn new(pairs: impl Iterator<Item = Pair>, options: &Options) -> Self {
-        Self(pairs.map(|pair| (pair, options.redundancy.get())).collect())
-    }
-
-    /// What is left once each pair has got `measurements(pair)` more.
-    pub fn after(&self, mut measurements: impl FnMut(Pair) -> usize) -> Self {
-        let left = self
-            .0
-            .iter()
-            .map(|&(pair, need)| (pair, usize::from(need).saturating_sub(measurements(pair)) as u8));
-        Self(left.filter(|(_, need)| *need > 0).collect())
-    }
-
-    /// What is left after an experiment of each of `classes`.
-    pub fn after_classes(
-        &self,
-        table: &Table,
-        classes: impl Iterator<Item = usize>,
-        panel: &[usize],
-    ) -> Self {
-        let profiles = classes.map(|class| table.profile(class, panel));
-        let left = profiles.fold(None, |left: Option<Self>, profile| {
-            Some(left.as_ref().unwrap_or(self).after(|pair| profile.distance(pair)))
-        });
-        left.unwrap_or_else(|| self.clone())
-    }
-
-    pub fn pairs(&self) -> impl ExactSizeIterator<Item = Pair> {
-        self.0.iter().map(|(pair, _)| *pair)
-    }
-
-    /// The bits that it would still take to name the true behaviour, on average. A pair that has
-    /// some of its measurements counts in proportion, if `redundancy` is given.
-    pub fn uncertainty(&self, shares: &[f64], redundancy: Option<u8>) -> f64 {
-        let mut confused = shares.to_vec();
-        for &(pair, need) in &self.0 {
-            let [one, other] = pair.map(usize::from);
-            let part = redundancy.map_or(1.0, |all| f64::from(need) / f64::from(all));
-            confused[one] += part * shares[other];
-            confused[other] += part * shares[one];
-        }
-        let likely = shares.iter().zip(confused).filter(|(share, _)| **share > 0.0);
-        likely.map(|(share, confused)| share * (confused / share).log2()).sum()
+    #[inline]
+    pub fn bit(&self, line: usize, class: usize) -> bool {
+        has(self.bits.line(line), class)
     }
 }

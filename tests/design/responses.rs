@@ -24,7 +24,7 @@ impl Table {
             ([random.random_range(0..2), random.random_range(0..2)], levels)
         };
         let mut rows = (0..candidates - 2).map(|_| candidate()).collect_vec();
-        // A twin, and a relabelled twin that separates the same pairs but for two behaviours.
+        // A twin, and a near twin in which two behaviours have changed places.
         rows.extend_from_within(..2);
         rows[0].1.swap(0, 1);
         Self(rows)
@@ -106,6 +106,11 @@ fn behaviors_too_many_to_take_every_pair_at_once_agree_with_brute_force() {
     let solved =
         (0..20).filter(|&seed| Table::random(seed, 200, 11, 3, 0.8).check(seed, 2 + seed as usize % 3 * 2));
     assert!(solved.count() > 10);
+}
+
+#[test]
+fn covers_with_enough_choice_for_the_costly_bound_agree_with_brute_force() {
+    assert!((0..16).filter(|&seed| Table::random(seed, 24, 24, 2, 0.45).check(seed, 5)).count() > 8);
 }
 
 #[test]

@@ -44,7 +44,9 @@ impl Workspace {
 
     /// Copies the files of `folder` in, so that commands can name them briefly.
     pub fn copy_from(&self, folder: &Path) -> &Self {
-        for entry in std::fs::read_dir(folder).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_file()) {
+        for entry in
+            std::fs::read_dir(folder).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_file())
+        {
             self.write(entry.file_name().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
         }
         self
@@ -59,7 +61,10 @@ impl Workspace {
     }
 
     pub fn run_args(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Assert {
-        assert_cmd::Command::new(env!("CARGO_BIN_EXE_boolsieve")).current_dir(self.0.path()).args(args).assert()
+        assert_cmd::Command::new(env!("CARGO_BIN_EXE_boolsieve"))
+            .current_dir(self.0.path())
+            .args(args)
+            .assert()
     }
 
     /// Runs the program with the space-separated `args`.

@@ -5,16 +5,16 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::list::heading;
 use crate::design::{Cost, Designs, Experiment};
+use crate::formats::midas::Treatment;
 use crate::formats::table::Writer;
-use crate::model::Setup;
+use crate::model::{Cue, Setup};
 
 /// Writes the first `limit` of `designs`, and says how many that was. Give it a buffered `out`.
 pub fn write(out: impl Write, designs: &Designs, setup: &Setup, limit: usize) -> io::Result<usize> {
-    let headings = setup.cues().map(|cue| heading(setup, cue)).collect_vec();
+    let headings = setup.cues().map(|cue| Treatment::of(setup, cue).to_string()).collect_vec();
     write_with(out, designs, &headings, setup.readouts(), limit, |perturbation, column| {
-        Some(perturbation.has(crate::model::Cue::new(column)))
+        Some(perturbation.has(Cue::new(column)))
     })
 }
 

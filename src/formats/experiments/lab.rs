@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use crate::design::{Cost, Lab};
 use crate::formats::Error;
-use crate::formats::table::{Row, Table};
+use crate::formats::table::{Layout, Row, Table};
 use crate::model::{Cue, Setup, UnknownName};
 
 const COLUMNS: [&str; 6] = ["kind", "name", "cost", "available", "incompatible", "note"];
@@ -21,8 +21,10 @@ const KINDS: [&str; 4] = ["experiment", "stimulus", "inhibitor", "readout"];
 /// Reads a lab file. What it does not mention is available and free.
 pub fn read(bytes: &[u8], setup: &Setup) -> Result<Lab, Error> {
     let layout = format!("a lab file has the columns {}", COLUMNS.join(", "));
-    let table = Table::read(bytes, |cell| cell.eq_ignore_ascii_case("kind"))
-        .map_err(|error| error.or_remedy(&layout))?;
+    let table = Table::read_with(bytes, Layout { short_rows: true, ..Layout::default() }, |cell| {
+        cell.eq_ignore_ascii_case("kind")
+    })
+    .map_err(|error| error.or_remedy(&layout))?;
     // A misspelt heading would otherwise drop a constraint without a word.
     for (column, heading) in table.header().enumerate().filter(|(_, heading)| !heading.is_empty()) {
         if !COLUMNS.iter().any(|known| known.eq_ignore_ascii_case(heading)) {

@@ -3,24 +3,9 @@
 use itertools::Itertools;
 
 use crate::formats::Error;
-use crate::formats::midas::{self, Against, Effect, Role, Sample, Sheet, Treatment};
-use crate::formats::table::{Table, strip_prefix};
-use crate::model::{Catalog, Cue, Perturbation, Setup, UnknownName};
-
-/// The heading of the column of `cue`: `TR:<stimulus>` or `TR:<inhibitor>i`.
-pub fn heading(setup: &Setup, cue: Cue) -> String {
-    let name = setup.cue_name(cue);
-    let (name, role, ambiguous) = if setup.is_stimulus(cue) {
-        (
-            name.to_owned(),
-            Role::Stimulus,
-            name.strip_suffix('i').is_some_and(|stem| setup.inhibitor(stem).is_some()),
-        )
-    } else {
-        (format!("{name}i"), Role::Inhibitor, setup.stimulus(&format!("{name}i")).is_some())
-    };
-    Treatment { name, role: ambiguous.then_some(role) }.to_string()
-}
+use crate::formats::midas::{self, Against, Effect, Heading, Role, Sample, Sheet};
+use crate::formats::table::{Layout, Table};
+use crate::model::{Catalog, Perturbation, Setup, UnknownName};
 
 /// Reads the perturbation of every row. A cue without a column is absent.
 pub fn read(
@@ -29,7 +14,7 @@ pub fn read(
     setup: &Setup,
     options: &midas::Options,
 ) -> Result<Vec<Perturbation>, Error> {
-    let rows = rows(&sheet(bytes)?, catalog, setup, options)?.into_iter();
+    let rows = rows(&sheet(bytes, options)?, catalog, setup, options)?.into_iter();
     rows.map(|Listed { line, perturbation, strangers }| {
         let Some(Effect { species, role }) = strangers.first() else { return Ok(perturbation) };
         let (kind, known) = if *role == Role::Stimulus {
@@ -54,7 +39,7 @@ pub fn read_done(
     setup: &Setup,
     options: &midas::Options,
 ) -> Result<(Vec<Perturbation>, Vec<UnknownName>), Error> {
-    let mut sheet = sheet(bytes)?;
+    let mut sheet = sheet(bytes, options)?;
     if !sheet.readouts.is_empty() {
         sheet.keep_cell_line(options.cell_line.as_deref())?;
         let has_later = sheet.samples.iter().any(|sample| sample.time > 0.0);
@@ -77,20 +62,22 @@ pub fn read_done(
 }
 
 /// The file as measurements, which have no readouts if it is a plain list.
-fn sheet(bytes: &[u8]) -> Result<Sheet, Error> {
-    let table = match Table::read(bytes, |cell| treatment(cell).is_some()) {
-        Ok(table) if table.header().any(|cell| strip_prefix(cell, "DV:").is_some()) => {
-            return Sheet::read(bytes);
-        }
-        Ok(table) => table,
-        Err(error) => {
-            let remedy = "a list needs a column for each cue, such as TR:EGF and TR:MEKi";
-            return Sheet::read(bytes).map_err(|_| error.or_remedy(remedy));
-        }
-    };
+fn sheet(bytes: &[u8], options: &midas::Options) -> Result<Sheet, Error> {
+    let layout = Layout { sheet: options.sheet.as_deref(), ..Layout::default() };
+    let table =
+        match Table::read_with(bytes, layout, |cell| matches!(Heading::parse(cell), Heading::Treatment(_))) {
+            Ok(table) if table.header().any(|cell| matches!(Heading::parse(cell), Heading::Value(_))) => {
+                return Sheet::read_worksheet(bytes, layout.sheet);
+            }
+            Ok(table) => table,
+            Err(error) => {
+                let remedy = "a list needs a column for each cue, such as TR:EGF and TR:MEKi";
+                return Sheet::read_worksheet(bytes, layout.sheet).map_err(|_| error.or_remedy(remedy));
+            }
+        };
     let (mut sheet, mut columns) = (Sheet::default(), Vec::new());
     for (column, text) in table.header().enumerate() {
-        if let Some(treatment) = treatment(text) {
+        if let Heading::Treatment(treatment) = Heading::parse(text) {
             if sheet.treatments.contains(&treatment) {
                 return Err(table
                     .error(column, format_args!("there are two columns `{text}`"))
@@ -163,15 +150,4 @@ fn rows(
         Listed { line: sample.line, perturbation: setup.perturbation(cues), strangers }
     };
     Ok(sheet.samples.iter().map(row).collect())
-}
-
-fn treatment(heading: &str) -> Option<Treatment> {
-    let text = strip_prefix(heading, "TR:")?;
-    let (name, role) = match text.rsplit_once(':') {
-        Some((_, "CellLine")) => return None,
-        Some((name, "Stimuli")) => (name, Some(Role::Stimulus)),
-        Some((name, "Inhibitors")) => (name, Some(Role::Inhibitor)),
-        _ => (text, None),
-    };
-    Some(Treatment { name: name.to_owned(), role })
 }

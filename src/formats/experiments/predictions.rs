@@ -4,7 +4,7 @@ use std::io;
 
 use rustc_hash::FxHashMap;
 
-use super::list::heading;
+use crate::formats::midas::Treatment;
 use crate::formats::table::Writer;
 use crate::model::{Cue, Perturbation, Setup};
 use crate::predict::Prediction;
@@ -20,7 +20,8 @@ pub fn write(
     let readouts = ["AVG", "VAR"]
         .into_iter()
         .flat_map(|kind| setup.readouts().iter().map(move |name| format!("{kind}:{name}")));
-    let mut table = Writer::new(out, cues.iter().map(|&cue| heading(setup, cue)).chain(readouts))?;
+    let mut table =
+        Writer::new(out, cues.iter().map(|&cue| Treatment::of(setup, cue).to_string()).chain(readouts))?;
     // Few values occur, and formatting them is most of the work.
     let mut formatted = FxHashMap::default();
     for (perturbation, row) in perturbations.iter().zip(predictions) {

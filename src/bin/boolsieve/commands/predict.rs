@@ -7,7 +7,7 @@ use boolsieve::formats::experiments::{list, predictions};
 use boolsieve::predict::{every_perturbation, predict};
 use serde_json::json;
 
-use crate::inputs::{DataArgs, read_networks, read_setup};
+use crate::inputs::{ColumnArgs, read_networks, read_setup};
 use crate::session::{Session, Status};
 
 /// Predict each readout under each perturbation: the mean and variance over a family
@@ -25,7 +25,7 @@ pub struct Args {
     list: Option<PathBuf>,
     #[command(flatten)]
     #[serde(flatten)]
-    data: DataArgs,
+    columns: ColumnArgs,
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
@@ -34,7 +34,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let name = || args.behaviors.display().to_string();
     let (cues, perturbations) = match &args.list {
         Some(path) => {
-            let reading = args.data.options(session, Some(&setup))?;
+            let reading = args.columns.options(session, Some(&setup))?;
             (
                 setup.cues().collect(),
                 session.read(path, |bytes| list::read(bytes, &family.catalog, &setup, &reading))?,

@@ -13,6 +13,7 @@ use anyhow::{Context as _, Result};
 
 pub use plan::DesignArgs;
 
+use super::feedback::{self, DynamicsArgs, HoldArgs};
 use crate::inputs::{DataArgs, read_networks, read_setup};
 use crate::session::{Session, Status};
 
@@ -21,10 +22,12 @@ use crate::session::{Session, Status};
 #[command(
     after_help = "Example:\n  boolsieve design out/behaviors.csv out/setup.json --stimuli 3 --inhibitors 2"
 )]
+// Only the conditions of measurements are read here, never their doses or values.
+#[command(mut_arg("clip", |flag| flag.hide(true)), mut_arg("any_dose", |flag| flag.hide(true)))]
 pub struct Args {
-    /// A network for each behaviour, as `classify` writes them
+    /// A network for each behaviour, as `classify` writes them; with --dynamics async, models
     behaviors: PathBuf,
-    /// The stimuli, inhibitors and readouts (setup.json)
+    /// The stimuli, inhibitors and readouts (setup.json); with --dynamics async, a table of conditions
     setup: PathBuf,
     #[command(flatten)]
     #[serde(flatten)]
@@ -35,9 +38,23 @@ pub struct Args {
     #[command(flatten)]
     #[serde(flatten)]
     data: DataArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    dynamics: DynamicsArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    hold: HoldArgs,
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+    if args.dynamics.is_async() {
+        return feedback::design(
+            session,
+            [&args.behaviors, &args.setup],
+            (&args.dynamics, &args.hold, &args.design),
+            args,
+        );
+    }
     let behaviors = read_networks(session, &args.behaviors)?;
     let setup = read_setup(session, &args.setup)?;
     let networks = args.networks.as_deref().map(|path| read_networks(session, path)).transpose()?;
