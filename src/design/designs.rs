@@ -12,7 +12,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pairs::{OpenPairs, Profile};
 use super::score::{Pattern, Terms};
@@ -60,6 +60,7 @@ pub struct Designs<C = Perturbation> {
     products: Vec<Product>,
     count: BigUint,
     reason: Option<NoDesign>,
+    inseparable: Vec<[usize; 2]>,
     heuristic: bool,
 }
 
@@ -72,7 +73,8 @@ struct Product {
 }
 
 fn binomial(size: usize, taken: usize) -> BigUint {
-    (0..taken).fold(BigUint::from(1_u8), |ways, step| ways * size.saturating_sub(step) / (step + 1))
+    let Some(left_out) = size.checked_sub(taken) else { return BigUint::ZERO };
+    (0..taken.min(left_out)).fold(BigUint::from(1_u8), |ways, step| ways * (size - step) / (step + 1))
 }
 
 impl<C: Clone> Designs<C> {
@@ -81,6 +83,7 @@ impl<C: Clone> Designs<C> {
         candidates: &[C],
         options: &Options,
         found: Result<Vec<Pattern>, NoDesign>,
+        inseparable: Vec<[usize; 2]>,
         heuristic: bool,
     ) -> Self {
         let (mut groups, mut products, mut count) = (Vec::new(), Vec::new(), BigUint::ZERO);
@@ -102,7 +105,7 @@ impl<C: Clone> Designs<C> {
                 .product::<BigUint>();
             products.push(product);
         }
-        Self { table, options: options.clone(), groups, products, count, reason: found.err(), heuristic }
+        Self { table, options: options.clone(), groups, products, count, reason: found.err(), inseparable, heuristic }
     }
 }
 
@@ -137,6 +140,11 @@ impl<C> Designs<C> {
     /// Why there is no design, if there is none.
     pub fn reason(&self) -> Option<&NoDesign> {
         self.reason.as_ref()
+    }
+
+    /// The pairs of behaviours, by index, that all allowed experiments together do not separate.
+    pub fn inseparable(&self) -> &[[usize; 2]] {
+        &self.inseparable
     }
 
     /// Whether the result lacks a proof because its method has none, rather than for want of time.
@@ -179,7 +187,11 @@ impl<C> Designs<C> {
             number /= ways;
             // The combinatorial number system: the digit is a sum of binomials, one for each member.
             for rank in (1..=taken).rev() {
-                let (mut member, mut end) = (rank - 1, group.len());
+                // Early designs have early members, whose binomials are cheap, so the search starts low.
+                let (mut member, mut end) = (rank - 1, rank);
+                while binomial(end, rank) <= digit {
+                    (member, end) = (end, 2 * end - rank + 1);
+                }
                 while member + 1 < end {
                     let middle = member.midpoint(end);
                     *(if binomial(middle, rank) <= digit { &mut member } else { &mut end }) = middle;
@@ -257,8 +269,8 @@ impl<'a, C> Design<'a, C> {
     /// Experiments outside the design that can take the place of `experiment` at no loss. Such
     /// exchanges can be combined freely, as long as the experiments stay distinct.
     pub fn alternatives(&self, experiment: &Experiment<C>) -> impl Iterator<Item = &'a Experiment<C>> {
-        let group = self.designs.groups[experiment.group].iter();
-        group.filter(|&other| !self.experiments.iter().any(|&own| std::ptr::eq(own, other)))
+        let own: FxHashSet<_> = self.experiments.iter().map(|&own| std::ptr::from_ref(own)).collect();
+        self.designs.groups[experiment.group].iter().filter(move |&other| !own.contains(&std::ptr::from_ref(other)))
     }
 
     fn open(&self, experiments: usize) -> OpenPairs {

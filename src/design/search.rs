@@ -34,8 +34,8 @@ pub(super) fn solve<C: Clone>(
         Ok(Ok(patterns)) => (Ok(patterns), false),
         Ok(Err(_)) | Err(Stopped) => (search.guess().ok_or(NoDesign::Stopped), false),
     };
-    let heuristic = search.heuristic;
-    Outcome::new(Designs::new(table, candidates, options, found, heuristic), proved)
+    let Search { heuristic, inseparable, .. } = search;
+    Outcome::new(Designs::new(table, candidates, options, found, inseparable, heuristic), proved)
 }
 
 struct Search<'a> {
@@ -54,6 +54,7 @@ struct Search<'a> {
     best: Best,
     /// The best that the heuristic has made.
     guessed: Option<Pattern>,
+    inseparable: Vec<[usize; 2]>,
     exact: bool,
     heuristic: bool,
 }
@@ -75,6 +76,7 @@ impl<'a> Search<'a> {
             fewest: 0,
             best: Best::new(Score::default()),
             guessed: None,
+            inseparable: Vec::new(),
             exact: true,
             heuristic: false,
         }
@@ -89,13 +91,14 @@ impl<'a> Search<'a> {
         }
         let needed = if options.is_relaxed() { 1 } else { options.redundancy.get().into() };
         let inseparable = table.inseparable(needed, self.context)?;
+        if table.complete {
+            self.inseparable = inseparable.iter().map(|pair| pair.map(usize::from)).collect();
+        }
         let separable = table.pairs().filter(|pair| inseparable.binary_search(pair).is_err());
         self.unknown = OpenPairs::new(separable, options);
         let pairs = self.unknown.0.len();
         if pairs == 0 || (options.objective == Objective::Differences && !inseparable.is_empty()) {
-            return Ok(Err(NoDesign::Inseparable(
-                inseparable.iter().map(|pair| pair.map(usize::from)).collect(),
-            )));
+            return Ok(Err(NoDesign::Inseparable(self.inseparable.clone())));
         }
 
         if options.is_relaxed() {
@@ -106,7 +109,7 @@ impl<'a> Search<'a> {
                 // A stop may well come, and will leave no time for a careful guess.
                 self.guessed = self.greedy.design(&self.fixed, &self.optional);
             }
-            let first = ((1 << 25) / table.classes()).clamp(128, 8192);
+            let first = ((1 << 25) / self.bits_per_pair()).clamp(128, 8192);
             self.learn(self.unknown.pairs().collect(), first);
             self.optimize(Score::worst_with(0), true)?;
             if self.best.patterns.is_empty() && options.objective == Objective::Pairs {

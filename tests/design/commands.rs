@@ -51,6 +51,9 @@ fn an_empty_answer_names_what_conflicts() {
         let (printed, rows) = design(&workspace, flags);
         assert!(rows.is_empty() && printed.contains(words), "{flags}: {printed}");
     }
+    let (printed, rows) = design(&workspace, "--lab lab.csv --objective pairs");
+    assert!(rows.len() == 1 && printed.contains("No allowed design separates these"), "{printed}");
+    assert_eq!(workspace.json("out/design.json")["inseparable"], json!([[2, 3]]));
     workspace.write("b.csv", "f<-a\n1\n");
     assert!(design(&workspace, "").0.contains("only one behaviour"));
 }

@@ -9,8 +9,11 @@ use rand::RngExt;
 
 use crate::random::seeded;
 
-/// For each candidate, its two counts and the level of each readout of each behaviour.
-struct Table(Vec<([u32; 2], Vec<Vec<Option<u8>>>)>);
+/// The level of each readout of each behaviour.
+type Levels = Vec<Vec<Option<u8>>>;
+
+/// For each candidate, its two counts and its levels.
+struct Table(Vec<([u32; 2], Levels)>);
 
 impl Table {
     fn random(seed: u64, behaviors: usize, candidates: usize, readouts: usize, busy: f64) -> Self {

@@ -36,8 +36,8 @@ pub struct DesignArgs {
     #[arg(long, value_name = "I", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..), help_heading = HEADING)]
     inhibitors: Option<i64>,
     /// The most experiments
-    #[arg(long, value_name = "K", default_value = "10", help_heading = HEADING)]
-    nexp: NonZeroUsize,
+    #[arg(long, value_name = "K", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=1000), help_heading = HEADING)]
+    nexp: u16,
     /// Choose only among the rows of this table of TR: columns, whatever the limits on cues
     #[arg(long, value_name = "CSV", help_heading = HEADING)]
     list: Option<PathBuf>,
@@ -101,7 +101,7 @@ impl DesignArgs {
         };
         Options {
             objective,
-            max_experiments: self.nexp.get(),
+            max_experiments: self.nexp.into(),
             redundancy: self.redundancy,
             budget: self.budget,
             max_distinct_inhibitors: self.distinct_inhibitors,

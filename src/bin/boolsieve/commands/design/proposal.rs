@@ -45,7 +45,11 @@ impl Plan {
             None if unseparated.is_empty() || self.options.objective == Objective::Relaxed => None,
             None => Some(Options { objective: Objective::Differences, ..self.options.clone() }),
         };
-        let conflict = blocked.filter(|_| settled).map(|options| {
+        let conflict = blocked.filter(|_| settled).map(|mut options| {
+            if !designs.value().inseparable().is_empty() && options.objective == Objective::Differences {
+                // Limits on the whole design cannot be to blame, which a short search might not show.
+                (options.max_experiments, options.budget, options.max_distinct_inhibitors) = (usize::MAX, None, None);
+            }
             design::conflict(behaviors, &self.setup, &self.candidates, &options, &context.clone().silent())
         });
         Ok(Proposal {
@@ -128,10 +132,8 @@ impl Proposal<'_> {
             "distinct_inhibitors": inhibitors.iter().unique().count(),
             "readouts": first.iter().flat_map(|design| design.readouts()).map(|&readout| &setup.readouts()[readout]).collect_vec(),
             "repeats": perturbations.iter().positions(|perturbation| self.is_repeat(perturbation)).map(|index| index + 1).collect_vec(),
-            "unseparated": match designs.reason() {
-                Some(NoDesign::Inseparable(pairs)) => numbered(pairs),
-                _ => numbered(&self.unseparated),
-            },
+            "unseparated": numbered(&self.unseparated),
+            "inseparable": numbered(designs.inseparable()),
             "reason": designs.reason().map(|reason| self.explain(reason)),
         }))
     }

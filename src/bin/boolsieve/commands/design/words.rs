@@ -122,9 +122,12 @@ impl Proposal<'_> {
         }
         if !self.unseparated.is_empty() {
             remarks.push(format!("Left unseparated: {}.", name_pairs(&self.unseparated)));
-            remarks.extend(
-                self.conflict.is_some().then(|| format!("No design separates every pair. {}", self.blame())),
-            );
+            let cause = match designs.inseparable() {
+                [] => "No design separates every pair.".to_owned(),
+                pairs if pairs == self.unseparated => "No allowed design separates these.".to_owned(),
+                pairs => format!("No allowed design separates {}.", name_pairs(pairs)),
+            };
+            remarks.extend(self.conflict.is_some().then(|| format!("{cause} {}", self.blame())));
         }
         if self.plan.options.objective == Objective::Entropy {
             remarks.push(format!("The design is expected to give {:.3} bits.", design.information()));
@@ -143,12 +146,9 @@ impl Proposal<'_> {
     /// A line for each set of experiments that others could replace.
     fn alternatives(&self, design: &Design<'_>) -> Vec<String> {
         let others = |index: usize| design.alternatives(design.experiments()[index]);
-        let same = |&a: &usize, &b: &usize| {
-            others(a).next().zip(others(b).next()).is_some_and(|(a, b)| std::ptr::eq(a, b))
-        };
-        let all = 0..design.experiments().len();
-        let sets = all.clone().map(|index| all.clone().filter(|other| same(&index, other)).collect_vec());
-        let lines = sets.filter(|set| !set.is_empty()).unique().map(|set| {
+        let first = |index| Some((std::ptr::from_ref(others(index).next()?), index));
+        let sets = (0..design.experiments().len()).filter_map(first).into_group_map().into_values().sorted();
+        let lines = sets.map(|set| {
             let choices =
                 set.iter().map(|&index| design.experiments()[index]).chain(others(set[0])).collect_vec();
             let described = choices.iter().map(|choice| match self.cues(&choice.candidate) {
@@ -232,7 +232,7 @@ impl Proposal<'_> {
         let enough =
             conflict.enough_experiments.map_or(String::new(), |size| format!(" `--nexp {size}` is enough."));
         match &conflict.constraints[..] {
-            [] => "No flag is to blame: with this setup they are one behaviour, as `classify` would show."
+            [] => "No flag is to blame: with this setup they are one behaviour, so run `classify` on them."
                 .to_owned(),
             [only] => format!("What rules it out is {}; loosen that.{enough}", flag(only)),
             several => {
