@@ -105,7 +105,16 @@ impl<C: Clone> Designs<C> {
                 .product::<BigUint>();
             products.push(product);
         }
-        Self { table, options: options.clone(), groups, products, count, reason: found.err(), inseparable, heuristic }
+        Self {
+            table,
+            options: options.clone(),
+            groups,
+            products,
+            count,
+            reason: found.err(),
+            inseparable,
+            heuristic,
+        }
     }
 }
 
@@ -270,7 +279,9 @@ impl<'a, C> Design<'a, C> {
     /// exchanges can be combined freely, as long as the experiments stay distinct.
     pub fn alternatives(&self, experiment: &Experiment<C>) -> impl Iterator<Item = &'a Experiment<C>> {
         let own: FxHashSet<_> = self.experiments.iter().map(|&own| std::ptr::from_ref(own)).collect();
-        self.designs.groups[experiment.group].iter().filter(move |&other| !own.contains(&std::ptr::from_ref(other)))
+        self.designs.groups[experiment.group]
+            .iter()
+            .filter(move |&other| !own.contains(&std::ptr::from_ref(other)))
     }
 
     fn open(&self, experiments: usize) -> OpenPairs {

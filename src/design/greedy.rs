@@ -16,8 +16,8 @@ use crate::Context;
 /// How many comparisons of a pair under a class one step may make.
 const EFFORT: usize = 1 << 20;
 const SAMPLE: usize = 512;
-/// How many classes are looked at once the context has said to stop.
-const CLASSES_IN_HASTE: usize = 1 << 15;
+/// How many bits of pairs by classes a step may look at once the context has said to stop.
+const EFFORT_IN_HASTE: usize = 1 << 24;
 
 pub(super) struct Greedy<'a> {
     table: &'a Table,
@@ -165,7 +165,11 @@ impl<'a> Greedy<'a> {
     fn shortlist(&self, terms: &Terms, open: &OpenPairs, allowed: impl Fn(&usize) -> bool) -> Vec<usize> {
         let Table { entries, .. } = self.table;
         let hasty = self.context.check().is_err();
-        let classes = self.table.classes().min(if hasty { CLASSES_IN_HASTE } else { usize::MAX });
+        let classes = self.table.classes().min(if hasty {
+            EFFORT_IN_HASTE / open.0.len().clamp(32, SAMPLE)
+        } else {
+            usize::MAX
+        });
         let allowed = (0..entries.len()).filter(|&index| entries[index].class < classes).filter(allowed);
         let room = (EFFORT / (open.0.len() + terms.panel.len() * self.table.behaviors()).max(1)).max(4);
         if entries.len() <= room {
@@ -175,8 +179,9 @@ impl<'a> Greedy<'a> {
         let by_pair = self.table.separation(&sample, &terms.panel, 1, classes);
         let by_class = by_pair[0].turned(&(0..sample.len()).collect_vec());
         let separated = |index: usize| count(by_class.line(entries[index].class).iter().copied());
+        let useful = allowed.filter(|&index| sample.is_empty() || separated(index) > 0);
         let ranked =
-            allowed.map(|index| (std::cmp::Reverse(separated(index)), terms.weight(&entries[index]), index));
+            useful.map(|index| (std::cmp::Reverse(separated(index)), terms.weight(&entries[index]), index));
         ranked.k_smallest(room).map(|(.., index)| index).collect()
     }
 }

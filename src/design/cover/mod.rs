@@ -57,11 +57,10 @@ pub(super) fn search(
 pub(super) fn least_size(
     kernel: &Kernel,
     terms: &Terms,
-    fewest: usize,
+    mut fewest: usize,
     context: &Context,
 ) -> Result<Option<usize>, Stopped> {
     let kernel = kernel.unpriced(terms.options, context)?;
-    let mut fewest = fewest;
     if kernel.columns.len() <= MAX_SOLVER_COLUMNS {
         // The solver raises the size one core at a time, until there is a cover.
         let mut formula = Formula::default();

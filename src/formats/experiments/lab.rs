@@ -15,7 +15,8 @@ use crate::formats::Error;
 use crate::formats::table::{Layout, Row, Table};
 use crate::model::{Cue, Setup, UnknownName};
 
-const COLUMNS: [&str; 6] = ["kind", "name", "cost", "available", "incompatible", "note"];
+const COLUMNS: [&str; 5] = ["kind", "name", "cost", "available", "incompatible"];
+const NOTES: [&str; 3] = ["note", "remark", "comment"];
 const KINDS: [&str; 4] = ["experiment", "stimulus", "inhibitor", "readout"];
 
 /// Reads a lab file. What it does not mention is available and free.
@@ -25,21 +26,24 @@ pub fn read(bytes: &[u8], setup: &Setup) -> Result<Lab, Error> {
         cell.eq_ignore_ascii_case("kind")
     })
     .map_err(|error| error.or_remedy(&layout))?;
-    // A misspelt heading would otherwise drop a constraint without a word.
-    for (column, heading) in table.header().enumerate().filter(|(_, heading)| !heading.is_empty()) {
-        if !COLUMNS.iter().any(|known| known.eq_ignore_ascii_case(heading)) {
-            return Err(table
-                .error(column, format_args!("the column {}", UnknownName::new(heading, COLUMNS)))
-                .remedy(&layout));
-        } else if table.column(heading) != Some(column) {
+    let columns = COLUMNS.map(|heading| table.column(heading));
+    for (column, heading) in
+        table.header().enumerate().filter(|(column, _)| !columns.contains(&Some(*column)))
+    {
+        let is_note = heading.is_empty() || NOTES.contains(&heading.to_lowercase().trim_end_matches('s'));
+        if columns.contains(&table.column(heading)) {
             return Err(table
                 .error(column, format_args!("there are two columns `{heading}`"))
                 .remedy("remove one"));
+        } else if !is_note && columns.contains(&None) {
+            // It may be meant as the missing one, and a constraint must not be dropped without a word.
+            let cause = format!("the column {}", UnknownName::new(heading, COLUMNS));
+            return Err(table
+                .error(column, cause)
+                .remedy(format_args!("{layout}, and any other is headed `note`")));
         }
     }
-    let [Some(kind), Some(name), cost, available, incompatible, _] =
-        COLUMNS.map(|heading| table.column(heading))
-    else {
+    let [Some(kind), Some(name), cost, available, incompatible] = columns else {
         return Err(table.error(0, "there is no column `name`").remedy(layout));
     };
 
@@ -59,7 +63,10 @@ pub fn read(bytes: &[u8], setup: &Setup) -> Result<Lab, Error> {
                 Item::Experiment => &mut lab.experiment_cost,
                 Item::Cue(cue) => &mut lab.cue_costs[cue.index()],
                 Item::Readout(readout) => &mut lab.readout_costs[readout],
-            } = row.number(column)?.unwrap_or(0.0).try_into().map_err(|cause| row.error(column, cause))?;
+            } = stated(row, column, row.number(column)?)?
+                .unwrap_or(0.0)
+                .try_into()
+                .map_err(|cause| row.error(column, cause))?;
         }
         let cue = |column| match item {
             Item::Cue(cue) => Ok(cue),
@@ -68,7 +75,7 @@ pub fn read(bytes: &[u8], setup: &Setup) -> Result<Lab, Error> {
                 .remedy("leave the cell empty, and take a readout that you cannot measure out of the setup")),
         };
         if let Some(column) = available
-            && row.amount(column)? == Some(0.0)
+            && stated(row, column, row.amount(column)?)? == Some(0.0)
         {
             lab.unavailable.push(cue(column)?);
         }
@@ -91,6 +98,16 @@ pub fn read(bytes: &[u8], setup: &Setup) -> Result<Lab, Error> {
         }
     }
     Ok(lab)
+}
+
+/// The value of a cell. An empty one takes the default, but `NA` does not say that a thing is free.
+fn stated(row: Row<'_>, column: usize, value: Option<f64>) -> Result<Option<f64>, Error> {
+    match row.text(column) {
+        text if value.is_none() && !text.is_empty() => Err(row
+            .error(column, format_args!("`{text}` gives no value"))
+            .remedy("fill it in, or leave the cell empty for what is free and available")),
+        _ => Ok(value),
+    }
 }
 
 /// What a row is about.

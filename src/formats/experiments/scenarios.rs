@@ -30,13 +30,27 @@ pub fn read(bytes: &[u8], family: &Family, setup: Option<&Setup>) -> Result<Scen
         clause.regulators.iter().for_each(|regulator| mentioned[regulator.species.index()] = true);
     }
 
+    let names = catalog.names();
+    let spelled = |name| {
+        let alike = names.iter().filter(|other| other.eq_ignore_ascii_case(name));
+        alike.exactly_one().unwrap_or(name)
+    };
+    let is_known = |heading| ["SC:", "SG:"].iter().any(|prefix| strip_prefix(heading, prefix).is_some());
+    for (column, heading) in table.header().enumerate() {
+        if !is_known(heading) && (heading.contains(':') || names.get(heading).is_some()) {
+            return Err(table
+                .error(column, format_args!("`{heading}` is neither held nor a goal"))
+                .remedy(layout));
+        }
+    }
+
     let mut scenarios = Scenarios {
         rows: vec![Scenario::default(); table.rows().len()],
         constrained: Vec::new(),
         goals: Vec::new(),
     };
     for (prefix, is_goal) in [("SC:", false), ("SG:", true)] {
-        if let Some((column, name)) = table.prefixed(prefix).duplicates_by(|(_, name)| *name).next() {
+        if let Some((column, name)) = table.prefixed(prefix).duplicates_by(|(_, name)| spelled(name)).next() {
             return Err(table
                 .error(column, format_args!("there are two columns `{prefix}{name}`"))
                 .remedy("remove one"));
@@ -45,7 +59,7 @@ pub fn read(bytes: &[u8], family: &Family, setup: Option<&Setup>) -> Result<Scen
             let values: Vec<_> = table.rows().map(|row| value(row, column)).try_collect()?;
             let is_used = values.iter().any(Option::is_some);
             let is_cue = setup.is_some_and(|setup| setup.cues().any(|cue| setup.cue_name(cue) == name));
-            let species = match catalog.names().resolve(name) {
+            let species = match names.resolve(spelled(name)) {
                 Ok(species) if is_goal && is_used && !mentioned[species.index()] => {
                     return Err(table
                         .error(column, format_args!("no network mentions the goal `{name}`"))

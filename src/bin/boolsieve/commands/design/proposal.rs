@@ -48,7 +48,8 @@ impl Plan {
         let conflict = blocked.filter(|_| settled).map(|mut options| {
             if !designs.value().inseparable().is_empty() && options.objective == Objective::Differences {
                 // Limits on the whole design cannot be to blame, which a short search might not show.
-                (options.max_experiments, options.budget, options.max_distinct_inhibitors) = (usize::MAX, None, None);
+                (options.max_experiments, options.budget, options.max_distinct_inhibitors) =
+                    (usize::MAX, None, None);
             }
             design::conflict(behaviors, &self.setup, &self.candidates, &options, &context.clone().silent())
         });

@@ -76,19 +76,20 @@ impl Proposal<'_> {
         line + ":"
     }
 
-    /// The names of the stimuli and of the inhibitors.
-    fn cues(&self, perturbation: &Perturbation) -> [String; 2] {
+    /// The names of the stimuli and of the inhibitors, if there are any.
+    fn cues(&self, perturbation: &Perturbation) -> [Option<String>; 2] {
         let setup = &self.plan.setup;
         [true, false].map(|stimuli| {
             let cues = perturbation.present().filter(|&cue| setup.is_stimulus(cue) == stimuli);
             let names = cues.map(|cue| setup.cue_name(cue)).join(", ");
-            if names.is_empty() { "nothing".to_owned() } else { names }
+            (!names.is_empty()).then_some(names)
         })
     }
 
     fn print_table(&self, design: &Design<'_>, session: &Session) {
         let rows = design.experiments().iter().zip(1..).map(|(experiment, number)| {
-            let [add, inhibit] = self.cues(&experiment.candidate);
+            let [add, inhibit] =
+                self.cues(&experiment.candidate).map(|names| names.unwrap_or_else(|| "nothing".to_owned()));
             let readouts = self.plan.setup.readouts().iter().zip(&experiment.differences);
             let differing = readouts.filter(|(_, pairs)| **pairs > 0).map(|(name, _)| name).join(", ");
             let mark = if self.is_repeat(&experiment.candidate) { " (repeat)" } else { "" };
@@ -152,10 +153,14 @@ impl Proposal<'_> {
             let choices =
                 set.iter().map(|&index| design.experiments()[index]).chain(others(set[0])).collect_vec();
             let described = choices.iter().map(|choice| match self.cues(&choice.candidate) {
-                [add, _] if choice.candidate.present().all(|cue| self.plan.setup.is_stimulus(cue)) => {
-                    format!("add {add}")
+                [None, None] => "no treatment".to_owned(),
+                [add, inhibit] => {
+                    let steps = [
+                        add.map(|names| format!("add {names}")),
+                        inhibit.map(|names| format!("inhibit {names}")),
+                    ];
+                    steps.into_iter().flatten().join(" and ")
                 }
-                [add, inhibit] => format!("add {add} and inhibit {inhibit}"),
             });
             let numbers = set.iter().map(|index| index + 1).join(", ");
             let (plural, taken) =
