@@ -10,6 +10,8 @@ use crate::model::{Prior, Sign};
 const ACTIVATING: [&str; 9] =
     ["+", "->", "-->", "activate", "activates", "activation", "stimulates", "stimulation", "positive"];
 const INHIBITING: [&str; 7] = ["-", "-|", "--|", "inhibit", "inhibits", "inhibition", "negative"];
+const SOURCE_HEADINGS: [&str; 9] =
+    ["source", "from", "node", "regulator", "protein", "gene", "species", "input", "tf"];
 const RELATION_HEADINGS: [&str; 8] =
     ["interaction", "relation", "relationship", "sign", "type", "effect", "edge", "mor"];
 
@@ -61,6 +63,9 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Prior, Error> {
             if header.is_some() {
                 prior = Prior::default();
                 continue;
+            } else if matches!(&fields[..], [title] if title.contains(' ') && !is_sif(title) && prior.names().is_empty())
+            {
+                continue;
             }
         }
         add_line(&mut prior, &fields, options).map_err(|error| error.line(number))?;
@@ -75,14 +80,14 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Prior, Error> {
 /// The lines that are neither empty nor comments, with their numbers.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     let lines = (1..).zip(text.lines().map(str::trim));
-    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"))
+    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
 
-/// Whether `line` is an edge with one of the usual signs, however it is separated.
-pub(super) fn is_edge(line: &str) -> bool {
-    ['\t', ' ', ',', ';'].into_iter().any(
-        |separator| matches!(&split(line, separator)[..], [_, relation, _, ..] if sign(relation).is_some()),
-    )
+/// Whether `line` is an edge with one of the usual signs or a header of edges, however it is separated.
+pub(super) fn is_sif(line: &str) -> bool {
+    ['\t', ' ', ',', ';'].into_iter().map(|separator| split(line, separator)).any(|fields| {
+        fields.len() >= 3 && sign(&fields[1]).is_some() || Header::of(&fields, &Options::default()).is_some()
+    })
 }
 
 /// A line that names the columns.
@@ -96,14 +101,14 @@ struct Header {
 
 impl Header {
     fn of(fields: &[Cow<'_, str>], options: &Options) -> Option<Self> {
-        let heads_relations = |field: &str| {
+        let says = |headings: &[&str], field: &str| {
             let mut words = field.split(|character: char| !character.is_alphabetic());
-            words.any(|word| RELATION_HEADINGS.iter().any(|heading| heading.eq_ignore_ascii_case(word)))
+            words.any(|word| headings.iter().any(|heading| heading.eq_ignore_ascii_case(word)))
         };
-        if fields.len() < 3 || options.meaning(&fields[1]).is_some() {
+        if fields.len() < 3 || !says(&SOURCE_HEADINGS, &fields[0]) || options.meaning(&fields[1]).is_some() {
             return None;
         }
-        let relation = (1..3).find(|&column| heads_relations(&fields[column]))?;
+        let relation = (1..3).find(|&column| says(&RELATION_HEADINGS, &fields[column]))?;
         Some(Self { relation, annotated: fields.len() > 3 })
     }
 }
@@ -130,6 +135,7 @@ fn split(mut line: &str, separator: char) -> Vec<Cow<'_, str>> {
         }
         let (field, rest) = quoted(line).unwrap_or_else(|| {
             let (field, rest) = line.split_once(separator).unwrap_or((line, ""));
+            let (field, rest) = field.split_once(" # ").map_or((field, rest), |(field, _)| (field, ""));
             (field.trim_end().into(), rest)
         });
         if !field.is_empty() {
@@ -192,7 +198,7 @@ fn add_line(prior: &mut Prior, fields: &[Cow<'_, str>], options: &Options) -> Re
 pub fn write(mut out: impl io::Write, prior: &Prior) -> io::Result<()> {
     let field = |name: &str| {
         let name = protect(name);
-        if name.starts_with(['#', '"']) || name.starts_with("//") || name.contains('\t') {
+        if name.starts_with('"') || name.contains(" # ") || name.contains('\t') {
             format!("\"{}\"", name.replace('"', "\"\""))
         } else {
             name.into_owned()

@@ -46,13 +46,12 @@ pub enum Content {
 
 /// Reads a file of any [`Format`], or a table of rules. Its content shows which it is.
 pub fn read(bytes: &[u8], options: &sif::Options) -> Result<Content, Error> {
-    if sbml::is_sbml(bytes) {
-        sbml::read(bytes).map(|model| Content::Models(Models::One(model)))
-    } else if is_sif(bytes) {
-        sif::read(bytes, options).map(Content::Prior)
-    } else {
-        read_models(bytes).map(Content::Models)
-    }
+    Ok(match guess(bytes) {
+        Some(Format::Sif) => Content::Prior(sif::read(bytes, options)?),
+        Some(Format::Networks) => Content::Models(Models::Clauses(networks::read(bytes)?)),
+        Some(Format::Sbml) => Content::Models(Models::One(sbml::read(bytes)?)),
+        _ => Content::Models(read_models(bytes)?),
+    })
 }
 
 /// Like [`read`], but of models or networks it takes every signed regulation that they have.
@@ -77,18 +76,28 @@ pub fn read_prior(bytes: &[u8], options: &sif::Options) -> Result<Prior, Error> 
     })
 }
 
-/// SIF has no mark of its own, so it is what has edges or lacks the marks of the other formats.
-fn is_sif(bytes: &[u8]) -> bool {
-    let Ok(text) = decode(bytes) else { return !is_workbook(bytes) };
-    let head = sif::lines(&text).take(20).filter_map(|(_, line)| line.split('#').next());
-    // A row of networks such as `0,1,0`, or a rule such as `A, 1 & B`, looks like an edge.
-    let is_header =
-        |line: &str| line.contains("<-") || line.contains("p_score") || line.starts_with("targets,");
-    if head.clone().any(|line| is_header(line) && !sif::is_edge(line)) {
-        return false;
+/// The format that the first lines show, or `None` for what [`read_models`] tells apart.
+///
+/// SIF has no mark of its own, so it is what has edges or lacks the marks of the others. A row of
+/// networks such as `0,1,0` looks like an edge too, but comes after its header.
+fn guess(bytes: &[u8]) -> Option<Format> {
+    let Ok(text) = decode(bytes) else { return (!is_workbook(bytes)).then_some(Format::Sif) };
+    if sbml::is_sbml(bytes) {
+        return Some(Format::Sbml);
     }
-    let is_rule = |line: &str| line.contains('=') || line.matches(',').count() == 1;
-    head.clone().any(sif::is_edge) || !head.take(1).any(is_rule)
+    let mut has_rules = false;
+    for (_, line) in sif::lines(&text).take(20) {
+        let statement = line.split_once(" # ").map_or(line, |(statement, _)| statement);
+        if sif::is_sif(line) {
+            return Some(Format::Sif);
+        } else if statement.contains("<-") {
+            return Some(Format::Networks);
+        } else if line.contains("<-") || statement.contains("p_score") || statement.starts_with("targets,") {
+            return None;
+        }
+        has_rules |= statement.contains(['=', ',']) && !statement.contains('\t');
+    }
+    (!has_rules).then_some(Format::Sif)
 }
 
 /// How a file differs from the model that was written to it.

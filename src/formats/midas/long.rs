@@ -18,8 +18,22 @@ const TIMES: [&str; 2] = ["time", "timepoint"];
 const READOUTS: [&str; 5] = ["readout", "variable", "signal", "protein", "analyte"];
 const VALUES: [&str; 3] = ["value", "measurement", "intensity"];
 const TREATMENTS: [&str; 4] = ["treatment", "condition", "perturbation", "cue"];
-const LABELS: [&str; 10] =
-    ["id", "index", "replicate", "rep", "sample", "well", "plate", "batch", "experiment", "date"];
+const LABELS: [&str; 14] = [
+    "id",
+    "index",
+    "replicate",
+    "rep",
+    "sample",
+    "well",
+    "plate",
+    "batch",
+    "experiment",
+    "date",
+    "note",
+    "notes",
+    "comment",
+    "comments",
+];
 
 /// Whether `heading` is one of `words`, with any unit in brackets after it.
 fn among(words: &[&str], heading: &str) -> bool {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Effect, Role, Sample, Sheet};
+use super::{Effect, Role, Sample, Sheet, list};
 use crate::formats::Error;
 use crate::normalize::{self, Condition, Normalized, Reference, Tally};
 
@@ -59,6 +59,13 @@ impl Sheet {
         Ok((sheet, tallies))
     }
 
+    fn treated(&self, sample: usize) -> String {
+        let present =
+            self.treatments.iter().zip(&self.samples[sample].doses).filter(|(_, dose)| **dose > 0.0);
+        let names = present.map(|(treatment, _)| &treatment.name).collect_vec();
+        if names.is_empty() { "untreated".to_owned() } else { list(names) }
+    }
+
     /// `error` with its line, its readout's name, and the way out.
     fn explain(&self, error: normalize::Error, options: &normalize::Options) -> Error {
         let (sample, explained) = match error {
@@ -72,11 +79,14 @@ impl Sheet {
             ),
             normalize::Error::NoReference { sample } => (
                 sample,
-                Error::new(error).remedy(if options.reference == Reference::Control {
-                    "add a row with the same time and inhibitors and no stimulus, or use --mode time"
-                } else {
-                    "add an untreated row at time 0, or compare with unstimulated rows by --mode control"
-                }),
+                Error::new(format_args!("{error} ({})", self.treated(sample))).remedy(format_args!(
+                    "{}; a vehicle needs --inert",
+                    if options.reference == Reference::Control {
+                        "add a row with the same time and inhibitors and no stimulus, or use --mode time"
+                    } else {
+                        "add an untreated row at time 0, or compare with unstimulated rows by --mode control"
+                    }
+                )),
             ),
         };
         explained.line(self.samples[sample].line)

@@ -74,7 +74,8 @@ fn parse(bytes: &[u8], unruled: &mut Unruled<'_>) -> Result<Model, Error> {
                     .zip(&sources)
                     .try_for_each(|(input, &source)| unruled(input, source, target))?;
             }
-            model.set_rule(target, rule);
+            // Some tools write an input as its own regulator.
+            model.set_rule(target, rule.filter(|rule| *rule != Rule::Species(target)));
         }
     }
     Ok(model)

@@ -5,39 +5,38 @@ use crate::formats::Error;
 
 pub(super) fn read(text: &str, is_heading: &dyn Fn(&str) -> bool) -> Result<Grid, Error> {
     let try_out = |separator| {
-        // A fault in the first rows counts against a separator, and is reported if none is better.
-        let grid = split(text, separator, TITLE_ROWS + 2).ok()?;
-        let index = grid.find_header(is_heading)?;
-        let header = grid.rows[index];
-        Some(Evidence {
-            headings: grid.filled(header).filter(|cell| is_heading(cell)).count(),
-            next_row_fits: grid.rows.get(index + 1).is_some_and(|row| row.width() == header.width()),
-            cells: grid.filled(header).count(),
-            separator,
-        })
+        Ok(Evidence::of(&split(text, separator, TITLE_ROWS + 2)?, is_heading).map(|found| (found, separator)))
     };
     // Of equals the last wins, which is the comma.
-    let best = [b'|', b'\t', b';', b','].into_iter().filter_map(try_out).max_by_key(Evidence::strength);
-    // Names have spaces in them, so spaces separate only where nothing else does.
-    let spaces = match &best {
-        Some(best) if best.cells > 1 => None,
-        Some(_) => try_out(b' ').filter(|spaces| spaces.headings > 1),
-        None => try_out(b' ').filter(|spaces| spaces.next_row_fits),
-    };
-    split(text, spaces.or(best).map_or(b',', |best| best.separator), usize::MAX)
+    let trials: [Result<_, Error>; 4] = [b'|', b'\t', b';', b','].map(try_out);
+    let mut best = trials.iter().flatten().flatten().max_by_key(|(evidence, _)| evidence).copied();
+    if best.is_none_or(|(evidence, _)| evidence.cells == 1) {
+        // The right separator may be one under which the first rows have a fault.
+        trials.into_iter().try_for_each(|trial| trial.map(drop))?;
+        // Names have spaces in them, so spaces separate only where nothing else does.
+        let spaces = try_out(b' ').unwrap_or(None);
+        best = spaces.filter(|(spaces, _)| spaces.headings > 1 || best.is_none() && spaces.is_table).or(best);
+    }
+    split(text, best.map_or(b',', |(_, separator)| separator), usize::MAX)
 }
 
-/// What the header looks like under one separator.
+/// What the header looks like under one separator, with the strongest sign first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Evidence {
     headings: usize,
-    next_row_fits: bool,
+    /// Whether it has several columns, and a row below as many.
+    is_table: bool,
+    has_rows_alike: bool,
     cells: usize,
-    separator: u8,
 }
 
 impl Evidence {
-    fn strength(&self) -> (usize, bool, usize) {
-        (self.headings, self.next_row_fits, self.cells)
+    fn of(grid: &Grid, is_heading: &dyn Fn(&str) -> bool) -> Option<Self> {
+        let (&header, rows) = grid.rows[grid.find_header(is_heading)?..].split_first()?;
+        let has_rows_alike = rows.iter().any(|row| row.width() == header.width());
+        let cells = grid.filled(header).count();
+        let headings = grid.filled(header).filter(|cell| is_heading(cell)).count();
+        Some(Self { headings, is_table: has_rows_alike && cells > 1, has_rows_alike, cells })
     }
 }
 

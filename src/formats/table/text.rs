@@ -37,17 +37,18 @@ pub(super) fn excerpt(text: &str) -> Cow<'_, str> {
     text.char_indices().nth(60).map_or(text.into(), |(end, _)| format!("{}...", &text[..end]).into())
 }
 
-fn looks_like_formula(text: &str) -> bool {
+fn needs_protection(text: &str) -> bool {
     let is_number = || text.parse::<f64>().is_ok_and(f64::is_finite);
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number()
+    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '#', '\t', '\r']) && !is_number()
 }
 
-/// `text`, behind an apostrophe if a spreadsheet would run it as a formula.
+/// `text`, behind an apostrophe if a spreadsheet would run it as a formula, or a reader take it
+/// for a comment.
 pub(crate) fn protect(text: &str) -> Cow<'_, str> {
-    if looks_like_formula(text) { format!("'{text}").into() } else { text.into() }
+    if needs_protection(text) { format!("'{text}").into() } else { text.into() }
 }
 
 /// Undoes [`protect`].
 pub(crate) fn unprotect(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(text)
+    text.strip_prefix('\'').filter(|rest| needs_protection(rest)).unwrap_or(text)
 }

@@ -21,6 +21,16 @@ const FILES: &[(&str, &[u8])] = bundle![
     "signalling/raw.csv",
     "signalling/scenarios.csv",
     "signalling/setup.json",
+    "wynn-2018/fifteen-final.booleannet",
+    "wynn-2018/fifteen-hypothesis.booleannet",
+    "wynn-2018/fifteen-prior.sif",
+    "wynn-2018/fifteen-raf-feedback.booleannet",
+    "wynn-2018/five-readouts.csv",
+    "wynn-2018/nine-hypothesis.booleannet",
+    "wynn-2018/nine-prior.sif",
+    "wynn-2018/nine-zero-score.csv",
+    "wynn-2018/three-readouts.csv",
+    "wynn-2018/three-species-exact.csv",
 ];
 
 /// Write the bundled example files, to try the other commands on

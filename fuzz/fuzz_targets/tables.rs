@@ -1,0 +1,23 @@
+//! Every other file that a user gives us.
+#![no_main]
+
+use boolsieve::formats::experiments::{lab, list, scenarios};
+use boolsieve::formats::feedback::{conditions, constraints};
+use boolsieve::formats::{midas, networks, setup};
+
+const NETWORKS: &[u8] = b"MEK<-EGF,ERK<-MEK,S6K<-!ERK+TNFa\n1,1,1";
+const SETUP: &[u8] = br#"{"stimuli": ["EGF", "TNFa"], "inhibitors": ["MEK"], "readouts": ["ERK", "S6K"]}"#;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let (family, roles) = (networks::read(NETWORKS).unwrap(), setup::read(SETUP).unwrap());
+    let (mut names, options) = (family.catalog.names().clone(), midas::Options::default());
+    _ = networks::read(bytes);
+    _ = setup::read(bytes);
+    _ = midas::Aliases::read(bytes);
+    _ = lab::read(bytes, &roles);
+    _ = list::read(bytes, &family.catalog, &roles, &options);
+    _ = list::read_done(bytes, &family.catalog, &roles, &options);
+    _ = scenarios::read(bytes, &family, Some(&roles));
+    _ = constraints::read(bytes, &names);
+    _ = conditions::read(bytes, |name| Ok(names.intern(name)));
+});

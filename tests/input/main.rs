@@ -1,0 +1,42 @@
+//! Files in and out: every form that a reader accepts or refuses, and the commands that prepare data.
+
+mod commands;
+mod convert;
+mod limits;
+mod measurements;
+mod normalize;
+mod priors;
+mod published;
+mod round_trips;
+mod saved;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::fmt::Debug;
+
+use boolsieve::formats::{Error, sif};
+use boolsieve::model::{Prior, Sign};
+
+fn prior(text: &str) -> Prior {
+    sif::read(text.as_bytes(), &sif::Options::default()).unwrap()
+}
+
+/// The edges of `prior`, sorted, as in `a 1 b`.
+fn edges(prior: &Prior) -> Vec<String> {
+    let name = |species| prior.names().name(species);
+    let sign = |sign| if sign == Sign::Positive { 1 } else { -1 };
+    let mut edges: Vec<_> = prior
+        .edges()
+        .map(|edge| format!("{} {} {}", name(edge.source), sign(edge.sign), name(edge.target)))
+        .collect();
+    edges.sort();
+    edges
+}
+
+#[track_caller]
+fn assert_refused<T: Debug>(result: Result<T, Error>, words: &[&str]) {
+    let message = result.unwrap_err().to_string();
+    for word in words {
+        assert!(message.contains(word), "`{word}` is not in: {message}");
+    }
+}
