@@ -10,16 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::equivalence::are_equal;
 use crate::model::{ClauseId, Cue, Sign, Species};
-use crate::simulate::{Circuit, Wiring};
+use crate::simulate::{Circuit, Wiring, or_of_ands};
 use crate::{Context, Stopped};
 
 /// A function, as an index into its [`Functions`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Function(pub(super) u32);
-
-impl Function {
-    pub const OFF: Self = Self(0);
-}
 
 /// A function that is needed on (`Positive`) or off.
 pub(super) type Input = (Function, Sign);
@@ -33,15 +29,8 @@ pub(super) enum Gate {
 
 /// Fills `output` with the OR of ANDs `terms`, a perturbation to a bit.
 pub(super) fn evaluate<'a>(terms: &[Vec<Input>], row: impl Fn(Function) -> &'a [u64], output: &mut [u64]) {
-    output.fill(0);
-    let mut holds = vec![0; output.len()];
-    for term in terms {
-        holds.fill(u64::MAX);
-        for &(input, sign) in term {
-            crate::simulate::restrict(&mut holds, row(input), sign);
-        }
-        output.iter_mut().zip(&holds).for_each(|(word, holds)| *word |= holds);
-    }
+    let rows = terms.iter().map(|term| term.iter().map(|&(input, sign)| (row(input), sign)));
+    or_of_ands(rows, &mut vec![0; output.len()], output);
 }
 
 type Sample = [u64; 16];
@@ -75,7 +64,7 @@ impl<'a> Functions<'a> {
             unregulated: Vec::new(),
         };
         let small = "a function of at most two cues needs no solver";
-        functions.intern(Gate::Terms(Vec::new())).expect(small);
+
         for (index, role) in wiring.roles().iter().enumerate() {
             let added =
                 role.stimulus.map(|cue| (functions.intern(Gate::Cue(cue)).expect(small), Sign::Positive));
@@ -86,31 +75,30 @@ impl<'a> Functions<'a> {
         functions
     }
 
-    /// The function of `species` when it has no clause: off, unless it is held.
-    pub fn unregulated(&self, species: Species) -> Function {
-        self.unregulated[species.index()]
-    }
-
-    /// The function of the species that has the clauses `rule`, given those of its regulators.
+    /// The function of `species` under `rule`. Its regulators that are not held have `known` ones.
     pub fn of_rule(
         &mut self,
+        species: Species,
         rule: &[ClauseId],
-        function_of: impl Fn(Species) -> Function,
+        known: impl Fn(Species) -> Option<Function>,
     ) -> Result<Function, Stopped> {
-        let catalog = self.wiring.catalog();
+        if rule.is_empty() {
+            return Ok(self.unregulated[species.index()]);
+        }
+        let (catalog, unregulated) = (self.wiring.catalog(), &self.unregulated);
+        let inputs = |id: ClauseId| {
+            let function = |species: Species| known(species).unwrap_or(unregulated[species.index()]);
+            catalog[id].regulators.iter().map(move |regulator| (function(regulator.species), regulator.sign))
+        };
         self.key.clear();
         for &id in rule {
             self.key.push(id.index() as u32);
-            self.key.extend(catalog[id].regulators.iter().map(|regulator| function_of(regulator.species).0));
+            self.key.extend(inputs(id).map(|(function, _)| function.0));
         }
-        if let Some(&known) = self.by_rule.get(self.key.as_slice()) {
-            return Ok(known);
+        if let Some(&function) = self.by_rule.get(self.key.as_slice()) {
+            return Ok(function);
         }
-        let inputs = |id: ClauseId| {
-            catalog[id].regulators.iter().map(|regulator| (function_of(regulator.species), regulator.sign))
-        };
-        let function =
-            self.inhibitable(catalog[rule[0]].target, rule.iter().map(|&id| inputs(id).collect()).collect())?;
+        let function = self.inhibitable(species, rule.iter().map(|&id| inputs(id).collect()).collect())?;
         self.by_rule.insert(self.key.as_slice().into(), function);
         Ok(function)
     }
@@ -119,7 +107,8 @@ impl<'a> Functions<'a> {
     pub fn behavior(&mut self, circuit: &Circuit<'_>) -> Result<Vec<Function>, Stopped> {
         let mut functions = self.unregulated.clone();
         for (target, rule) in circuit.rules() {
-            functions[target.index()] = self.of_rule(rule, |species| functions[species.index()])?;
+            functions[target.index()] =
+                self.of_rule(target, rule, |species| Some(functions[species.index()]))?;
         }
         Ok(self.wiring.readouts().iter().map(|species| functions[species.index()]).collect())
     }

@@ -8,6 +8,7 @@ mod equivalence;
 mod functions;
 
 use std::cmp::Ordering;
+use std::hash::Hash;
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
@@ -32,52 +33,37 @@ pub fn classify(family: &Family, setup: &Setup, context: &Context) -> Result<Out
     let order = NetworkOrder::new(&family.catalog);
     let chunk = family.members.len().div_ceil(context.threads()).max(LEAST_CHUNK);
     let parts = context.map(family.members.chunks(chunk), |members| group(&wiring, &order, members, context));
-    let parts: Vec<_> = parts.into_iter().try_collect()?;
-    let finished = parts.iter().all(Outcome::is_proved);
-    let several = parts.len() > 1;
-    let mut members = parts.into_iter().flat_map(Outcome::into_value).collect_vec();
-    if several {
-        members = group(&wiring, &order, &members, &context.with_grace())?.into_value();
+    let mut members: Vec<_> = parts.into_iter().flatten_ok().try_collect()?;
+    if family.members.len() > chunk {
+        members = group(&wiring, &order, &members, &context.with_grace())?;
     }
     members.sort_by(|a, b| order.compare(&a.network, &b.network));
     let behaviors = Family { catalog: family.catalog.clone(), members, complete: family.complete };
-    let finished = finished && behaviors.networks() == family.networks();
+    let finished = behaviors.networks() == family.networks();
     Ok(Outcome::new(Family { complete: family.complete && finished, ..behaviors }, finished))
 }
 
+/// The behaviours of `members`, or if stopped, of the first ones.
 fn group(
     wiring: &Wiring<'_>,
     order: &NetworkOrder<'_>,
     members: &[Member],
     context: &Context,
-) -> Result<Outcome<Vec<Member>>, Cycle> {
+) -> Result<Vec<Member>, Cycle> {
     let mut functions = Functions::new(wiring, context);
     let mut groups = IndexMap::<Vec<Function>, Member, FxBuildHasher>::default();
-    let mut finished = true;
     for (index, member) in members.iter().enumerate() {
         let circuit = wiring.circuit(&member.network)?;
-        let behavior = if index % 256 == 0 {
+        if index % 256 == 0 {
             context.report("classifying", format_args!("{} behaviours in {index} networks", groups.len()));
-            context.check().and_then(|()| functions.behavior(&circuit))
-        } else {
-            functions.behavior(&circuit)
-        };
-        match behavior.map(|behavior| groups.entry(behavior)) {
-            Ok(Entry::Vacant(entry)) => drop(entry.insert(member.clone())),
-            Ok(Entry::Occupied(mut entry)) => {
-                let group = entry.get_mut();
-                group.weight += member.weight;
-                if order.compare(&member.network, &group.network).is_lt() {
-                    group.network = member.network.clone();
-                }
-            }
-            Err(_) => {
-                finished = false;
+            if context.check().is_err() {
                 break;
             }
         }
+        let Ok(behavior) = functions.behavior(&circuit) else { break };
+        order.merge(&mut groups, behavior, member.clone());
     }
-    Ok(Outcome::new(groups.into_values().collect(), finished))
+    Ok(groups.into_values().collect())
 }
 
 /// Orders networks by size, then by their sorted clause names.
@@ -94,6 +80,25 @@ impl<'a> NetworkOrder<'a> {
             ranks[id.index()] = rank;
         }
         Self { catalog, ranks }
+    }
+
+    /// Adds `member` to the group `key`, whose representative is the first of its networks.
+    pub fn merge<K: Hash + Eq>(
+        &self,
+        groups: &mut IndexMap<K, Member, FxBuildHasher>,
+        key: K,
+        member: Member,
+    ) {
+        match groups.entry(key) {
+            Entry::Vacant(entry) => drop(entry.insert(member)),
+            Entry::Occupied(entry) => {
+                let group = entry.into_mut();
+                group.weight += member.weight;
+                if self.compare(&member.network, &group.network).is_lt() {
+                    group.network = member.network;
+                }
+            }
+        }
     }
 
     /// The order is kept when the same clauses are added to both sides, so it also ranks parts.

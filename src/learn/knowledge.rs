@@ -4,8 +4,11 @@ use std::fmt;
 
 use itertools::Itertools;
 
+use super::encoding::Encoding;
 use super::{Error, Options, Problem};
+use crate::Context;
 use crate::model::{Catalog, Clause, ClauseId, Prior, Regulator, Sign};
+use crate::sat::{Formula, Solver};
 
 /// An edge of the prior or a candidate clause, by name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,6 +92,25 @@ impl Requirement {
 }
 
 impl Problem {
+    /// Names requirements that cannot be met together, given that all of them cannot.
+    pub(super) fn contradiction(&self, context: &Context) -> Error {
+        let mut formula = Formula::default();
+        let encoding = Encoding::structure(self, &mut formula);
+        let met = self
+            .requirements
+            .iter()
+            .map(|requirement| encoding.any_of(&requirement.clauses, &mut formula))
+            .collect_vec();
+        match Solver::new(formula, context).minimal_core(&[], met.iter().copied().unique().collect()) {
+            Ok(core) => {
+                let involved = self.requirements.iter().zip(met).filter(|(_, lit)| core.contains(lit));
+                let required = involved.map(|(requirement, _)| requirement.statement.clone()).collect();
+                Error::Contradiction { required, forbidden: self.forbidden.clone() }
+            }
+            Err(stopped) => stopped.into(),
+        }
+    }
+
     /// Fails if a requirement has no usable clause, and names what is to blame.
     pub(super) fn check_requirements(&self, prior: &Prior, options: &Options) -> Result<(), Error> {
         let is_usable = |id: &ClauseId| self.candidates.of(self.catalog[*id].target).contains(id);

@@ -1,15 +1,26 @@
 //! Learning: every acyclic network of a prior that fits the data about as well as the best.
 
+mod alternatives;
+mod bounds;
 mod candidates;
 mod compress;
+mod diagram;
+mod domain;
 mod encoding;
 mod error;
 mod expand;
+mod explore;
+mod fitting;
 mod knowledge;
 mod problem;
+mod search;
+mod smallest;
 
+pub use bounds::{Bounds, Tolerance};
 pub use compress::Compression;
+pub use diagram::Diagram;
 pub use error::Error;
 pub use expand::MAX_CLAUSES;
 pub use knowledge::Statement;
 pub use problem::{Options, Problem};
+pub use search::{Learned, Optimum, Search};

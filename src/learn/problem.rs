@@ -34,6 +34,7 @@ pub struct Problem {
     pub(super) readouts: Vec<Species>,
     pub(super) candidates: Candidates,
     pub(super) requirements: Vec<Requirement>,
+    pub(super) forbidden: Vec<Statement>,
     /// For each clause, the edges of the original prior that it stands for.
     pub(super) origins: Vec<Vec<usize>>,
     compression: Compression,
@@ -68,6 +69,7 @@ impl Problem {
             readouts,
             candidates,
             requirements,
+            forbidden: options.forbidden.clone(),
             origins,
             compression,
         };

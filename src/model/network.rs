@@ -24,6 +24,13 @@ pub struct Clause {
     pub regulators: Vec<Regulator>,
 }
 
+impl Clause {
+    /// Whether it has every regulator of `other`, and so never holds without it.
+    pub(crate) fn contains(&self, other: &Self) -> bool {
+        other.regulators.iter().all(|regulator| self.regulators.contains(regulator))
+    }
+}
+
 /// A clause, as an index into its [`Catalog`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClauseId(u32);
@@ -105,7 +112,11 @@ impl Catalog {
 
     /// The size of `network`: its regulators, counted over all its clauses.
     pub fn size(&self, network: &Network) -> usize {
-        network.clauses().iter().map(|&id| self[id].regulators.len()).sum()
+        self.size_of(network.clauses())
+    }
+
+    pub(crate) fn size_of(&self, clauses: &[ClauseId]) -> usize {
+        clauses.iter().map(|&id| self[id].regulators.len()).sum()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Literals, and a list of clauses that can be copied and sent between threads, as a solver cannot.
 
-use std::ops::Not;
+use std::ops::{Not, Range};
 
 /// A variable or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -95,6 +95,13 @@ impl Formula {
     /// A literal that holds exactly when one of `inputs` does.
     pub fn or(&mut self, inputs: impl IntoIterator<Item = Lit>) -> Lit {
         !self.and(inputs.into_iter().map(Lit::not))
+    }
+
+    /// Removes some clauses, by their numbers, from a formula that no solver has loaded.
+    pub fn remove(&mut self, clauses: Range<usize>) {
+        let removed = self.literals.drain(self.starts[clauses.start]..self.starts[clauses.end]).len();
+        self.starts.drain(clauses.clone());
+        self.starts[clauses.start..].iter_mut().for_each(|start| *start -= removed);
     }
 
     pub fn variables(&self) -> usize {

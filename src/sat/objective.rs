@@ -9,9 +9,11 @@
 //! and the first model that pays for no remaining term is optimal.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Formula, Lit, Solver, Totalizer};
+use super::tally::Step;
+use super::{Formula, Limit, Lit, Solver, Tally, Totalizer};
 use crate::Stopped;
 
 /// A cost to minimise, and the rewriting of it that the cores so far have proved.
@@ -20,15 +22,18 @@ pub(crate) struct Objective {
     original: Vec<(Lit, u64)>,
     lower_bound: u64,
     terms: IndexMap<Lit, u64, FxBuildHasher>,
-    /// The counters, each under its highest output that is a term so far.
-    counters: FxHashMap<Lit, Counter>,
+    counters: Vec<Counter>,
+    /// The highest output of each counter that is a term so far.
+    tops: FxHashMap<Lit, usize>,
 }
 
 #[derive(Clone, Debug)]
 struct Counter {
     totalizer: Totalizer,
-    /// How many inputs the outputs so far leave unpaid or charge for.
-    covered: usize,
+    /// The terms of the core that it counts, if it is for one.
+    members: Vec<Lit>,
+    /// The term that charges for each true input in turn. The first of a core's has none.
+    outputs: Vec<Option<Lit>>,
     weight: u64,
 }
 
@@ -40,7 +45,8 @@ impl Objective {
             original: original.clone(),
             lower_bound: 0,
             terms: IndexMap::default(),
-            counters: FxHashMap::default(),
+            counters: Vec::new(),
+            tops: FxHashMap::default(),
         };
         original.into_iter().for_each(|(lit, weight)| objective.charge(lit, weight));
         objective
@@ -52,9 +58,15 @@ impl Objective {
         let mut objective = Self::new(counts.iter().map(|(any, _)| (*any, 1)));
         objective.original =
             counts.iter().flat_map(|(_, totalizer)| totalizer.inputs()).map(|lit| (lit, 1)).collect();
-        let counters =
-            counts.into_iter().map(|(any, totalizer)| (any, Counter { totalizer, covered: 1, weight: 1 }));
-        objective.counters.extend(counters);
+        for (any, totalizer) in counts {
+            objective.tops.insert(any, objective.counters.len());
+            objective.counters.push(Counter {
+                totalizer,
+                members: Vec::new(),
+                outputs: vec![Some(any)],
+                weight: 1,
+            });
+        }
         objective
     }
 
@@ -92,6 +104,14 @@ impl Objective {
         given: &[Lit],
         mut observe: impl FnMut(&Solver, u64),
     ) -> Result<Option<u64>, Stopped> {
+        self.minimize_observed(solver, given, |s, l| s.into_iter().for_each(|s| observe(s, l)))
+    }
+    pub fn minimize_observed(
+        &mut self,
+        solver: &mut Solver,
+        given: &[Lit],
+        mut observe: impl FnMut(Option<&Solver>, u64),
+    ) -> Result<Option<u64>, Stopped> {
         let mut stratum = self.terms.values().max().map_or(1, |heaviest| heaviest / 2 + 1);
         // Counters wait until the stratum is satisfiable, so that its cores are disjoint.
         let mut waiting = Vec::new();
@@ -99,9 +119,9 @@ impl Objective {
             self.terms.retain(|_, weight| *weight > 0);
             let unpaid = self.terms.iter().filter(|(_, weight)| **weight >= stratum).map(|(&lit, _)| !lit);
             if solver.solve(&given.iter().copied().chain(unpaid).collect::<Vec<_>>())? {
-                observe(solver, self.lower_bound);
+                observe(Some(solver), self.lower_bound);
                 if self.cost(solver) == self.lower_bound {
-                    waiting.into_iter().for_each(|counter| self.extend(solver, counter));
+                    waiting.into_iter().for_each(|counter| _ = self.extend(solver, counter));
                     return Ok(Some(self.lower_bound));
                 }
                 if waiting.is_empty() {
@@ -109,29 +129,86 @@ impl Objective {
                         self.terms.iter().filter(|(lit, _)| solver.value(**lit)).map(|(_, weight)| *weight);
                     stratum = paid.max().map_or(1, |heaviest| heaviest / 2 + 1);
                 }
-                waiting.drain(..).for_each(|counter| self.extend(solver, counter));
+                waiting.drain(..).for_each(|counter| _ = self.extend(solver, counter));
             } else {
-                let core: Vec<_> =
-                    solver.core().into_iter().filter(|lit| !given.contains(lit)).map(|lit| !lit).collect();
+                let mut core: Vec<_> = solver.core().into_iter().filter(|lit| !given.contains(lit)).collect();
+                if core.len() > 1
+                    && core.len() as u64
+                        > super::knob(if self.original.iter().all(|t| t.1 == 1) { "MINS" } else { "MINR" }, 1)
+                {
+                    core.sort_by_key(|&lit| std::cmp::Reverse(self.terms[&!lit]));
+                    core = solver.minimal_core(given, core)?;
+                }
+                core.iter_mut().for_each(|lit| *lit = !*lit);
+                if super::knob("V", 0) == 2 {
+                    eprintln!(
+                        "{:.2} lb {} core {} stratum {stratum}",
+                        super::cpu(),
+                        self.lower_bound,
+                        core.len()
+                    );
+                }
                 let Some(weight) = core.iter().map(|lit| self.terms[lit]).min() else { return Ok(None) };
                 self.lower_bound += weight;
+                observe(None, self.lower_bound);
                 for lit in &core {
                     self.terms[lit] -= weight;
-                    waiting.extend(self.counters.remove(lit));
+                    waiting.extend(self.tops.remove(lit));
                 }
-                waiting.push(Counter { totalizer: Totalizer::new(&core), covered: 1, weight });
+                waiting.push(self.counters.len());
+                self.counters.push(Counter {
+                    totalizer: Totalizer::new(&core),
+                    members: core,
+                    outputs: vec![None],
+                    weight,
+                });
             }
         }
     }
 
-    /// Makes the counter's next output a term.
-    fn extend(&mut self, formula: &mut Formula, mut counter: Counter) {
-        let output = counter.totalizer.more_than(formula, counter.covered);
-        if output != Lit::FALSE {
-            self.charge(output, counter.weight);
-            counter.covered += 1;
-            self.counters.insert(output, counter);
+    /// Makes the next output of a counter a term, if it has one.
+    fn extend(&mut self, formula: &mut Formula, index: usize) -> Option<Lit> {
+        let Counter { totalizer, outputs, weight, .. } = &mut self.counters[index];
+        let output =
+            Some(totalizer.more_than(formula, outputs.len())).filter(|&output| output != Lit::FALSE)?;
+        outputs.push(Some(output));
+        *self.terms.entry(output).or_default() += *weight;
+        self.tops.insert(output, index);
+        Some(output)
+    }
+
+    /// A limit that holds when the cost is at most `most`, on what the rewriting leaves open.
+    pub fn at_most(mut self, formula: &mut Formula, most: u64) -> Limit {
+        let Some(slack) = most.checked_sub(self.lower_bound) else {
+            formula.add([]);
+            return Limit::new(formula, [], 0);
+        };
+        for (top, index) in std::mem::take(&mut self.tops).into_iter().sorted() {
+            let mut paid = self.terms.get(&top).copied().unwrap_or(0);
+            while paid <= slack
+                && let Some(output) = self.extend(formula, index)
+            {
+                paid += self.counters[index].weight;
+                if paid > slack {
+                    self.terms[&output] = paid;
+                }
+            }
         }
+        Limit::new(formula, self.terms, slack)
+    }
+
+    /// Bounds the cost of partly chosen models, for an objective made by [`Self::of_counts`].
+    pub fn tally(&self) -> Tally {
+        let cores = self.counters.iter().enumerate();
+        let core_of: FxHashMap<_, _> =
+            cores.flat_map(|(index, core)| core.members.iter().map(move |lit| (lit, index))).collect();
+        let step = |output: &Option<Lit>| {
+            output.map_or(Step::Paid, |lit| core_of.get(&lit).map_or(Step::Extra, |&core| Step::Into(core)))
+        };
+        Tally::new(
+            self.lower_bound,
+            self.counters.iter().map(|counter| counter.outputs.iter().map(step).collect()).collect(),
+        )
     }
 
     /// After [`Self::minimize`], literals that all hold in exactly the optimal models.

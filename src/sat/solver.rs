@@ -24,13 +24,16 @@ pub(crate) struct Solver {
     loaded_clauses: usize,
     loaded_variables: usize,
     model: Vec<bool>,
+    stats: [(u32, f64); 2],
     context: Context,
 }
 
 impl Solver {
     pub fn new(formula: Formula, context: &Context) -> Self {
         let mut inner = varisat::Solver::new();
-        inner.write_proof(StopSignal(context.clone()), ProofFormat::Varisat);
+        if super::knob("PROOF", 1) == 1 {
+            inner.write_proof(StopSignal(context.clone()), ProofFormat::Varisat);
+        }
         if context.is_verifying() {
             inner.enable_self_checking();
         }
@@ -40,6 +43,7 @@ impl Solver {
             loaded_clauses: 0,
             loaded_variables: 0,
             model: Vec::new(),
+            stats: Default::default(),
             context: context.clone(),
         }
     }
@@ -49,13 +53,27 @@ impl Solver {
         // A stop is final, so a solver that was interrupted is never entered again.
         self.context.check()?;
         self.load()?;
+        let t = super::cpu();
         self.inner.assume(&assumptions.iter().map(|&lit| native(lit)).collect::<Vec<_>>());
         let satisfiable = self.inner.solve().map_err(|_| Stopped)?;
         if let Some(model) = self.inner.model() {
             self.model.resize(self.formula.variables(), false);
             model.into_iter().for_each(|lit| self.model[lit.index()] = lit.is_positive());
         }
+        self.stats[satisfiable as usize].0 += 1;
+        self.stats[satisfiable as usize].1 += super::cpu() - t;
         Ok(satisfiable)
+    }
+
+    pub fn formula(&self) -> &Formula {
+        &self.formula
+    }
+
+    pub fn into_formula(self) -> Formula {
+        self.formula
+    }
+    pub fn stats(&self) -> String {
+        format!("{:.3?}", self.stats)
     }
 
     fn load(&mut self) -> Result<(), Stopped> {
@@ -89,11 +107,11 @@ impl Solver {
         core.iter().map(|lit| Lit::from_code(lit.code())).collect()
     }
 
-    /// Shrinks `core` until no member can be left out, trying to drop the last ones first.
-    pub fn minimal_core(&mut self, mut core: Vec<Lit>) -> Result<Vec<Lit>, Stopped> {
+    /// Shrinks `core`, which fails under `given`, until no member can be left out, trying to drop the last ones first.
+    pub fn minimal_core(&mut self, given: &[Lit], mut core: Vec<Lit>) -> Result<Vec<Lit>, Stopped> {
         let mut needed = Vec::new();
         while let Some(candidate) = core.pop() {
-            if self.solve(&[needed.as_slice(), &core].concat())? {
+            if self.solve(&[given, &needed, &core].concat())? {
                 needed.push(candidate);
             } else {
                 let smaller = self.core();

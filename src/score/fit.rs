@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::model::{Dataset, Network, Perturbation};
-use crate::simulate::{Batch, Cycle, Wiring};
+use crate::simulate::{Batch, Cycle, States, Wiring, bit};
 
 /// The largest [`Discretization::factor`], which keeps every RSS within 63 bits.
 pub const MAX_FACTOR: u32 = 100_000;
@@ -98,14 +98,18 @@ impl Fit {
 
     /// Scores `network`, whose `wiring` must be for the data's setup.
     pub fn score(&self, wiring: &Wiring<'_>, network: &Network) -> Result<Score, Cycle> {
-        let states = wiring.circuit(network)?.evaluate(&self.batch);
+        Ok(self.score_states(wiring, network, &wiring.circuit(network)?.evaluate(&self.batch)))
+    }
+
+    /// Scores `network`, which has `states` in the data's conditions.
+    pub(crate) fn score_states(&self, wiring: &Wiring<'_>, network: &Network, states: &States) -> Score {
         let (mut rss, mut squared_error) = (0, 0.0);
         for (readout, &species) in wiring.readouts().iter().enumerate() {
             let (own_rss, own_error) = self.cost(readout, states.row(species));
             rss += own_rss;
             squared_error += own_error;
         }
-        Ok(Score { rss, mse: self.mean(squared_error), size: wiring.catalog().size(network) })
+        Score { rss, mse: self.mean(squared_error), size: wiring.catalog().size(network) }
     }
 
     /// The least MSE of any Boolean model at all: each condition predicted as suits it best.
@@ -118,7 +122,7 @@ impl Fit {
     /// The RSS and the squared error of `readout` if it is on in the conditions of `signal`.
     pub(crate) fn cost(&self, readout: usize, signal: &[u64]) -> (u64, f64) {
         self.cells[readout].iter().enumerate().fold((0, 0.0), |(rss, error), (condition, cell)| {
-            let on = (signal[condition / 64] >> (condition % 64) & 1) as usize;
+            let on = usize::from(bit(signal, condition));
             (rss + cell.rss[on], error + cell.squared_error[on])
         })
     }

@@ -2,8 +2,9 @@
 
 mod batch;
 pub mod feedback;
+mod rows;
 mod wiring;
 
 pub use batch::Batch;
-pub(crate) use wiring::restrict;
+pub(crate) use rows::{bit, or_of_ands};
 pub use wiring::{Circuit, Cycle, Role, States, Wiring};

@@ -3,18 +3,13 @@
 use itertools::Itertools;
 
 use super::Batch;
+use super::rows::{bit, or_of_ands, restrict};
 use crate::model::{Catalog, ClauseId, Cue, Network, Setup, Sign, Species};
 
 /// A network has feedback, so a perturbation need not have one state.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a network has the cycle {} -> {}; networks with feedback need `--dynamics async`", .0.join(" -> "), .0[0])]
 pub struct Cycle(pub Vec<String>);
-
-/// Keeps the bits of `term` at which `row` is on, or for a negative sign, off.
-pub(crate) fn restrict(term: &mut [u64], row: &[u64], sign: Sign) {
-    let flip = if sign == Sign::Negative { u64::MAX } else { 0 };
-    term.iter_mut().zip(row).for_each(|(word, on)| *word &= on ^ flip);
-}
 
 /// How a setup acts on one species.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,15 +28,28 @@ impl Role {
         self.always_on || self.stimulus.is_some()
     }
 
-    /// Turns `row`, where the species' clauses hold, into where the species is on.
-    pub(crate) fn apply(&self, batch: &Batch, row: &mut [u64]) {
-        if self.always_on {
-            row.copy_from_slice(batch.all());
-        } else if let Some(cue) = self.stimulus {
-            row.copy_from_slice(batch.row(cue));
+    /// Fills `output` with where the species is on, if it has the clauses `rule` and `row` says
+    /// where each regulator is on. `scratch` is as long as `output`.
+    pub(crate) fn evaluate<'a>(
+        &self,
+        catalog: &Catalog,
+        rule: &[ClauseId],
+        row: impl Fn(Species) -> &'a [u64],
+        batch: &Batch,
+        scratch: &mut [u64],
+        output: &mut [u64],
+    ) {
+        if self.is_held() {
+            output.copy_from_slice(self.stimulus.map_or(batch.all(), |cue| batch.row(cue)));
+        } else {
+            let term = |&id: &ClauseId| {
+                catalog[id].regulators.iter().map(|regulator| (row(regulator.species), regulator.sign))
+            };
+            or_of_ands(rule.iter().map(term), scratch, output);
+            restrict(output, batch.all(), Sign::Positive);
         }
         if let Some(cue) = self.inhibitor {
-            restrict(row, batch.row(cue), Sign::Negative);
+            restrict(output, batch.row(cue), Sign::Negative);
         }
     }
 }
@@ -162,19 +170,18 @@ impl Circuit<'_> {
         let Wiring { catalog, roles, .. } = self.wiring;
         let words = batch.words();
         let mut states = States { words, rows: vec![0; words * roles.len()] };
-        for (index, role) in roles.iter().enumerate().filter(|(_, role)| role.is_held()) {
-            role.apply(batch, states.row_mut(Species::new(index)));
-        }
-        let mut term = vec![0; words];
-        for (target, rule) in self.rules() {
-            for &id in rule {
-                term.copy_from_slice(batch.all());
-                for regulator in &catalog[id].regulators {
-                    restrict(&mut term, states.row(regulator.species), regulator.sign);
-                }
-                states.row_mut(target).iter_mut().zip(&term).for_each(|(word, holds)| *word |= holds);
-            }
-            roles[target.index()].apply(batch, states.row_mut(target));
+        let held = roles.iter().positions(Role::is_held).map(|index| (Species::new(index), &[][..]));
+        let (mut scratch, mut output) = (vec![0; words], vec![0; words]);
+        for (target, rule) in held.chain(self.rules()) {
+            roles[target.index()].evaluate(
+                catalog,
+                rule,
+                |species| states.row(species),
+                batch,
+                &mut scratch,
+                &mut output,
+            );
+            states.rows[target.index() * words..][..words].copy_from_slice(&output);
         }
         states
     }
@@ -193,12 +200,8 @@ impl States {
         &self.rows[species.index() * self.words..][..self.words]
     }
 
-    fn row_mut(&mut self, species: Species) -> &mut [u64] {
-        &mut self.rows[species.index() * self.words..][..self.words]
-    }
-
     /// Whether `species` is on under the perturbation at `index`.
     pub fn is_on(&self, species: Species, index: usize) -> bool {
-        self.row(species)[index / 64] >> (index % 64) & 1 == 1
+        bit(self.row(species), index)
     }
 }

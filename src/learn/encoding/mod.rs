@@ -2,13 +2,17 @@
 //! value of every species in every condition.
 
 mod order;
+mod paths;
 mod structure;
 mod values;
 
+use std::ops::Range;
+
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::Problem;
-use crate::model::{ClauseId, Network};
+use crate::model::{ClauseId, Network, Species};
 use crate::sat::{Formula, Lit, Objective, Solver, Totalizer};
 
 /// What the variables of the formula mean.
@@ -21,6 +25,8 @@ pub(super) struct Encoding {
     /// For each species and condition, whether it is on. Conditions that the species cannot
     /// tell apart share a literal.
     pub values: Vec<Vec<Lit>>,
+    /// The clauses that define the values. They are the last of the encoding.
+    pub value_clauses: Range<usize>,
     /// For each species, the count of its regulators over all its clauses.
     sizes: Vec<Totalizer>,
 }
@@ -29,9 +35,50 @@ impl Encoding {
     pub fn new(problem: &Problem) -> (Self, Formula) {
         let mut formula = Formula::default();
         let mut encoding = Self::structure(problem, &mut formula);
-        encoding.add_values(problem, &mut formula);
-        encoding.add_order(problem, &mut formula);
+        for requirement in &problem.requirements {
+            let met = encoding.any_of(&requirement.clauses, &mut formula);
+            formula.add([met]);
+        }
+        encoding.define_values(problem, &|_, _| None, &mut formula);
         (encoding, formula)
+    }
+
+    /// Encodes the values again, given that the literals `constant` hold in every model that matters.
+    pub fn specialize(&mut self, problem: &Problem, constant: &FxHashSet<Lit>, formula: &mut Formula) {
+        let old = std::mem::take(&mut self.values);
+        formula.remove(self.value_clauses.clone());
+        let known = |species: Species, condition: usize| {
+            [false, true]
+                .into_iter()
+                .find(|&value| constant.contains(&old[species.index()][condition].equals(value)))
+        };
+        self.define_values(problem, &known, formula);
+        // Whatever limits the RSS still speaks of the old literals.
+        let pairs = problem
+            .readouts
+            .iter()
+            .flat_map(|species| old[species.index()].iter().zip(&self.values[species.index()]));
+        for (&old, &new) in pairs.unique() {
+            formula.add([!old, new]);
+            formula.add([old, !new]);
+        }
+    }
+
+    fn define_values(&mut self, problem: &Problem, known: &values::Known<'_>, formula: &mut Formula) {
+        let start = formula.len();
+        self.add_values(problem, known, formula);
+        self.add_order(problem, formula);
+        self.value_clauses = start..formula.len();
+    }
+
+    /// The distinct literals for the values of the readouts.
+    pub fn fit(&self, problem: &Problem) -> impl Iterator<Item = Lit> {
+        problem.readouts.iter().flat_map(|species| &self.values[species.index()]).copied().unique()
+    }
+
+    /// A literal that holds when the network has one of `clauses`.
+    pub fn any_of(&self, clauses: &[ClauseId], formula: &mut Formula) -> Lit {
+        formula.or(clauses.iter().map(|id| self.selected[id.index()]))
     }
 
     pub fn rss(&self, problem: &Problem) -> Objective {
@@ -44,13 +91,12 @@ impl Encoding {
     /// Counting for each species in unary gives cores such as "this one needs two regulators, or
     /// that one is used", which say much more than cores over single clauses.
     pub fn size(&self, problem: &Problem) -> Objective {
-        let regulated =
-            problem.catalog.names().species().filter(|&species| !problem.candidates.of(species).is_empty());
-        Objective::of_counts(
-            regulated
-                .map(|species| (self.used[species.index()], self.sizes[species.index()].clone()))
-                .collect_vec(),
-        )
+        let any = self
+            .used
+            .iter()
+            .zip(&problem.roles)
+            .map(|(&used, role)| if role.is_held() { Lit::FALSE } else { used });
+        Objective::of_counts(any.zip(self.sizes.clone()).collect())
     }
 
     /// The network of the solver's latest model.

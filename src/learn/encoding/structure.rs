@@ -10,11 +10,10 @@ use crate::model::{ClauseId, Species};
 use crate::sat::{Formula, Lit, Totalizer};
 
 impl Encoding {
-    pub(super) fn structure(problem: &Problem, formula: &mut Formula) -> Self {
+    pub fn structure(problem: &Problem, formula: &mut Formula) -> Self {
         let Problem { catalog, candidates, roles, .. } = problem;
         let mut selected = vec![Lit::FALSE; catalog.len()];
         candidates.all().for_each(|id| selected[id.index()] = formula.fresh());
-        let lits = |ids: &[ClauseId]| ids.iter().map(|id| selected[id.index()]).collect_vec();
 
         let mut used = Vec::new();
         let mut sizes = Vec::new();
@@ -55,24 +54,20 @@ impl Encoding {
                 arcs.iter().filter_map(|&(source, target, arc)| Some((place(source)?, place(target)?, arc)));
             formula.forbid_cycles(component.len(), inside);
         }
-        problem.requirements.iter().for_each(|requirement| formula.add(lits(&requirement.clauses)));
-        Self { selected, used, values: Vec::new(), sizes }
+
+        Self { selected, used, values: Vec::new(), value_clauses: 0..0, sizes }
     }
 }
 
 /// No clause of `target` may contain another.
 fn forbid_containment(problem: &Problem, target: Species, selected: &[Lit], formula: &mut Formula) {
-    let clauses = problem
-        .candidates
-        .of(target)
-        .iter()
-        .map(|&id| (selected[id.index()], &problem.catalog[id].regulators));
-    let clauses = clauses.sorted_by_key(|(_, regulators)| regulators.len()).collect_vec();
-    for &(longer, regulators) in &clauses {
-        for &(shorter, part) in clauses.iter().take_while(|(_, part)| part.len() < regulators.len()) {
-            if part.iter().all(|regulator| regulators.contains(regulator)) {
-                formula.add([!longer, !shorter]);
-            }
-        }
+    let clauses =
+        problem.candidates.of(target).iter().map(|&id| (selected[id.index()], &problem.catalog[id]));
+    let clauses = clauses.sorted_by_key(|(_, clause)| clause.regulators.len()).collect_vec();
+    for &(longer, clause) in &clauses {
+        let shorter = clauses.iter().take_while(|(_, part)| part.regulators.len() < clause.regulators.len());
+        shorter
+            .filter(|(_, part)| clause.contains(part))
+            .for_each(|&(shorter, _)| formula.add([!longer, !shorter]));
     }
 }

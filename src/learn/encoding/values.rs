@@ -8,11 +8,24 @@ use rustc_hash::FxHashMap;
 
 use super::Encoding;
 use crate::learn::Problem;
-use crate::model::{Clause, ClauseId, Regulator, Sign, Species};
+use crate::model::{Clause, Regulator, Sign, Species};
 use crate::sat::{Formula, Lit};
 
+/// The value of a species in a condition, if it is already known to be constant.
+pub(super) type Known<'a> = dyn Fn(Species, usize) -> Option<bool> + 'a;
+
+/// Up to this many open inputs, a value is tied to its species' truth table.
+const MAX_TABLE_INPUTS: usize = 7;
+
+/// Gates that many values share, by their inputs.
+#[derive(Default)]
+struct Gates {
+    any: FxHashMap<Vec<Lit>, Lit>,
+    all: FxHashMap<Vec<Lit>, Lit>,
+}
+
 impl Encoding {
-    pub(super) fn add_values(&mut self, problem: &Problem, formula: &mut Formula) {
+    pub(super) fn add_values(&mut self, problem: &Problem, known: &Known<'_>, formula: &mut Formula) {
         let conditions = problem.fit.conditions();
         self.values = vec![vec![Lit::FALSE; conditions.len()]; self.used.len()];
         for component in &problem.candidates.components {
@@ -21,8 +34,7 @@ impl Encoding {
             let sources =
                 clauses.flat_map(|&id| &problem.catalog[id].regulators).map(|regulator| regulator.species);
             let inputs = sources.unique().filter(|source| !component.contains(source)).collect_vec();
-            let mut first_with = FxHashMap::default();
-            let mut terms = FxHashMap::default();
+            let (mut first_with, mut gates) = (FxHashMap::default(), Gates::default());
             for (condition, perturbation) in conditions.iter().enumerate() {
                 let is_inhibited = |species: Species| {
                     problem.roles[species.index()].inhibitor.is_some_and(|cue| perturbation.has(cue))
@@ -36,7 +48,7 @@ impl Encoding {
                 let setting = inputs.iter().map(|input| self.values[input.index()][condition]).collect_vec();
                 let first = *first_with.entry((setting, free.clone())).or_insert(condition);
                 if first == condition {
-                    self.define(problem, &free, condition, &mut terms, formula);
+                    self.define(problem, &free, condition, known, &mut gates, formula);
                 } else {
                     for species in component {
                         self.values[species.index()][condition] = self.values[species.index()][first];
@@ -52,33 +64,41 @@ impl Encoding {
         problem: &Problem,
         free: &[Species],
         condition: usize,
-        terms: &mut FxHashMap<Vec<Lit>, Lit>,
+        known: &Known<'_>,
+        gates: &mut Gates,
         formula: &mut Formula,
     ) {
         let possible = self.possible_values(problem, free, condition);
-        for (species, [can_be_off, can_be_on]) in free.iter().zip(&possible) {
-            self.values[species.index()][condition] = match (can_be_off, can_be_on) {
-                (_, false) => Lit::FALSE,
-                (false, true) => self.used[species.index()],
-                (true, true) => formula.fresh(),
+        for (&species, &[can_be_off, can_be_on]) in free.iter().zip(&possible) {
+            let used = self.used[species.index()];
+            self.values[species.index()][condition] = match known(species, condition) {
+                _ if !can_be_on => Lit::FALSE,
+                Some(value) => Lit::constant(value),
+                None if !can_be_off => used,
+                None => formula.fresh(),
             };
         }
-        for (&species, _) in free.iter().zip(possible).filter(|(_, possible)| *possible == [true; 2]) {
-            let on = self.values[species.index()][condition];
-            let mut reasons = vec![!on];
+        for (&species, [can_be_off, _]) in free.iter().zip(possible).filter(|(_, [_, can_be_on])| *can_be_on)
+        {
+            let (on, used) = (self.values[species.index()][condition], self.used[species.index()]);
+            formula.add([!on, used]);
+            if !can_be_off {
+                formula.add([on, !used]);
+                continue;
+            }
+            let mut open = Vec::new();
             for &id in problem.candidates.of(species) {
                 let inputs =
                     problem.catalog[id].regulators.iter().map(|&regulator| self.holds(regulator, condition));
-                let mut term = inputs.filter(|&lit| lit != Lit::TRUE).collect_vec();
-                if term.contains(&Lit::FALSE) {
-                    continue;
+                let inputs = inputs.filter(|&lit| lit != Lit::TRUE).sorted().dedup().collect_vec();
+                if !inputs.contains(&Lit::FALSE) {
+                    formula.add(inputs.iter().map(|&lit| !lit).chain([!self.selected[id.index()], on]));
+                    open.push((self.selected[id.index()], inputs));
                 }
-                term.push(self.selected[id.index()]);
-                formula.add(term.iter().map(|&lit| !lit).chain([on]));
-                reasons.push(*terms.entry(term).or_insert_with_key(|term| implying(term, formula)));
             }
-            formula.add(reasons);
-            formula.add([!on, self.used[species.index()]]);
+            if on != Lit::FALSE {
+                gates.require_reason(on, open, formula);
+            }
         }
     }
 
@@ -93,8 +113,7 @@ impl Encoding {
                     Ok(other) => possible[other][usize::from(hold == (regulator.sign == Sign::Positive))],
                     Err(_) => self.holds(*regulator, condition) != Lit::constant(!hold),
                 };
-                let mut clauses =
-                    problem.candidates.of(species).iter().map(|&id: &ClauseId| &problem.catalog[id]);
+                let mut clauses = problem.candidates.of(species).iter().map(|&id| &problem.catalog[id]);
                 let can_fail =
                     |clause: &Clause| clause.regulators.iter().any(|regulator| can(regulator, false));
                 let can_hold =
@@ -116,12 +135,36 @@ impl Encoding {
     }
 }
 
-/// A literal that implies all of `term`.
-fn implying(term: &[Lit], formula: &mut Formula) -> Lit {
-    if let [only] = term {
-        return *only;
+impl Gates {
+    /// Requires that if `on` holds, one of the `open` clauses is selected and has all its inputs.
+    fn require_reason(&mut self, on: Lit, open: Vec<(Lit, Vec<Lit>)>, formula: &mut Formula) {
+        let inputs = open.iter().flat_map(|(_, inputs)| inputs).copied().unique().collect_vec();
+        if inputs.len() > MAX_TABLE_INPUTS {
+            let reasons = open.into_iter().map(|(selected, inputs)| {
+                *self.all.entry([inputs, vec![selected]].concat()).or_insert_with_key(|term| {
+                    let reason = formula.fresh();
+                    term.iter().for_each(|&lit| formula.add([!reason, lit]));
+                    reason
+                })
+            });
+            let reasons = reasons.collect_vec();
+            return formula.add(reasons.into_iter().chain([!on]));
+        }
+        // "The rule fires when just these inputs hold" is one literal for all conditions. That
+        // takes more clauses than a gate for each term would, but far fewer variables, and what
+        // the solver learns from it holds for every rule with the same truth table.
+        let mask =
+            |own: &[Lit]| inputs.iter().positions(|lit| own.contains(lit)).map(|at| 1_u32 << at).sum::<u32>();
+        let masks = open.iter().map(|(selected, own)| (*selected, mask(own))).collect_vec();
+        for holding in 0..1_u32 << inputs.len() {
+            let fired = masks.iter().filter(|(_, mask)| mask & !holding == 0).map(|(selected, _)| *selected);
+            let fires = *self
+                .any
+                .entry(fired.collect())
+                .or_insert_with_key(|fired| formula.or(fired.iter().copied()));
+            let others =
+                inputs.iter().enumerate().filter(|(at, _)| holding >> at & 1 == 0).map(|(_, &lit)| lit);
+            formula.add(others.chain([!on, fires]));
+        }
     }
-    let reason = formula.fresh();
-    term.iter().for_each(|&lit| formula.add([!reason, lit]));
-    reason
 }

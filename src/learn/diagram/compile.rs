@@ -1,0 +1,341 @@
+//! Putting the parts of a family together into a diagram, from the stimuli down.
+//!
+//! Each species in turn takes one of its rules, which fixes its signal. A regulator that comes
+//! later in the order, as some must in a cyclic prior, has its signal guessed and is held to it.
+//! What remains to be chosen depends only on the signals of the frontier and on the budget left,
+//! and is worked out once for each such state. The cores that proved the least size cut many
+//! dead ends short, and [`Filters`] deal with the worst of the rest.
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::filter::Filters;
+use super::plan::{self, Cost, Step};
+use super::{Arc, Choice, Diagram, END};
+use crate::Context;
+use crate::learn::domain::Domain;
+use crate::learn::explore::Explorer;
+use crate::learn::{Bounds, Error, Problem};
+use crate::model::{ClauseId, Species};
+use crate::sat::Tally;
+
+/// Compiling gives up at this many remembered results, which take a few gigabytes.
+const MAX_RESULTS: usize = 20_000_000;
+
+/// What is known of one species.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    /// The number of its signal, once it has a clause or a target counts on it.
+    signal: Option<u32>,
+    is_decided: bool,
+    /// It has a clause, is no readout, and is not a regulator yet.
+    is_idle: bool,
+    /// The species of its component on which it depends directly, as a number of [`Step::inward`].
+    inward: u32,
+}
+
+impl Slot {
+    /// Whether it is decided follows from the step.
+    fn code(self) -> u64 {
+        u64::from(self.signal.map_or(0, |signal| signal + 1)) << 32
+            | u64::from(self.inward) << 1
+            | u64::from(self.is_idle)
+    }
+}
+
+/// The node (if there is any network) for every budget of misfit in `from..=to`.
+#[derive(Clone, Copy)]
+struct Span {
+    node: Option<u32>,
+    from: i64,
+    to: i64,
+}
+
+const UNBOUNDED: i64 = 1 << 62;
+
+impl Span {
+    fn impossible(to: i64) -> Self {
+        Self { node: None, from: -UNBOUNDED, to }
+    }
+}
+
+struct Compiler<'a, 'e> {
+    explorer: &'a mut Explorer<'e>,
+    filters: Filters,
+    problem: &'a Problem,
+    domain: &'a Domain,
+    bounds: &'a Bounds,
+    steps: &'a [Step],
+    context: &'a Context,
+    sizes: Tally,
+    slots: Vec<Slot>,
+    rows: [Vec<u64>; 2],
+    choices: Vec<Choice>,
+    /// By species, rule and signal.
+    choice_numbers: FxHashMap<(Species, usize, Option<u32>), u32>,
+    nodes: IndexSet<Box<[Arc]>, FxBuildHasher>,
+    /// Results by step and state, each with the budget of size that it is for.
+    results: Vec<FxHashMap<Box<[u64]>, Vec<(i64, Span)>>>,
+    key: Vec<u64>,
+    result_count: usize,
+}
+
+impl<'a> Diagram<'a> {
+    /// The networks within `bounds` that are made of the parts in `domain`. `sizes` bounds the
+    /// size of any network that fits well enough, given the sizes of some of its species.
+    pub(in crate::learn) fn compile(
+        problem: &'a Problem,
+        domain: &Domain,
+        bounds: &Bounds,
+        sizes: Tally,
+        explorer: &mut Explorer<'_>,
+        context: &Context,
+    ) -> Result<Self, Error> {
+        if domain.witnesses.is_empty() {
+            return Ok(Self::of_networks(problem, std::iter::empty()));
+        }
+        let t = crate::sat::cpu();
+        let held = |is_held: bool| Slot { signal: is_held.then_some(0), ..Slot::default() };
+        let steps = plan::steps(problem, domain, bounds);
+        let mut compiler = Compiler {
+            explorer,
+            filters: Filters::new(steps.len()),
+            problem,
+            domain,
+            bounds,
+            steps: &steps,
+            context,
+            sizes,
+            slots: problem.roles.iter().map(|role| held(role.is_held())).collect(),
+            rows: [(); 2].map(|()| vec![0; problem.fit.batch().words()]),
+            choices: Vec::new(),
+            choice_numbers: FxHashMap::default(),
+            nodes: IndexSet::from_iter([Box::default()]),
+            results: vec![FxHashMap::default(); steps.len()],
+            key: Vec::new(),
+            result_count: 0,
+        };
+        let root = compiler.node(0, &(0..problem.requirements.len()).collect_vec(), bounds.budget());
+        if crate::sat::knob("V", 0) == 1 {
+            for (at, s) in compiler.steps.iter().enumerate() {
+                let rs = compiler.results[at].iter().collect_vec();
+                eprintln!(
+                    "> {} r{} states {} res {} live {} [{}]",
+                    problem.catalog.names().name(s.species),
+                    s.rules.len(),
+                    rs.len(),
+                    rs.iter().map(|r| r.1.len()).sum::<usize>(),
+                    rs.iter().filter(|r| r.1.iter().any(|x| x.1.node.is_some())).count(),
+                    s.frontier
+                        .iter()
+                        .map(|&x| format!(
+                            "{}:{}",
+                            problem.catalog.names().name(x),
+                            domain.parts[x.index()].signals.len()
+                        ))
+                        .join(" ")
+                );
+            }
+        }
+        let root = root?.node;
+        if crate::sat::knob("V", 0) == 1 {
+            eprintln!(
+                "compile {:.3} states {} results {} nodes {} arcs {}",
+                crate::sat::cpu() - t,
+                compiler.results.len(),
+                compiler.result_count,
+                compiler.nodes.len(),
+                compiler.nodes.iter().map(|n| n.len()).sum::<usize>()
+            );
+        }
+        let mut nodes = compiler.nodes.into_iter().collect_vec();
+        nodes.push(root.map(|root| nodes[root as usize].clone()).unwrap_or_default());
+        Self::new(problem, compiler.choices, nodes)
+    }
+}
+
+impl Compiler<'_, '_> {
+    /// The node for the ways to take the steps from `at` on, within `budget`.
+    fn node(&mut self, at: usize, unmet: &[usize], budget: Cost) -> Result<Span, Error> {
+        let least = self.steps.get(at).map_or_else(Cost::default, |step| step.least);
+        if budget.size < least.size {
+            return Ok(Span::impossible(UNBOUNDED));
+        } else if budget.misfit < least.misfit {
+            return Ok(Span::impossible(least.misfit - 1));
+        }
+        let Some(step) = self.steps.get(at) else {
+            return Ok(Span { node: unmet.is_empty().then_some(END), from: 0, to: UNBOUNDED });
+        };
+        self.key.clear();
+        self.key.extend(step.frontier.iter().map(|species| self.slots[species.index()].code()));
+        self.key.extend(unmet.iter().map(|&index| index as u64));
+        let applies = |(size, span): &&(i64, Span)| {
+            (*size == budget.size || (*size > budget.size && span.node.is_none()))
+                && (span.from..=span.to).contains(&budget.misfit)
+        };
+        if let Some(known) =
+            self.results[at].get(self.key.as_slice()).and_then(|results| results.iter().find(applies))
+        {
+            return Ok(known.1);
+        }
+
+        let state = self.key.as_slice().into();
+        let span = self.branch(at, unmet, budget)?;
+        self.results[at].entry(state).or_default().push((budget.size, span));
+        if span.node.is_none() {
+            self.filters.note(at, self.steps, self.domain, self.explorer)?;
+        }
+        self.result_count += 1;
+        if self.result_count.is_multiple_of(256) {
+            self.context.check()?;
+            self.context.report("assembling the family", format_args!("{} nodes", self.nodes.len()));
+        }
+        if self.result_count > MAX_RESULTS { Err(Error::FamilyTooLarge) } else { Ok(span) }
+    }
+
+    /// Makes a node from each rule of the species at step `at`, with each guess that it needs.
+    fn branch(&mut self, at: usize, unmet: &[usize], budget: Cost) -> Result<Span, Error> {
+        let Self { problem, domain, steps, .. } = *self;
+        let (step, species) = (&steps[at], steps[at].species.index());
+        let room = budget.size - steps.get(at + 1).map_or(0, |next| next.least.size);
+        let barred = self.barred_clauses(step);
+        let before = step.involved.iter().map(|species| self.slots[species.index()]).collect_vec();
+        let (mut arcs, mut span) = (Vec::new(), Span::impossible(UNBOUNDED));
+        for (number, rule) in step.rules.iter().enumerate().take_while(|(_, rule)| rule.size as i64 <= room) {
+            if rule.clauses.iter().any(|&clause| barred[clause]) {
+                continue;
+            }
+            self.sizes.set(species, rule.size);
+            if self.sizes.lower_bound() > self.bounds.size as u64 {
+                // The cores hold only for networks that fit, so this says nothing of larger budgets.
+                span.to = span.to.min(budget.misfit);
+                break;
+            }
+            let is_unmet =
+                |&index: &usize| !problem.requirements[index].clauses.iter().any(|id| rule.rule.contains(id));
+            let unmet = unmet.iter().copied().filter(is_unmet).collect_vec();
+            let unknown = rule
+                .regulators
+                .iter()
+                .filter(|regulator| self.slots[regulator.index()].signal.is_none())
+                .collect_vec();
+            let signals = |regulator: &Species| domain.parts[regulator.index()].signals.len() as u64;
+            for mut guess in 0..unknown.iter().copied().map(signals).fold(1, u64::saturating_mul) {
+                if guess % 1024 == 1023 {
+                    self.context.check()?;
+                }
+                for &regulator in &unknown {
+                    self.slots[regulator.index()].signal = Some((guess % signals(regulator)) as u32);
+                    guess /= signals(regulator);
+                }
+                let choice = self.take(step, number);
+                if choice.is_some() && !self.filters.admit(at, |species| self.slots[species.index()].signal) {
+                    span.to = span.to.min(budget.misfit);
+                } else if let Some(choice) = choice {
+                    let cost = self.bounds.cost(problem, &self.choices[choice as usize]);
+                    let rest = self.node(
+                        at + 1,
+                        &unmet,
+                        Cost { misfit: budget.misfit - cost.misfit, size: budget.size - cost.size },
+                    )?;
+                    span.to = span.to.min(rest.to + cost.misfit);
+                    if let Some(next) = rest.node {
+                        span.from = span.from.max(rest.from + cost.misfit);
+                        arcs.push(Arc { choice, next });
+                    }
+                }
+                step.involved
+                    .iter()
+                    .zip(&before)
+                    .for_each(|(species, slot)| self.slots[species.index()] = *slot);
+            }
+        }
+        self.sizes.set(species, 0);
+        span.node = (!arcs.is_empty()).then(|| self.nodes.insert_full(arcs.into()).0 as u32);
+        Ok(span)
+    }
+
+    /// Puts into `rows[1]` where `species` is on under `rule`, whose regulators have signals.
+    fn evaluate(&mut self, species: Species, rule: &[ClauseId]) {
+        let Self { problem, domain, ref slots, rows: [ref mut scratch, ref mut output], .. } = *self;
+        let signal = |regulator: Species| slots[regulator.index()].signal.expect("known or guessed") as usize;
+        let row = |regulator: Species| &*domain.parts[regulator.index()].signals[signal(regulator)];
+        problem.roles[species.index()].evaluate(
+            &problem.catalog,
+            rule,
+            row,
+            problem.fit.batch(),
+            scratch,
+            output,
+        );
+    }
+
+    /// For each clause of `step`, whether it needs a species that was left out, or turns its
+    /// target on where no network of the family does. Either rules out every rule that has it.
+    fn barred_clauses(&mut self, step: &Step) -> Vec<bool> {
+        let barred = step.clauses.iter().map(|&id| {
+            let regulators = self.problem.catalog[id]
+                .regulators
+                .iter()
+                .map(|regulator| self.slots[regulator.species.index()]);
+            match regulators.filter(|slot| slot.signal.is_none()).map(|slot| slot.is_decided).max() {
+                Some(is_left_out) => is_left_out,
+                None => {
+                    self.evaluate(step.species, &[id]);
+                    self.rows[1].iter().zip(&step.ever_on).any(|(on, ever)| on & !ever != 0)
+                }
+            }
+        });
+        barred.collect()
+    }
+
+    /// Gives the species of `step` its rule of this `number`, and returns the choice, unless no
+    /// network of the family can follow.
+    fn take(&mut self, step: &Step, number: usize) -> Option<u32> {
+        let (problem, species, rule) = (self.problem, step.species, &step.rules[number]);
+        self.evaluate(species, &rule.rule);
+        let is_used = rule.size > 0 || problem.roles[species.index()].is_held();
+        let signals = &self.domain.parts[species.index()].signals;
+        let signal = if is_used { Some(signals.get_index_of(&self.rows[1][..])? as u32) } else { None };
+        let promised = self.slots[species.index()].signal;
+        if promised.is_some() && promised != signal {
+            return None;
+        }
+
+        let is_idle = is_used && promised.is_none() && !step.is_readout;
+        self.slots[species.index()] = Slot { signal, is_decided: true, is_idle, inward: rule.inward };
+        rule.regulators.iter().for_each(|regulator| self.slots[regulator.index()].is_idle = false);
+        if step.retiring.iter().any(|species| self.slots[species.index()].is_idle)
+            || (rule.inward > 0 && self.closes_cycle(species))
+        {
+            return None;
+        }
+        if step.component.iter().all(|member| self.slots[member.index()].is_decided) {
+            step.component.iter().for_each(|member| self.slots[member.index()].inward = 0);
+        }
+        Some(*self.choice_numbers.entry((species, number, signal)).or_insert_with(|| {
+            self.choices.push(Choice::new(problem, species, &rule.rule, &self.rows[1]));
+            self.choices.len() as u32 - 1
+        }))
+    }
+
+    /// Whether the rules decided so far lead from `start` back to itself.
+    fn closes_cycle(&self, start: Species) -> bool {
+        let inward = |species: Species| {
+            let step = self
+                .steps
+                .iter()
+                .find(|step| step.species == species)
+                .expect("a member of a cycle is decided");
+            &step.inward[self.slots[species.index()].inward as usize]
+        };
+        let (mut upstream, mut next) = (inward(start).clone(), 0);
+        while let Some(&species) = upstream.get(next) {
+            let new = inward(species).iter().filter(|regulator| !upstream.contains(regulator)).collect_vec();
+            upstream.extend(new);
+            next += 1;
+        }
+        upstream.contains(&start)
+    }
+}

@@ -1,0 +1,233 @@
+//! A family held as a decision diagram, which can be far smaller than the list of its networks.
+//!
+//! Each arc gives one species its rule, and each path from the root to the end is one network.
+//! Networks that differ only in their first choices share the nodes for the rest, so counting,
+//! averaging and classifying cost time in step with the diagram, not with the family.
+
+mod behaviors;
+mod compile;
+mod filter;
+mod plan;
+mod verify;
+
+use std::ops::ControlFlow;
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+
+use super::domain::{Rule, Signal};
+use super::{Error, Problem};
+use crate::model::{Catalog, ClauseId, Family, Frequency, Member, Network, Species};
+use crate::score::Score;
+use crate::simulate::bit;
+
+/// A rule for one species, with the signal that it then has.
+#[derive(Clone, Debug)]
+struct Choice {
+    species: Species,
+    rule: Rule,
+    signal: Signal,
+    size: usize,
+    rss: u64,
+    squared_error: f64,
+}
+
+impl Choice {
+    fn new(problem: &Problem, species: Species, rule: &[ClauseId], signal: &[u64]) -> Self {
+        let readout = problem.readouts.iter().position(|&readout| readout == species);
+        let (rss, squared_error) = readout.map_or((0, 0.0), |readout| problem.fit.cost(readout, signal));
+        let size = problem.catalog.size_of(rule);
+        Self { species, rule: rule.into(), signal: signal.into(), size, rss, squared_error }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Arc {
+    choice: u32,
+    next: u32,
+}
+
+/// The node at which every path ends.
+const END: u32 = 0;
+
+/// All the networks of a family. Every readout has a choice on every path.
+#[derive(Clone, Debug)]
+pub struct Diagram<'a> {
+    problem: &'a Problem,
+    choices: Vec<Choice>,
+    /// The arcs of each node, which lead to earlier nodes. The last is the root.
+    nodes: Vec<Box<[Arc]>>,
+    /// The number of paths from each node to the end.
+    paths: Vec<u128>,
+}
+
+impl<'a> Diagram<'a> {
+    fn new(problem: &'a Problem, choices: Vec<Choice>, nodes: Vec<Box<[Arc]>>) -> Result<Self, Error> {
+        let mut paths = vec![1_u128];
+        for arcs in &nodes[1..] {
+            let total =
+                arcs.iter().try_fold(0_u128, |total, arc| total.checked_add(paths[arc.next as usize]));
+            paths.push(total.ok_or(Error::FamilyTooLarge)?);
+        }
+        Ok(Self { problem, choices, nodes, paths })
+    }
+
+    /// A path of its own for each of `networks`, which are distinct.
+    pub(super) fn of_networks<'n>(problem: &'a Problem, networks: impl Iterator<Item = &'n Network>) -> Self {
+        let wiring = problem.wiring();
+        let mut choices = IndexSet::<(Species, Rule, Signal), FxBuildHasher>::default();
+        let (mut nodes, mut roots) = (vec![Box::default()], Vec::new());
+        for network in networks.sorted() {
+            let circuit = wiring.circuit(network).expect("an admissible network has no cycle");
+            let states = circuit.evaluate(problem.fit.batch());
+            let unregulated = problem
+                .readouts
+                .iter()
+                .filter(|&&readout| circuit.rules().all(|(target, _)| target != readout));
+            let mut arc = None;
+            for (species, rule) in unregulated
+                .map(|&readout| (readout, &[][..]))
+                .chain(circuit.rules())
+                .collect_vec()
+                .into_iter()
+                .rev()
+            {
+                nodes.extend(arc.map(|arc| Box::from([arc])));
+                let choice = choices.insert_full((species, rule.into(), states.row(species).into())).0 as u32;
+                arc = Some(Arc { choice, next: if arc.is_some() { nodes.len() as u32 - 1 } else { END } });
+            }
+            roots.extend(arc);
+        }
+        nodes.push(roots.into());
+        let choices = choices
+            .iter()
+            .map(|(species, rule, signal)| Choice::new(problem, *species, rule, signal))
+            .collect();
+        Self::new(problem, choices, nodes).expect("a list can be counted")
+    }
+
+    /// The clauses that the networks draw on.
+    pub fn catalog(&self) -> &'a Catalog {
+        &self.problem.catalog
+    }
+
+    /// How many networks there are.
+    pub fn count(&self) -> u128 {
+        self.paths[self.root()]
+    }
+
+    fn root(&self) -> usize {
+        self.nodes.len() - 1
+    }
+
+    /// Calls `visit` with the clauses (in no order) and score of each network, until it breaks.
+    pub fn for_each<B>(&self, mut visit: impl FnMut(&[ClauseId], Score) -> ControlFlow<B>) -> ControlFlow<B> {
+        let mut clauses = Vec::new();
+        let mut path = vec![(self.nodes[self.root()].iter(), 0, Score { rss: 0, mse: 0.0, size: 0 })];
+        while let Some((arcs, length, sums)) = path.last_mut() {
+            let Some(arc) = arcs.next() else {
+                path.pop();
+                continue;
+            };
+            let choice = &self.choices[arc.choice as usize];
+            let sums = Score {
+                rss: sums.rss + choice.rss,
+                mse: sums.mse + choice.squared_error,
+                size: sums.size + choice.size,
+            };
+            clauses.truncate(*length);
+            clauses.extend_from_slice(&choice.rule);
+            if arc.next == END {
+                visit(&clauses, Score { mse: self.problem.fit.mean(sums.mse), ..sums })?;
+            } else {
+                path.push((self.nodes[arc.next as usize].iter(), clauses.len(), sums));
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The first `most` networks as a list, which is marked complete if that is all of them.
+    pub fn list(&self, most: usize) -> Family {
+        let mut members = Vec::new();
+        let listed = self.for_each(|clauses, _| {
+            if members.len() == most {
+                return ControlFlow::Break(());
+            }
+            members.push(Member { network: clauses.iter().copied().collect(), weight: 1 });
+            ControlFlow::Continue(())
+        });
+        Family { catalog: self.catalog().clone(), members, complete: listed.is_continue() }
+    }
+
+    /// For each choice, how many networks make it, among those that make only `allowed` ones.
+    fn uses(&self, allowed: impl Fn(&Choice) -> bool) -> Vec<u128> {
+        let allowed = self.choices.iter().map(allowed).collect_vec();
+        let arcs = |node: usize| self.nodes[node].iter().filter(|arc| allowed[arc.choice as usize]);
+        let mut onward = vec![1_u128];
+        for node in 1..self.nodes.len() {
+            onward.push(arcs(node).map(|arc| onward[arc.next as usize]).sum());
+        }
+        let (mut arriving, mut uses) = (vec![0_u128; self.nodes.len()], vec![0; self.choices.len()]);
+        arriving[self.root()] = 1;
+        for node in (1..self.nodes.len()).rev() {
+            for arc in arcs(node) {
+                arriving[arc.next as usize] += arriving[node];
+                uses[arc.choice as usize] += arriving[node] * onward[arc.next as usize];
+            }
+        }
+        uses
+    }
+
+    /// For each clause, how many networks have it, among those that lack the clause `without`.
+    fn clause_counts(&self, without: Option<ClauseId>) -> Vec<u128> {
+        let uses = self.uses(|choice| without.is_none_or(|id| !choice.rule.contains(&id)));
+        let mut counts = vec![0; self.catalog().len()];
+        for (choice, uses) in self.choices.iter().zip(uses) {
+            choice.rule.iter().for_each(|id| counts[id.index()] += uses);
+        }
+        counts
+    }
+
+    /// The frequency of each clause that occurs. Items are indices into the catalog.
+    pub fn frequencies(&self) -> Vec<Frequency> {
+        Frequency::from_counts(self.count(), &self.clause_counts(None), |item| {
+            self.clause_counts(Some(ClauseId::new(item)))
+        })
+    }
+
+    /// How many networks have at least one of `clauses`.
+    pub(super) fn count_with_any(&self, clauses: &[ClauseId]) -> u128 {
+        let uses = self.uses(|choice| !choice.rule.iter().any(|id| clauses.contains(id)));
+        let first = self
+            .choices
+            .iter()
+            .zip(uses)
+            .filter(|(choice, _)| Some(&choice.species) == self.problem.readouts.first());
+        self.count() - first.map(|(_, uses)| uses).sum::<u128>()
+    }
+
+    /// The MSE of the family's mean prediction, or `None` if the family is empty.
+    pub fn weighted_mse(&self) -> Option<f64> {
+        let Problem { fit, readouts, .. } = self.problem;
+        let uses = self.uses(|_| true);
+        let share_on = |species: Species| {
+            let own = self
+                .choices
+                .iter()
+                .zip(&uses)
+                .filter(|(choice, uses)| choice.species == species && **uses > 0)
+                .collect_vec();
+            let on = |condition| {
+                own.iter()
+                    .filter(|(choice, _)| bit(&choice.signal, condition))
+                    .map(|(_, uses)| **uses)
+                    .sum::<u128>()
+            };
+            (0..fit.conditions().len())
+                .map(|condition| on(condition) as f64 / self.count() as f64)
+                .collect_vec()
+        };
+        (self.count() > 0).then(|| fit.mse_of(&readouts.iter().copied().map(share_on).collect_vec()))
+    }
+}

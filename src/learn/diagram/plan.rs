@@ -1,0 +1,198 @@
+//! What compiling works from: the order in which species are decided, and what is at stake at
+//! each step.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+use super::Choice;
+use crate::learn::bounds::MSE_PRECISION;
+use crate::learn::candidates::components;
+use crate::learn::domain::{Domain, Rule};
+use crate::learn::{Bounds, Problem};
+use crate::model::{ClauseId, Species};
+
+/// The two things that a network may use only so much of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Cost {
+    pub misfit: i64,
+    pub size: i64,
+}
+
+/// A limit on the MSE is met in fixed point, with this many units to the whole.
+const MSE_UNITS: f64 = (1_u64 << 52) as f64;
+
+impl Bounds {
+    pub(super) fn budget(&self) -> Cost {
+        let most = |limit: u64| limit.min(1 << 61) as i64;
+        let mse = self.mse.map(|mse| ((mse + MSE_PRECISION) * MSE_UNITS) as u64);
+        Cost { misfit: most(mse.unwrap_or(self.rss)), size: most(self.size as u64) }
+    }
+
+    pub(super) fn cost(&self, problem: &Problem, choice: &Choice) -> Cost {
+        let misfit = self
+            .mse
+            .map_or(choice.rss as i64, |_| (problem.fit.mean(choice.squared_error) * MSE_UNITS) as i64);
+        Cost { misfit, size: choice.size as i64 }
+    }
+}
+
+/// One rule that a species can take.
+pub(super) struct Offer {
+    pub rule: Rule,
+    pub size: usize,
+    /// Its clauses, as numbers of [`Step::clauses`].
+    pub clauses: Vec<usize>,
+    /// Its regulators that are not held.
+    pub regulators: Vec<Species>,
+    /// Those that can close a cycle, as a number of [`Step::inward`].
+    pub inward: u32,
+}
+
+/// The deciding of one species.
+pub(super) struct Step {
+    pub species: Species,
+    pub is_readout: bool,
+    /// Smallest first.
+    pub rules: Vec<Offer>,
+    pub clauses: IndexSet<ClauseId>,
+    /// The conditions in which some network of the family has the species on.
+    pub ever_on: Vec<u64>,
+    /// The species with which this one can form a cycle, itself among them.
+    pub component: Vec<Species>,
+    /// The sets of those that its rules use. The first is empty.
+    pub inward: IndexSet<Vec<Species>>,
+    /// The component and the regulators: all that the step reads or changes.
+    pub involved: Vec<Species>,
+    /// The species whose state before this step can matter later.
+    pub frontier: Vec<Species>,
+    /// The species that no later step involves.
+    pub retiring: Vec<Species>,
+    /// This step and the later ones cost no less.
+    pub least: Cost,
+}
+
+impl Step {
+    fn new(
+        problem: &Problem,
+        domain: &Domain,
+        bounds: &Bounds,
+        species: Species,
+        component: &[Species],
+    ) -> Self {
+        let (catalog, parts) = (&problem.catalog, &domain.parts[species.index()]);
+        let (mut clauses, mut inward) = (IndexSet::new(), IndexSet::from([Vec::new()]));
+        let rules = parts.rules.iter().sorted_by_key(|&rule| (catalog.size_of(rule), rule)).map(|rule| {
+            let regulators =
+                rule.iter().flat_map(|&id| &catalog[id].regulators).map(|regulator| regulator.species);
+            let regulators = regulators
+                .filter(|regulator| !problem.roles[regulator.index()].is_held())
+                .sorted()
+                .dedup()
+                .collect_vec();
+            Offer {
+                rule: rule.clone(),
+                size: catalog.size_of(rule),
+                clauses: rule.iter().map(|&id| clauses.insert_full(id).0).collect(),
+                inward: inward
+                    .insert_full(
+                        regulators
+                            .iter()
+                            .copied()
+                            .filter(|regulator| component.contains(regulator))
+                            .collect(),
+                    )
+                    .0 as u32,
+                regulators,
+            }
+        });
+        let rules = rules.collect_vec();
+
+        let off = vec![0; problem.fit.batch().words()];
+        let signals =
+            parts.signals.iter().map(|signal| &**signal).chain((rules[0].size == 0).then_some(&off[..]));
+        let misfit = signals
+            .map(|signal| bounds.cost(problem, &Choice::new(problem, species, &[], signal)).misfit)
+            .min();
+        Self {
+            species,
+            is_readout: problem.readouts.contains(&species),
+            ever_on: (0..off.len())
+                .map(|word| parts.signals.iter().fold(0, |ever, signal| ever | signal[word]))
+                .collect(),
+            component: component.to_vec(),
+            involved: rules
+                .iter()
+                .flat_map(|rule| &rule.regulators)
+                .chain(component)
+                .copied()
+                .unique()
+                .collect(),
+            frontier: Vec::new(),
+            retiring: Vec::new(),
+            least: Cost { misfit: misfit.unwrap_or(0), size: rules[0].size as i64 },
+            rules,
+            clauses,
+            inward,
+        }
+    }
+}
+
+pub(super) fn steps(problem: &Problem, domain: &Domain, bounds: &Bounds) -> Vec<Step> {
+    let clauses =
+        domain.parts.iter().flat_map(|parts| parts.rules.iter().flatten().copied().sorted().dedup());
+    let components = components(&problem.catalog, clauses);
+    let waiting = components.iter().flat_map(|component| {
+        component.iter().map(|&species| Step::new(problem, domain, bounds, species, component))
+    });
+    let waiting = waiting.filter(|step| step.is_readout || !step.clauses.is_empty()).collect();
+    let mut steps = order(waiting, domain);
+
+    // A species matters from its first mention, as a target or a regulator, to its last.
+    let last: BTreeMap<_, _> = steps
+        .iter()
+        .enumerate()
+        .flat_map(|(at, step)| step.involved.iter().map(move |&species| (species, at)))
+        .collect();
+    let mut frontier = BTreeSet::new();
+    for (at, step) in steps.iter_mut().enumerate() {
+        step.frontier = frontier.iter().copied().collect();
+        frontier.extend(&step.involved);
+        step.retiring = frontier.extract_if(.., |species| last[species] == at).collect();
+    }
+    for at in (1..steps.len()).rev() {
+        steps[at - 1].least.misfit += steps[at].least.misfit;
+        steps[at - 1].least.size += steps[at].least.size;
+    }
+    steps
+}
+
+/// Puts regulators before their targets, as far as cycles allow. A node of the diagram stands for
+/// the signals of the frontier, so the next species is the one that leaves the fewest of those.
+fn order(waiting: Vec<Step>, domain: &Domain) -> Vec<Step> {
+    let inputs =
+        |step: &Step| step.rules.iter().flat_map(|rule| &rule.regulators).copied().collect::<BTreeSet<_>>();
+    let mut waiting = waiting.into_iter().map(|step| (inputs(&step), step)).collect_vec();
+    let variety = |species: &Species| {
+        i64::from((domain.parts[species.index()].signals.len() as u64 + 1).pow(2).ilog2())
+    };
+    let mut steps: Vec<Step> = Vec::new();
+    while let Some((_, first)) = waiting.first() {
+        let undecided: BTreeSet<_> = waiting.iter().map(|(_, step)| step.species).collect();
+        let consumers = waiting.iter().flat_map(|(inputs, _)| inputs).counts();
+        let growth = |(inputs, step): &(BTreeSet<Species>, Step)| {
+            let freed = inputs.iter().filter(|input| consumers[input] == 1).map(variety).sum::<i64>();
+            let own = if consumers.contains_key(&step.species) { variety(&step.species) } else { 0 };
+            (inputs.intersection(&undecided).map(variety).sum::<i64>(), own - freed)
+        };
+        // Only the earliest component may guess at signals, since all its other inputs are decided.
+        let is_ready = |(inputs, step): &(BTreeSet<Species>, Step)| {
+            inputs.is_disjoint(&undecided) || step.component == first.component
+        };
+        let ready = waiting.iter().enumerate().filter(|(_, entry)| is_ready(entry));
+        let next = ready.min_by_key(|(_, entry)| growth(entry)).map_or(0, |(at, _)| at);
+        steps.push(waiting.remove(next).1);
+    }
+    steps
+}

@@ -1,0 +1,69 @@
+//! What each species does somewhere in a family: its rules, and its signals.
+//!
+//! A family can have billions of networks, but they are combinations of few such parts.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::alternatives::alternatives;
+use super::{Bounds, Problem};
+use crate::model::{ClauseId, Network, Species};
+
+/// The clauses of one species.
+pub(super) type Rule = Box<[ClauseId]>;
+
+/// The conditions in which one species is on, a bit for each.
+pub(super) type Signal = Box<[u64]>;
+
+/// The parts seen for one species.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Parts {
+    /// The empty rule is among them if some network gives the species no clause.
+    pub rules: IndexSet<Rule, FxBuildHasher>,
+    /// Its signals in the networks that hold or regulate it.
+    pub signals: IndexSet<Signal, FxBuildHasher>,
+}
+
+/// A member of the family that the solver found.
+#[derive(Clone, Debug)]
+pub(super) struct Witness {
+    pub network: Network,
+    /// The number of each species' signal, or none if it is left out.
+    pub signals: Vec<Option<u32>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Domain {
+    pub parts: Vec<Parts>,
+    pub witnesses: Vec<Witness>,
+}
+
+impl Domain {
+    pub fn new(problem: &Problem) -> Self {
+        Self { parts: vec![Parts::default(); problem.roles.len()], witnesses: Vec::new() }
+    }
+
+    /// Adds the parts of `network` if it is within `bounds`, and says whether it is.
+    pub fn insert(&mut self, problem: &Problem, network: Network, bounds: &Bounds) -> bool {
+        let wiring = problem.wiring();
+        let circuit = wiring.circuit(&network).expect("an admissible network has no cycle");
+        let states = circuit.evaluate(problem.fit.batch());
+        let score = problem.fit.score_states(&wiring, &network, &states);
+        if !bounds.admit(&score) {
+            return false;
+        }
+        let mut rules = vec![&[][..]; self.parts.len()];
+        circuit.rules().for_each(|(species, rule)| rules[species.index()] = rule);
+        let signals = self.parts.iter_mut().zip(rules).enumerate().map(|(index, (parts, rule))| {
+            parts.rules.insert(rule.into());
+            let is_used = !rule.is_empty() || problem.roles[index].is_held();
+            is_used.then(|| parts.signals.insert_full(states.row(Species::new(index)).into()).0 as u32)
+        });
+        let signals = signals.collect();
+        for (species, rule) in alternatives(problem, &circuit, &states, bounds.size - score.size) {
+            self.parts[species.index()].rules.insert(rule);
+        }
+        self.witnesses.push(Witness { network, signals });
+        true
+    }
+}

@@ -1,0 +1,103 @@
+//! The networks whose RSS is within a limit, and the least size among them.
+
+use itertools::Itertools;
+
+use super::Problem;
+use super::encoding::Encoding;
+use crate::sat::{Formula, Limit, Lit, Objective, Solver};
+use crate::{Context, Stopped};
+
+/// Up to this many ways of fitting the data are listed, in place of the counters for the RSS.
+const MAX_LISTED_FITS: usize = 32;
+
+/// On a smaller formula the counters cost less than the listing would.
+const LEAST_CLAUSES_TO_LIST: usize = 10_000;
+
+/// A formula for the networks with at most some RSS, with their size minimised.
+#[derive(Clone)]
+pub(super) struct Fitting {
+    pub most_rss: u64,
+    pub formula: Formula,
+    pub limit: Limit,
+    pub size: Objective,
+}
+
+impl Fitting {
+    /// Starts from `formula` with `rss` minimised on it. `observe` gets each model, with the
+    /// lower bound on size so far.
+    pub fn new(
+        problem: &Problem,
+        encoding: &Encoding,
+        (mut formula, rss): (Formula, Objective),
+        most_rss: u64,
+        context: &Context,
+        observe: impl FnMut(Option<&Solver>, u64),
+    ) -> Result<Self, Stopped> {
+        let t = crate::sat::cpu();
+        let mut limit = rss.at_most(&mut formula, most_rss);
+        if formula.len() >= LEAST_CLAUSES_TO_LIST
+            && let Some(fits) = fits(problem, encoding, Solver::new(formula.clone(), context), most_rss)?
+        {
+            formula.remove(encoding.value_clauses.end..formula.len());
+            require_one_of(&mut formula, &fits);
+            limit = Limit::default();
+            if crate::sat::knob("V", 0) == 1 {
+                eprintln!("fits {} {:.3}", fits.len(), crate::sat::cpu() - t);
+            }
+        }
+        let mut solver = Solver::new(formula, context);
+        let mut size = encoding.size(problem);
+        super::smallest::minimize(problem, encoding, &mut size, &mut solver, observe)?;
+        if crate::sat::knob("V", 0) == 1 {
+            eprintln!(
+                "size {} {:.3} vars {} {}",
+                size.lower_bound(),
+                crate::sat::cpu() - t,
+                solver.variables(),
+                solver.stats()
+            );
+        }
+        Ok(Self { most_rss, formula: solver.into_formula(), limit, size })
+    }
+}
+
+/// The distinct values that the readouts take within `most_rss`, if they are few.
+fn fits(
+    problem: &Problem,
+    encoding: &Encoding,
+    mut solver: Solver,
+    most_rss: u64,
+) -> Result<Option<Vec<Vec<Lit>>>, Stopped> {
+    let mut fits = Vec::new();
+    for _ in 0..MAX_LISTED_FITS {
+        if !solver.solve(&[])? {
+            return Ok(Some(fits));
+        }
+        let fit = encoding.fit(problem).map(|lit| lit.equals(solver.value(lit))).collect_vec();
+        solver.add(fit.iter().map(|&lit| !lit));
+        if problem.score(&encoding.network(&solver)).rss <= most_rss {
+            fits.push(fit);
+        }
+    }
+    Ok(None)
+}
+
+/// Requires all the literals of one of `fits`, which list the same variables in the same order.
+fn require_one_of(formula: &mut Formula, fits: &[Vec<Lit>]) {
+    let chosen = fits.iter().map(|_| formula.fresh()).collect_vec();
+    formula.add(chosen.iter().copied());
+    for (at, &first) in fits.iter().take(1).flatten().enumerate() {
+        for lit in [first, !first] {
+            let having = fits
+                .iter()
+                .zip(&chosen)
+                .filter(|(fit, _)| fit[at] == lit)
+                .map(|(_, &chosen)| chosen)
+                .collect_vec();
+            if having.len() < fits.len() {
+                having.iter().for_each(|&chosen| formula.add([!chosen, lit]));
+                formula.add(having.into_iter().chain([!lit]));
+            }
+        }
+    }
+}
