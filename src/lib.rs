@@ -17,5 +17,6 @@ pub mod report;
 mod sat;
 pub mod score;
 pub mod simulate;
+pub mod validation;
 
 pub use context::{Context, Outcome, Progress, Stopped};

@@ -6,8 +6,6 @@ mod error;
 mod limits;
 pub mod midas;
 pub mod networks;
-#[path = "../model/paths.rs"]
-mod paths;
 pub mod sbml;
 pub mod setup;
 pub mod sif;

@@ -43,6 +43,11 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// The limits that admit the networks with at most this RSS and size.
+    pub fn new(rss: u64, size: usize) -> Self {
+        Self { rss, size, mse: None }
+    }
+
     pub(super) fn admit(&self, score: &Score) -> bool {
         score.rss <= self.rss
             && score.size <= self.size

@@ -6,6 +6,7 @@ mod candidates;
 mod compress;
 mod diagram;
 mod domain;
+pub mod edges;
 mod encoding;
 mod error;
 mod expand;

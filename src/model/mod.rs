@@ -5,6 +5,7 @@ mod family;
 pub mod feedback;
 mod frequency;
 mod network;
+mod paths;
 mod prior;
 mod setup;
 mod species;

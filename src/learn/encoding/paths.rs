@@ -7,6 +7,9 @@ use itertools::Itertools;
 
 impl Encoding {
     pub fn add_paths(&self, problem: &Problem, formula: &mut Formula) {
+        if knob("PATHS", 0) == 0 {
+            return;
+        }
         let n = self.used.len();
         let preds: Vec<Vec<(usize, usize)>> = (0..n)
             .map(|t| {

@@ -1,0 +1,1 @@
+//! What the family says about each edge of the original prior.
