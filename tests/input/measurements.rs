@@ -86,6 +86,10 @@ fn cell_lines_are_never_pooled() {
     };
     assert_refused(read(text), &["A, B", "--cell-line"]);
     assert_eq!(rows(choose("b")), ["+EGF: ERK=0.9"]);
+    let labelled = |line| format!("ID:cell line,TR:EGF,DA:ALL,DV:ERK\n{line},1,30,0\n");
+    assert_refused(read(&(labelled("A") + "B,1,30,1")), &["A, B", "--cell-line"]);
+    let pools = |line| choose("A").unwrap().shares_cell_line(&read(&labelled(line)).unwrap());
+    assert_eq!(["a", "mock", "B"].map(pools), [true, true, false]);
     assert_refused(choose("C"), &["`C`", "A, B"]);
     assert_refused(read(&format!("{text},,1,30,0.5")), &["line 4", "no cell line"]);
     assert_refused(read(&format!("{text}1,1,1,30,0.5")), &["line 4", "two cell lines"]);
@@ -98,6 +102,10 @@ fn a_trailing_i_is_read_by_what_the_prior_has() {
     assert_eq!(rows(under("pi3k 1 akt", Options::default())), ["-pi3k: akt=0.5"]);
     assert_eq!(rows(under("pi3ki 1 akt", Options::default())), ["+pi3ki: akt=0.5"]);
     assert_eq!(rows(under("pi3ki -1 pi3k\npi3k 1 akt", Options::default())), ["-pi3k: akt=0.5"]);
+    assert_eq!(
+        rows(read_against("pi3ki -1 pi3k\npi3k 1 akt", &text.to_uppercase(), &Options::default())),
+        ["-pi3k: akt=0.5"]
+    );
     let both = "pi3ki -1 pi3k\npi3ki 1 akt";
     assert_refused(under(both, Options::default()), &["`TR:pi3ki`", "--setup"]);
     assert_eq!(rows(under(both, with_roles(&["pi3ki"], &[]))), ["+pi3ki: akt=0.5"]);
@@ -108,6 +116,12 @@ fn a_trailing_i_is_read_by_what_the_prior_has() {
 fn a_setup_gives_roles_that_the_header_does_not_show() {
     let text = "TR:EGF,TR:MEK,DA:ALL,DV:ERK\n1,1,30,0.5";
     assert_eq!(rows(read_against(PRIOR, text, &with_roles(&[], &["MEK"]))), ["+EGF -MEK: ERK=0.5"]);
+    let drug = "TR:EGF,TR:MEKi-PD98,DA:ALL,DV:ERK\n1,1,30,0.5";
+    assert_eq!(rows(read_against(PRIOR, drug, &with_roles(&[], &["MEK"]))), ["+EGF -MEK: ERK=0.5"]);
+    assert_refused(
+        read_against(PRIOR, &drug.replace("i-", "-"), &with_roles(&[], &["MEK"])),
+        &["`MEK`", "--aliases"],
+    );
     let twice = "TR:MEK,TR:MEKi,DA:ALL,DV:ERK\n1,0,30,1\n0,1,30,0";
     assert_eq!(
         rows(read_against(PRIOR, twice, &with_roles(&["MEK"], &["MEK"]))),

@@ -61,6 +61,7 @@ fn a_relation_without_a_sign_is_refused_until_it_is_mapped() {
 fn what_is_no_edge_is_refused() {
     assert_refused(read("a 1 b\nc d"), &["line 2", "not a whole edge"]);
     assert_refused(read("a 1 b 0.9"), &["line 1", "weight"]);
+    assert_refused(read("TR:a,DA:ALL,DV:b\n1,1,1"), &["measurements", "prior first"]);
     assert_refused(read(""), &["no edge"]);
     assert_refused(convert::read_prior(b"a 1 b\n\xb5 1 c", &sif::Options::default()), &["line 2", "UTF-8"]);
 }

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 use boolsieve::formats::midas::{self, Against, Aliases, Measurements};
 use boolsieve::formats::{self, convert, sif};
 use boolsieve::learn::Problem;
@@ -189,13 +189,20 @@ impl StudyArgs {
         let mut datasets = vec![at(data, &measurements, Some(time))?];
         for path in added {
             let more = read_measurements(session, path, &options, Against::Prior(&prior))?;
+            ensure!(
+                more.shares_cell_line(&measurements),
+                "{} is of another cell line than {}; if they belong together, give both the same name",
+                path.display(),
+                data.display()
+            );
             if more.times().is_empty() {
                 session.warn(format_args!("{}: no value has been filled in", path.display()));
             } else {
                 datasets.push(at(path, &more, Some(time))?);
             }
         }
-        let dataset = midas::join(&datasets);
+        let dataset =
+            datasets.into_iter().exactly_one().unwrap_or_else(|all| midas::join(&all.collect_vec()));
         Ok(Study { prior: self.cut(session, prior, dataset.setup()), dataset, time, measurements })
     }
 

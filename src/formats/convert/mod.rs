@@ -16,8 +16,8 @@ pub(crate) use namespace::Namespace;
 
 use super::feedback::{Models, Renamed, booleannet, boolnet, read_models};
 use super::table::{decode, is_workbook};
-use super::{Error, networks, sbml, sif};
-use crate::model::feedback::{Model, Rule};
+use super::{Error, midas, networks, sbml, sif};
+use crate::model::feedback::Model;
 use crate::model::{Prior, Species};
 
 /// A format that holds a prior, a model or networks.
@@ -59,7 +59,13 @@ pub fn read_prior(bytes: &[u8], options: &sif::Options) -> Result<Prior, Error> 
     if sbml::is_sbml(bytes) {
         return sbml::read_prior(bytes);
     }
-    Ok(match read(bytes, options)? {
+    let content = read(bytes, options);
+    if matches!(content, Err(_) | Ok(Content::Models(Models::Rules(_)))) && midas::Sheet::read(bytes).is_ok()
+    {
+        return Err(Error::new("these are measurements, not a prior")
+            .remedy("give the prior first, and then the data"));
+    }
+    Ok(match content? {
         Content::Prior(prior) => prior,
         Content::Models(Models::Clauses(family)) => clauses::union(&family),
         Content::Models(models) => {
@@ -120,10 +126,8 @@ pub fn write(mut out: impl Write, model: &Model, format: Format) -> io::Result<W
         (_, start) => start.is_some() && model.rule(*species).is_none(),
     };
     let ranked = model.rules().any(|(species, _)| model.rank(species) != 1);
-    // `A = B = Random` is how most files say that they set nothing.
-    let set = model.starts().iter().filter(|start| start.value != Rule::Random);
-    let lost_starts =
-        ranked && format != Format::BooleanNet || !set.flat_map(|start| &start.species).all(keeps_start);
+    let lost_starts = ranked && format != Format::BooleanNet
+        || !model.starts().iter().flat_map(|start| &start.species).all(keeps_start);
 
     let mut written = Written { lost_starts, ..Written::default() };
     match format {

@@ -46,13 +46,15 @@ pub(super) fn check_values(
 pub(super) fn check_names(
     sheet: &Sheet,
     effects: &[Vec<Effect>],
+    readouts: &[Vec<String>],
     setup: &Setup,
     known: &Known<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<(), Error> {
     let cues =
         [setup.stimuli(), setup.inhibitors(), setup.always_on()].into_iter().flatten().unique().collect_vec();
-    let named: FxHashSet<_> = cues.iter().copied().chain(setup.readouts()).map(String::as_str).collect();
+    let treated = effects.iter().flatten().map(|effect| &effect.species);
+    let named: FxHashSet<_> = treated.chain(readouts.iter().flatten()).map(String::as_str).collect();
     let (is_prior, whose) = match known.against {
         Against::Nothing => return Ok(()),
         Against::Prior(_) => (true, "the prior"),
@@ -68,9 +70,11 @@ pub(super) fn check_names(
         });
     let suspects = unknown.filter_map(|(column, treatment, effect)| {
         sheet.samples.iter().find(|sample| sample.doses[column] > 0.0)?;
-        // Networks lack the cues that no clause uses, so there only an idle input is suspicious.
+        // Networks lack the cues that no clause uses, so there only an idle input or inhibitor is suspicious.
         let species = known.overlapping(&effect.species).filter(|species| !named.contains(species));
-        let species = species.filter(|species| is_prior || known.is_source(species)).min()?;
+        let species = species
+            .filter(|species| is_prior || known.is_source(species) || setup.inhibitor(species).is_some())
+            .min()?;
         Some(format!("`{treatment}` (is it `{species}`?)"))
     });
     let suspects = suspects.take(LISTED + 1).collect_vec();

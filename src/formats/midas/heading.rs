@@ -101,10 +101,10 @@ impl<'a> Heading<'a> {
             Self::Time(readout)
         } else if let Some(readout) = strip_prefix(text, "DV:") {
             Self::Value(readout)
+        } else if says_cell_line(strip_prefix(text, "ID:").unwrap_or(text)) {
+            Self::CellLineNames
         } else if text.is_empty() || strip_prefix(text, "ID:").is_some() || text.starts_with("Unnamed: ") {
             Self::Label
-        } else if says_cell_line(text) {
-            Self::CellLineNames
         } else {
             Self::Plain(text)
         }

@@ -8,6 +8,7 @@ use super::aliases::column_name;
 use super::checks::{check_doses, check_names, check_values, list};
 use super::matching::Known;
 use super::roles::{self, Effect};
+use super::sheet::UNNAMED;
 use super::{Against, Options, Role, Sheet};
 use crate::formats::{Error, limits};
 use crate::model::{Dataset, Experiment, Setup};
@@ -64,7 +65,7 @@ pub fn read(bytes: &[u8], options: &Options, against: Against<'_>) -> Result<Mea
     let readouts = match_readouts(&sheet, options, &known, &mut warnings)?;
     let setup = gather_setup(&effects, &readouts, options, &known)?;
     check_values(&mut sheet, &readouts, options, &mut warnings)?;
-    check_names(&sheet, &effects, &setup, &known, &mut warnings)?;
+    check_names(&sheet, &effects, &readouts, &setup, &known, &mut warnings)?;
     if !options.any_dose {
         check_doses(&sheet, &effects)?;
     }
@@ -82,6 +83,13 @@ impl Measurements {
     /// The stimuli, inhibitors and readouts.
     pub fn setup(&self) -> &Setup {
         &self.setup
+    }
+
+    /// Whether both are of one cell line, as far as they say.
+    pub fn shares_cell_line(&self, other: &Self) -> bool {
+        let [own, other] =
+            [self, other].map(|file| file.cell_line.as_deref().filter(|&name| name != UNNAMED));
+        own.zip(other).is_none_or(|(own, other)| own.eq_ignore_ascii_case(other))
     }
 
     /// The times at which something was measured, in order.

@@ -7,7 +7,7 @@
 use itertools::Itertools;
 
 use super::aliases::column_name;
-use super::matching::{Known, Match};
+use super::matching::Known;
 use super::{Against, Options, Role, Sheet, Treatment};
 use crate::formats::Error;
 
@@ -72,6 +72,14 @@ impl Reader<'_> {
         if treatment.is_control() {
             return Ok(Vec::new());
         }
+        // `EGFRi-Gefin` has the drug's name after that of its target.
+        if let Some((head, _)) = name.split_once(['-', '_', ' ', '('])
+            && head.ends_with('i')
+            && self.listed_role(head) == Some(Role::Inhibitor)
+            && !name.contains(['/', '+'])
+        {
+            return Ok(vec![self.named(head, Some(Role::Inhibitor))?]);
+        }
         let parts = name.split(['/', '+']).map(str::trim).collect_vec();
         let is_known =
             |part: &&str| self.named(part, role).is_ok_and(|effect| self.known.has(&effect.species));
@@ -103,24 +111,24 @@ impl Reader<'_> {
         let stem = name.strip_suffix(['i', 'I']).map(str::trim_end);
         let stem = stem.filter(|stem| !stem.is_empty() && role != Some(Role::Stimulus));
         let inhibited = stem.map(|stem| self.known.find(stem)).transpose()?.flatten();
-        // A capital I is the weaker sign of an inhibitor.
-        let inhibited = inhibited
-            .map(|found| Match { distance: found.distance + usize::from(name.ends_with('I')), ..found });
         let as_whole = |species| Effect::new(species, role.unwrap_or(Role::Stimulus));
         Ok(match (self.known.find(name)?, inhibited) {
-            (Some(whole), Some(target)) if whole.distance == target.distance && role.is_none() => {
-                if !self.known.only_inhibits(whole.species, target.species) {
-                    let (whole, target) = (whole.species, target.species);
-                    return Err(Error::new(format_args!(
-                        "`TR:{name}` could add `{whole}` or inhibit `{target}`"
-                    ))
-                    .remedy(format_args!(
-                        "say which with --setup, or head it `TR:{name}:Stimuli` or `TR:{name}:Inhibitors`"
-                    )));
-                }
+            (Some(drug), Some(target)) if self.known.only_inhibits(drug.species, target.species) => {
                 Effect::new(target.species, Role::Inhibitor)
             }
-            (Some(whole), Some(target)) if whole.distance < target.distance => as_whole(whole.species),
+            // A capital I marks an inhibitor only in a header that was put into capitals.
+            (Some(whole), Some(target))
+                if whole.distance < target.distance || whole.distance == 0 && name.ends_with('I') =>
+            {
+                as_whole(whole.species)
+            }
+            (Some(whole), Some(target)) if whole.distance == target.distance && role.is_none() => {
+                let cause =
+                    format!("`TR:{name}` could add `{}` or inhibit `{}`", whole.species, target.species);
+                return Err(Error::new(cause).remedy(format_args!(
+                    "say which with --setup, or head it `TR:{name}:Stimuli` or `TR:{name}:Inhibitors`"
+                )));
+            }
             (_, Some(target)) => Effect::new(target.species, Role::Inhibitor),
             (Some(whole), None) => as_whole(whole.species),
             (None, None) => match stem.filter(|_| name.ends_with('i')) {

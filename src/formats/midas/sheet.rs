@@ -8,6 +8,9 @@ use super::{Treatment, list, long, wide};
 use crate::formats::table::{Layout, Row, Table};
 use crate::formats::{Error, limits};
 
+/// What CellNOpt calls the cell line of a file that names none.
+pub(super) const UNNAMED: &str = "mock";
+
 /// What was measured under one condition at one time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
@@ -70,7 +73,7 @@ impl Sheet {
     pub fn keep_cell_line(&mut self, name: Option<&str>) -> Result<(), Error> {
         let listed = self.cell_lines.iter().join(", ");
         let chosen = match name {
-            _ if self.cell_lines.is_empty() => return Ok(()),
+            _ if self.cell_lines.iter().all(|line| line == UNNAMED) => return Ok(()),
             None if self.cell_lines.len() == 1 => return Ok(()),
             None => Err(format!("there are several cell lines ({listed}), which must not be pooled")),
             Some(name) => {

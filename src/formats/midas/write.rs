@@ -3,6 +3,7 @@
 
 use std::io;
 
+use super::sheet::UNNAMED;
 use super::{Sample, Sheet, Treatment};
 use crate::formats::table::Writer;
 use crate::model::Dataset;
@@ -31,7 +32,7 @@ pub fn write(out: impl io::Write, dataset: &Dataset, time: f64, cell_line: Optio
 impl Sheet {
     /// Writes the sheet as MIDAS. Without a cell line it gets one called `mock`, as in CellNOpt.
     pub fn write(&self, out: impl io::Write) -> io::Result<()> {
-        let mock = ["mock".to_owned()];
+        let mock = [UNNAMED.to_owned()];
         let cell_lines = if self.cell_lines.is_empty() { &mock[..] } else { &self.cell_lines };
         let header = (cell_lines.iter().map(|name| format!("TR:{name}:CellLine")))
             .chain(self.treatments.iter().map(Treatment::to_string))

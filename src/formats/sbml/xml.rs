@@ -36,7 +36,8 @@ impl Element {
                 }
                 Event::End(_) => {
                     let parent = parents.pop().ok_or_else(|| malformed("a tag closes nothing", line))?;
-                    let child = std::mem::replace(&mut current, parent);
+                    let mut child = std::mem::replace(&mut current, parent);
+                    child.children.shrink_to_fit();
                     current.children.push(child);
                 }
                 // Only numbers and identifiers are read as text, and neither holds a space.
@@ -64,6 +65,7 @@ impl Element {
                 .map_err(|error| malformed(error, line))?;
             attributes.push((attribute.key.local_name().as_ref().to_lowercase(), value.trim().to_owned()));
         }
+        attributes.shrink_to_fit();
         Ok(Self { name: tag.local_name().as_ref().to_lowercase(), attributes, line, ..Self::default() })
     }
 
