@@ -1,5 +1,7 @@
 //! How well networks fit data.
 
+mod assessment;
 mod fit;
 
+pub use assessment::{Assessment, Residual};
 pub use fit::{Discretization, Fit, MAX_FACTOR, Rounding, Score};

@@ -1,13 +1,105 @@
-//! `classify`.
+//! `classify`, whose files `run` writes too.
 
-use anyhow::{Result, bail};
+use std::path::{Path, PathBuf};
 
+use anyhow::{Context as _, Result};
+use boolsieve::Context;
+use boolsieve::classify::classify;
+use boolsieve::formats::results::families;
+use boolsieve::model::{Dataset, Family};
+use boolsieve::score::{Assessment, Discretization};
+use serde_json::{Value, json};
+
+use super::feedback::{self, DynamicsArgs, HoldArgs};
+use super::learn::{counted, non_negative};
+use crate::inputs::{DataArgs, read_networks, read_setup};
+use crate::output::Output;
 use crate::session::{Session, Status};
 
-/// Not built yet
+/// Group networks by behaviour: what they predict for every possible perturbation
 #[derive(clap::Args, serde::Serialize)]
-pub struct Args {}
+#[command(after_help = "Example:\n  boolsieve classify out/networks.csv out/setup.json --midas data.csv 30")]
+pub struct Args {
+    /// Networks, as `learn` writes them; with --dynamics async, models
+    networks: PathBuf,
+    /// The stimuli, inhibitors and readouts (setup.json); with --dynamics async, a table of conditions
+    setup: PathBuf,
+    /// Also give each behaviour its MSE on these measurements
+    #[arg(long, num_args = 2, value_names = ["DATA", "TIME"], action = clap::ArgAction::Set)]
+    midas: Option<Vec<String>>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    data: DataArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    dynamics: DynamicsArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    hold: HoldArgs,
+}
 
-pub fn run(_: &Args, _: &mut Session) -> Result<Status> {
-    bail!("`classify` is not built yet")
+pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+    if args.dynamics.is_async() {
+        anyhow::ensure!(
+            args.midas.is_none(),
+            "--midas is for acyclic networks; use `score --dynamics async`"
+        );
+        return feedback::classify(session, [&args.networks, &args.setup], &args.dynamics, &args.hold, args);
+    }
+    let networks = read_networks(session, &args.networks)?;
+    let setup = read_setup(session, &args.setup)?;
+    let mut dataset = None;
+    if let Some([data, time]) = args.midas.as_deref() {
+        let time = non_negative(time).with_context(|| format!("`{time}` is no TIME for --midas"))?;
+        dataset = Some(args.data.read_for(
+            session,
+            Path::new(data),
+            Some(time),
+            &networks.catalog,
+            Some(&setup),
+        )?);
+    }
+    let outcome =
+        classify(&networks, &setup, &session.context).with_context(|| args.networks.display().to_string())?;
+    let behaviors = outcome.value();
+
+    let mut output = session.output("classify");
+    let results = write(&mut output, behaviors, dataset.as_ref())?;
+    let weighted_mse = results["weighted_mse"].as_f64();
+    output.finish(session, args, results)?;
+    session.say(describe(behaviors));
+    if let Some(mse) = weighted_mse {
+        session.say(format_args!("Their mean prediction has MSE {mse:.6}."));
+    }
+    if !outcome.is_proved() {
+        session.say(format_args!("Stopped early: the file has {}.", counted(networks.networks(), "network")));
+    }
+    Ok(Status::done_if(outcome.is_proved()))
+}
+
+/// Writes `behaviors.csv`, and gives the results for `classify.json`.
+pub fn write(output: &mut Output, behaviors: &Family, dataset: Option<&Dataset>) -> Result<Value> {
+    // Every row needs its MSE, even after a stop, and scoring costs less than classifying did.
+    let assess = |dataset| {
+        Assessment::new(behaviors, dataset, Discretization::default(), &Context::default().single_threaded())
+    };
+    let assessment = dataset.map(assess).transpose()?.map(|outcome| outcome.into_value());
+    let scores = assessment.as_ref().map(|assessment| &assessment.scores[..]);
+    output.write("behaviors.csv", |out| families::write_behaviors(out, behaviors, scores))?;
+    Ok(json!({
+        "networks": behaviors.networks().to_string(),
+        "behaviors": behaviors.members.len(),
+        "weighted_mse": assessment.and_then(|assessment| assessment.weighted_mse),
+        "complete": behaviors.complete,
+    }))
+}
+
+pub fn describe(behaviors: &Family) -> String {
+    let networks = behaviors.networks();
+    format!(
+        "{} {} {}: distinct ways of responding to the experiments that the setup allows.",
+        counted(networks, "network"),
+        if networks == 1 { "shows" } else { "show" },
+        counted(behaviors.members.len(), "behaviour")
+    )
 }

@@ -1,0 +1,151 @@
+//! The flags that say what is to be learned, which `learn`, `run` and `score` share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail, ensure};
+use boolsieve::formats::networks::parse_clause;
+use boolsieve::learn::{Options, Problem, Statement, Tolerance};
+use boolsieve::model::{Catalog, Sign};
+use boolsieve::score::{Discretization, MAX_FACTOR, Rounding};
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::inputs::{Study, StudyArgs};
+use crate::session::Session;
+
+pub const HEADING: &str = "Learning";
+
+/// Parses a number that is finite and not negative.
+pub fn non_negative(text: &str) -> Result<f64> {
+    let number: f64 = text.parse()?;
+    ensure!(number.is_finite() && number >= 0.0, "give a number from 0 up");
+    Ok(number.abs())
+}
+
+fn statement(text: &str) -> Result<Statement> {
+    if text.contains("<-") {
+        let mut catalog = Catalog::default();
+        let clause = parse_clause(text, &mut catalog)?;
+        let name = |species| catalog.names().name(species).to_owned();
+        let regulators = clause.regulators.iter().map(|regulator| (name(regulator.species), regulator.sign));
+        return Ok(Statement::Clause { target: name(clause.target), regulators: regulators.collect() });
+    }
+    for (arrow, sign) in [("->", Sign::Positive), ("-|", Sign::Negative)] {
+        if let Some((source, target)) = text.split_once(arrow) {
+            return Ok(Statement::Edge { source: source.trim().into(), sign, target: target.trim().into() });
+        }
+    }
+    bail!("write an edge as 'a->b' or 'a-|b', or a clause as 'd<-a+!c', in quotes")
+}
+
+fn checked_statement(text: &str) -> Result<String> {
+    statement(text).map(|_| text.to_owned())
+}
+
+/// Which networks are admissible, and how they are scored.
+#[derive(clap::Args, Serialize)]
+pub struct ProblemArgs {
+    /// The most regulators in one clause; 0 means no limit
+    #[arg(long, value_name = "L", default_value_t = 0, help_heading = HEADING)]
+    length: usize,
+    /// The integer that stands for a value of 1 in the RSS
+    #[arg(long, value_name = "D", default_value_t = Discretization::default().factor, help_heading = HEADING)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_FACTOR)))]
+    factor: u32,
+    /// How a scaled value becomes an integer
+    #[arg(long, value_enum, default_value_t, value_name = "HOW", help_heading = HEADING)]
+    discretization: Rounding,
+    /// An edge ('a->b', 'a-|b') or clause ('d<-a+!c') that every network must have; can be repeated
+    #[arg(long, value_name = "EDGE|CLAUSE", value_parser = checked_statement, help_heading = HEADING)]
+    require: Vec<String>,
+    /// An edge or clause that no network may have; can be repeated
+    #[arg(long, value_name = "EDGE|CLAUSE", value_parser = checked_statement, help_heading = HEADING)]
+    forbid: Vec<String>,
+    /// Species that are on in every experiment unless inhibited, such as mutants
+    #[arg(long, value_name = "SPECIES", value_delimiter = ',', help_heading = HEADING)]
+    pub always_on: Vec<String>,
+}
+
+impl ProblemArgs {
+    pub fn discretization(&self) -> Discretization {
+        Discretization { factor: self.factor, rounding: self.discretization }
+    }
+
+    pub fn options(&self) -> Result<Options> {
+        Ok(Options {
+            length: self.length,
+            discretization: self.discretization(),
+            required: self.require.iter().map(|text| statement(text)).try_collect()?,
+            forbidden: self.forbid.iter().map(|text| statement(text)).try_collect()?,
+        })
+    }
+
+    /// Reads a study, with the species of `--always-on` in its setup, and makes a problem of it.
+    pub fn read(
+        &self,
+        session: &mut Session,
+        reading: &StudyArgs,
+        [prior, data]: [&Path; 2],
+        added: &[PathBuf],
+        time: Option<f64>,
+    ) -> Result<(Study, Problem)> {
+        let mut study = reading.read(session, prior, data, added, time)?;
+        if !self.always_on.is_empty() {
+            // `--max-path` may have cut away the paths that start at these species.
+            let whole = reading.prior.read(session, prior)?;
+            session.inputs.pop();
+            for name in &self.always_on {
+                whole
+                    .names()
+                    .resolve(name)
+                    .with_context(|| format!("--always-on, in {}", prior.display()))?;
+            }
+            let setup = study.dataset.setup().clone().with_always_on(self.always_on.clone());
+            study.dataset = study.dataset.project(&setup);
+            study.prior = reading.cut(session, whole, &setup);
+        }
+        let problem = Problem::new(&study.prior, &study.dataset, &self.options()?)
+            .with_context(|| prior.display().to_string())?;
+        Ok((study, problem))
+    }
+}
+
+/// How far from the optimum a network may be.
+#[derive(clap::Args, Serialize)]
+pub struct ToleranceArgs {
+    /// The share by which a network's RSS may exceed the least: 0.02 is 2%
+    #[arg(long, value_name = "F", value_parser = non_negative, allow_negative_numbers = true, help_heading = HEADING)]
+    fit: Option<f64>,
+    /// The regulators by which a network may be larger than the optimum
+    #[arg(long, value_name = "S", allow_negative_numbers = true, help_heading = HEADING)]
+    size: Option<u32>,
+}
+
+impl ToleranceArgs {
+    /// `None` if neither flag is given.
+    pub fn given(&self) -> Option<Tolerance> {
+        let tolerance = Tolerance { fit: self.fit.unwrap_or(0.0), size: self.size.unwrap_or(0) as usize };
+        (self.fit.is_some() || self.size.is_some()).then_some(tolerance)
+    }
+}
+
+/// The flags of `learn` that `run` has too.
+#[derive(clap::Args, Serialize)]
+pub struct LearnArgs {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub tolerance: ToleranceArgs,
+    /// The largest MSE of a network, in place of --fit
+    #[arg(long, value_name = "MSE", value_parser = non_negative, allow_negative_numbers = true)]
+    #[arg(conflicts_with = "fit", help_heading = HEADING)]
+    pub max_mse: Option<f64>,
+    /// Take the least RSS and size from the best of these networks, instead of searching
+    #[arg(long, value_name = "CSV", help_heading = HEADING)]
+    pub optimum: Option<PathBuf>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub problem: ProblemArgs,
+    /// Say in edges.csv why each unused edge is unused, which takes a search for each
+    #[arg(long, help_heading = HEADING)]
+    pub explain_edges: bool,
+}

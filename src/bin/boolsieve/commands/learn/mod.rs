@@ -1,0 +1,77 @@
+//! `learn`, in parts that `run` shares.
+//!
+//! A [`Learner`] gives a family as [`Learned`], and [`Findings`] adds its statistics, writes its
+//! files and prints it.
+
+mod findings;
+mod flags;
+mod learner;
+mod words;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+pub use findings::{Findings, Listing};
+pub use flags::{HEADING, LearnArgs, ProblemArgs, ToleranceArgs, non_negative};
+pub use learner::{Anchor, Learned, Learner, Width};
+pub use words::{counted, grouped};
+
+use crate::inputs::{StudyArgs, warn_about};
+use crate::output::FileRecord;
+use crate::session::{Session, Status};
+
+/// Learn every network of a prior that fits the data about as well as the best
+#[derive(clap::Args, serde::Serialize)]
+#[command(after_help = "Example:\n  boolsieve learn prior.sif data.csv 30 --fit 0.04 --length 2")]
+pub struct Args {
+    /// The prior network (SIF)
+    prior: PathBuf,
+    /// The measurements (MIDAS)
+    data: PathBuf,
+    /// The time point to fit [default: the only one after 0]
+    #[arg(value_parser = non_negative)]
+    time: Option<f64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    learning: LearnArgs,
+    /// Count the networks and give their frequencies, without listing them
+    #[arg(long, help_heading = HEADING)]
+    count: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    reading: StudyArgs,
+}
+
+pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+    let (_, problem) =
+        args.learning.problem.read(session, &args.reading, [&args.prior, &args.data], &[], args.time)?;
+    warn_about(session, &problem);
+    let mut learner = Learner::new(session, &args.learning, &problem)?;
+    let learned = learner.learn(args.learning.width().unwrap_or_default(), &session.context)?;
+    let mut findings = Findings::new(learned);
+
+    let mut output = session.output("learn");
+    let results =
+        findings.write(session, &mut output, if args.count { Listing::Nothing } else { Listing::All })?;
+    output.finish(session, args, results)?;
+    findings.print(session);
+    Ok(Status::done_if(findings.is_finished()))
+}
+
+/// Whether writing `content` as `name` in `folder` would lose nothing of the user's: the file is
+/// absent, has that content, or is just as `command` last wrote it.
+pub fn is_replaceable(folder: &Path, command: &str, name: &str, content: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Summary {
+        outputs: Vec<FileRecord>,
+    }
+    let path = folder.join(name);
+    let Ok(present) = fs::read(&path) else { return path.symlink_metadata().is_err() };
+    let summary = fs::read(folder.join(format!("{command}.json"))).unwrap_or_default();
+    present == content
+        || serde_json::from_slice(&summary)
+            .is_ok_and(|Summary { outputs }| outputs.contains(&FileRecord::of(Path::new(name), &present)))
+}

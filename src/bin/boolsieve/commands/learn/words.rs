@@ -1,0 +1,102 @@
+//! What `learn` found, in a biologist's words.
+
+use boolsieve::Outcome;
+use boolsieve::formats::midas;
+
+use super::{Anchor, Findings, Learned};
+use crate::session::Session;
+
+/// `count` with its thousands set off, and `noun` to match.
+pub fn counted(count: impl ToString, noun: &str) -> String {
+    let digits = grouped(count);
+    format!("{digits} {noun}{}", if digits == "1" { "" } else { "s" })
+}
+
+/// A whole number with its thousands set off.
+pub fn grouped(number: impl ToString) -> String {
+    let mut digits = number.to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    digits
+}
+
+impl Findings<'_> {
+    pub fn print(&self, session: &Session) {
+        let Learned { problem, anchor, width, bounds, family } = &self.learned;
+        let (score, count) = (anchor.score(), family.value().count());
+        session.say(format_args!(
+            "Learning from {} with {}, over {}.",
+            counted(problem.dataset().experiments().len(), "experiment"),
+            counted(problem.dataset().measurements().count(), "measurement"),
+            counted(problem.catalog().len(), "candidate clause"),
+        ));
+        let fit = format!("MSE {:.6} (RSS {}) at size {}", score.mse, grouped(score.rss), score.size);
+        session.say(match anchor {
+            Anchor::Searched(Outcome::Proved(_)) => format!("The best fit, proved optimal, is {fit}."),
+            Anchor::Given(_) => format!("The best network of --optimum has {fit}; it is taken on trust."),
+            Anchor::Searched(Outcome::BestFound(best)) if best.least_rss < score.rss => format!(
+                "Stopped early. The best fit found is {fit}; no network has an RSS below {}.",
+                grouped(best.least_rss)
+            ),
+            Anchor::Searched(Outcome::BestFound(best)) => format!(
+                "Stopped early. The best fit is {fit}; no network that fits as well has a size below {}.",
+                best.least_size
+            ),
+        });
+        let fit_bound = match width.max_mse {
+            Some(mse) => format!("MSE up to {mse}"),
+            None => format!("RSS up to {}", grouped(bounds.rss)),
+        };
+        let within = format!("within `{width}` ({fit_bound}, size up to {})", bounds.size);
+        let networks = counted(count, "network");
+        let mut line = if self.learned.is_complete() {
+            format!("The family has {networks}: all that are {within}.")
+        } else {
+            format!("The family is incomplete: the search stopped with {networks} {within}.")
+        };
+        if let Some(mse) = self.weighted_mse.filter(|_| count > 1) {
+            line += &format!(" Their mean prediction has MSE {mse:.6}.");
+        }
+        session.say(line);
+        if let Some(listed) = self.listed.filter(|&listed| listed < count) {
+            let cause = if self.interrupted { "as writing was stopped" } else { "by --max-networks" };
+            session.say(format_args!(
+                "networks.csv lists only {}, {cause}; counts and frequencies cover them all.",
+                grouped(listed)
+            ));
+        }
+        self.reason().into_iter().for_each(|reason| session.say(reason));
+    }
+
+    /// Why the family is empty, or holds only the empty network, and what to try.
+    pub(super) fn reason(&self) -> Option<String> {
+        let Learned { problem, anchor, width, family, .. } = &self.learned;
+        if problem.usable_clauses() == 0 {
+            let cause = match &problem.blocking_species()[..] {
+                [] => "Check the directions of the prior's edges, and its names against the data.".to_owned(),
+                blocking => format!(
+                    "A gate passes only if all its inputs are reached, and these are not: {}. Name those that \
+                     are active in your cells with --always-on, or take them out of the prior.",
+                    midas::list(blocking)
+                ),
+            };
+            return Some(format!(
+                "Only the empty network is possible, since no stimulus reaches a readout. {cause}"
+            ));
+        }
+        if !self.learned.is_complete() || !self.frequencies.is_empty() {
+            return None;
+        }
+        Some(match (family.value().count(), width.max_mse) {
+            (0, Some(_)) => format!(
+                "No network is that good; raise --max-mse to {:.6} or more.",
+                (anchor.score().mse * 1e6).ceil() / 1e6
+            ),
+            (0, None) => "No network of this prior is as good as that of --optimum; leave that flag out.".into(),
+            _ => "The empty network, in which nothing is regulated, is the only one. Check that values near 1 mean \
+                  active and that TIME is after the response, or allow larger networks with --size."
+                .into(),
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! How well a list of networks fits data: each on its own, and all together.
+//!
+//! Together they predict the share of networks in which a readout is on. A share can lie between
+//! 0 and 1, as measurements do, so a family can fit better than its best member.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::{Discretization, Fit, Score};
+use crate::model::{Dataset, Family, Member};
+use crate::simulate::{Cycle, Wiring, bit};
+use crate::{Context, Outcome};
+
+/// The networks that one task scores.
+const CHUNK: usize = 4096;
+
+/// The fit of a list of networks to one data set.
+#[derive(Clone, Debug)]
+pub struct Assessment {
+    /// The score of each member, in order.
+    pub scores: Vec<Score>,
+    /// The MSE of the mean prediction, or `None` if there is no network.
+    pub weighted_mse: Option<f64>,
+    /// Each measurement beside the mean prediction. Empty if there is no network.
+    pub residuals: Vec<Residual>,
+}
+
+/// A measurement, and what was predicted of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Residual {
+    /// The index of the experiment in its data set.
+    pub experiment: usize,
+    /// The index of the readout in its setup.
+    pub readout: usize,
+    /// The value measured.
+    pub measured: f64,
+    /// The share of the networks in which the readout is on.
+    pub predicted: f64,
+}
+
+impl Residual {
+    /// What was measured, less what was predicted.
+    pub fn error(&self) -> f64 {
+        self.measured - self.predicted
+    }
+}
+
+/// For each readout, the weight of each distinct signal that some networks give it.
+type Signals = Vec<FxHashMap<Box<[u64]>, u128>>;
+
+impl Assessment {
+    /// Scores `family` on `dataset`. If stopped, the result covers only the first members.
+    pub fn new(
+        family: &Family,
+        dataset: &Dataset,
+        discretization: Discretization,
+        context: &Context,
+    ) -> Result<Outcome<Self>, Cycle> {
+        let (fit, wiring) =
+            (Fit::new(dataset, discretization), Wiring::new(&family.catalog, dataset.setup()));
+        let parts = context.map(family.members.chunks(CHUNK).enumerate(), |(index, members)| {
+            context.report("scoring", format_args!("{} of {} networks", index * CHUNK, family.members.len()));
+            (index == 0 || context.check().is_ok()).then(|| score(&fit, &wiring, members))
+        });
+        let mut scores = Vec::new();
+        let mut on = vec![vec![0_u128; fit.conditions().len()]; wiring.readouts().len()];
+        for part in parts.into_iter().map_while(|part| part) {
+            let (own, signals) = part?;
+            scores.extend(own);
+            for (on, signals) in on.iter_mut().zip(signals) {
+                for (signal, weight) in signals {
+                    let conditions =
+                        on.iter_mut().enumerate().filter(|(condition, _)| bit(&signal, *condition));
+                    conditions.for_each(|(_, sum)| *sum += weight);
+                }
+            }
+        }
+
+        let total: u128 = family.members[..scores.len()].iter().map(|member| member.weight).sum();
+        let share = |on: &u128| *on as f64 / total as f64;
+        let shares = on.iter().map(|on| on.iter().map(share).collect_vec()).collect_vec();
+        let residuals =
+            dataset.measurements().filter(|_| total > 0).map(|(experiment, readout, measured)| {
+                let condition =
+                    fit.conditions().get_index_of(&dataset.experiments()[experiment].perturbation);
+                let predicted = shares[readout][condition.expect("the fit is of this data set")];
+                Residual { experiment, readout, measured, predicted }
+            });
+        let finished = scores.len() == family.members.len();
+        let weighted_mse = (total > 0).then(|| fit.mse_of(&shares));
+        Ok(Outcome::new(Self { scores, weighted_mse, residuals: residuals.collect() }, finished))
+    }
+
+    /// The index of the first member with the least RSS, and among those the least size.
+    pub fn best(&self) -> Option<usize> {
+        self.scores.iter().position_min_by_key(|score| (score.rss, score.size))
+    }
+}
+
+fn score(fit: &Fit, wiring: &Wiring<'_>, members: &[Member]) -> Result<(Vec<Score>, Signals), Cycle> {
+    let (mut scores, mut signals) = (Vec::new(), vec![FxHashMap::default(); wiring.readouts().len()]);
+    for member in members {
+        let states = wiring.circuit(&member.network)?.evaluate(fit.batch());
+        scores.push(fit.score_states(wiring, &member.network, &states));
+        for (signals, &readout) in signals.iter_mut().zip(wiring.readouts()) {
+            *signals.entry(states.row(readout).into()).or_default() += member.weight;
+        }
+    }
+    Ok((scores, signals))
+}
