@@ -50,9 +50,9 @@ PLANTED = {
 }
 
 Condition = tuple[str | None, str | None]
-CONDITIONS: list[Condition] = [
-    (stimulus, inhibitor) for stimulus in [None, *STIMULI] for inhibitor in [None, "MEK", "PI3K"]
-] + [("TNFa", "p38"), ("TNFa", "IKK")]
+# A first screen: each stimulus alone, and each inhibitor under the two growth factors.
+CONDITIONS: list[Condition] = [(stimulus, None) for stimulus in [None, *STIMULI]]
+CONDITIONS += [(stimulus, inhibitor) for stimulus in ["EGF", "IGF1"] for inhibitor in INHIBITORS]
 
 
 def simulate(condition: Condition) -> list[bool]:

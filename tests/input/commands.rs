@@ -77,7 +77,7 @@ fn the_example_gives_a_design_from_scaled_and_from_raw_values() {
         workspace.succeed(&format!("run prior.sif {data}"));
         let design = workspace.json("out/design.json");
         assert!(
-            design["perturbations"].as_u64().unwrap() > 0 && design["pairs"] == design["pairs_separated"],
+            design["perturbations"].as_u64().unwrap() > 1 && design["pairs"] == design["pairs_separated"],
             "{design}"
         );
     }

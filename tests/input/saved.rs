@@ -101,7 +101,7 @@ fn measurements(bytes: &[u8], options: &Options) -> Result<Dataset, Error> {
 fn measurements_read_the_same() {
     let text = example("data.csv");
     let clean = measurements(text.as_bytes(), &Options::default()).unwrap();
-    assert_eq!(clean.measurements().count(), 17 * 7);
+    assert_eq!(clean.measurements().count(), 13 * 7);
     for (index, variant) in [text.to_lowercase(), text.to_uppercase(), text]
         .iter()
         .flat_map(|text| table_variants(text))
