@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use super::greedy::Greedy;
 use super::kernel::Kernel;
 use super::pairs::{OpenPairs, Profile};
-use super::score::{Best, Pattern, Score, Terms};
+use super::score::{Best, Pattern, Score, Terms, Weight};
 use super::table::{Pair, Table};
 use super::{Designs, NoDesign, Objective, Options, cover, relaxed};
 use crate::{Context, Outcome, Stopped};
@@ -49,6 +49,8 @@ struct Search<'a> {
     /// The pairs that the search takes into account, and those that it does not yet.
     known: Vec<Pair>,
     unknown: OpenPairs,
+    /// The sets of readouts on which some known pairs can differ, each with how many those are.
+    witnesses: Vec<(Vec<usize>, usize)>,
     /// No fewer experiments separate the known pairs, even with every readout.
     fewest: usize,
     best: Best,
@@ -73,6 +75,7 @@ impl<'a> Search<'a> {
             optional,
             known: Vec::new(),
             unknown: OpenPairs(Vec::new()),
+            witnesses: Vec::new(),
             fewest: 0,
             best: Best::new(Score::default()),
             guessed: None,
@@ -178,6 +181,9 @@ impl<'a> Search<'a> {
             pairs.sort_unstable();
         }
         self.unknown.0.retain(|(pair, _)| pairs.binary_search(pair).is_err());
+        if !self.optional.is_empty() {
+            self.witnesses.extend(pairs.iter().map(|&pair| self.table.differing_readouts(pair)).counts());
+        }
         self.known.extend(pairs);
     }
 
@@ -218,11 +224,26 @@ impl<'a> Search<'a> {
     /// Searches the panels that have `paid` and, of the optional readouts, any from `next` on.
     fn choose_readouts(&mut self, paid: &mut Vec<usize>, next: usize, strict: bool) -> Result<(), Stopped> {
         let panel = paid.iter().chain(&self.optional[next..]).copied().sorted_unstable().collect_vec();
-        let terms = Terms::new(self.table, self.options, &panel, paid);
+        // Pairs that no readout of a panel can separate are missed, and so a readout can be vital.
+        let missed_without = |dropped: Option<usize>| {
+            let is_measured =
+                |readout: &usize| Some(*readout) != dropped && panel.binary_search(readout).is_ok();
+            let blind = self.witnesses.iter().filter(|(readouts, _)| !readouts.iter().any(is_measured));
+            blind.map(|(_, pairs)| *pairs as i64).sum::<i64>()
+        };
+        let relaxed = self.options.is_relaxed();
+        let vital = self.optional[next..]
+            .iter()
+            .filter(|&&readout| !relaxed && missed_without(Some(readout)) > self.best.score.shortfall);
+        let terms =
+            Terms::new(self.table, self.options, &panel, &paid.iter().chain(vital).copied().collect_vec());
+        if !relaxed && !self.best.wants(terms.score(missed_without(None), 0, 0, Weight::default())) {
+            return Ok(());
+        }
         let kernel = Kernel::new(&terms, &self.known, strict, self.context)?;
         let mut probe = Best { any_will_do: true, ..Best::new(self.best.score) };
         let best = if next == self.optional.len() { &mut self.best } else { &mut probe };
-        if self.options.is_relaxed() {
+        if relaxed {
             relaxed::search(&kernel, &terms, best, self.context)?;
         } else if !strict {
             cover::search(&kernel, &terms, 0, best, self.context)?;

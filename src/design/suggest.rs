@@ -37,7 +37,7 @@ pub fn suggest(
     context: &Context,
 ) -> Result<Outcome<Vec<Suggestion>>, Cycle> {
     let inner = context.clone().silent();
-    let split = |setup: &Setup| -> Result<_, Cycle> {
+    let split = |networks: &Family, setup: &Setup| -> Result<_, Cycle> {
         Ok(classify(networks, setup, &inner)?.proved().ok().map(|behaviors| {
             let total = behaviors.networks() as f64;
             let shares = behaviors.members.iter().map(|member| member.weight as f64 / total);
@@ -45,27 +45,35 @@ pub fn suggest(
             (behaviors.members.len(), entropy)
         }))
     };
-    let Some(today) = split(setup)? else { return Ok(Outcome::BestFound(Vec::new())) };
+    let Some(today) = split(networks, setup)? else { return Ok(Outcome::BestFound(Vec::new())) };
 
     let catalog = &networks.catalog;
     let used: rustc_hash::FxHashSet<_> =
         networks.members.iter().flat_map(|member| member.network.clauses()).collect();
     let regulated = used.into_iter().map(|&id| catalog.names().name(catalog[id].target)).sorted().dedup();
-    let trials = regulated.cartesian_product([Addition::Readout, Addition::Inhibitor]).filter_map(
-        |(species, addition)| {
-            let [stimuli, mut inhibitors, mut readouts] =
-                [setup.stimuli(), setup.inhibitors(), setup.readouts()].map(<[_]>::to_vec);
-            (if addition == Addition::Readout { &mut readouts } else { &mut inhibitors })
-                .push(species.to_owned());
-            // A setup refuses a species that has the role already.
-            let wider =
-                Setup::new(stimuli, inhibitors, readouts).ok()?.with_always_on(setup.always_on().to_vec());
-            Some((species, addition, wider))
-        },
-    );
+    let regulated = regulated.collect_vec();
+    let widen = |addition, species: &[&str]| {
+        let [stimuli, mut inhibitors, mut readouts] =
+            [setup.stimuli(), setup.inhibitors(), setup.readouts()].map(<[_]>::to_vec);
+        let role = if addition == Addition::Readout { &mut readouts } else { &mut inhibitors };
+        let new =
+            species.iter().map(|&name| name.to_owned()).filter(|name| !role.contains(name)).collect_vec();
+        role.extend(new);
+        let wider = Setup::new(stimuli, inhibitors, readouts).expect("the names are distinct");
+        wider.with_always_on(setup.always_on().to_vec())
+    };
+    // Networks that agree on every species stay together whichever is measured, and are far fewer.
+    let Ok(measurable) = classify(networks, &widen(Addition::Readout, &regulated), &inner)?.proved() else {
+        return Ok(Outcome::BestFound(Vec::new()));
+    };
+    let trials = regulated.iter().copied().cartesian_product([Addition::Readout, Addition::Inhibitor]);
+    let trials = trials
+        .map(|(species, addition)| (species, addition, widen(addition, &[species])))
+        .filter(|trial| trial.2 != *setup);
     let results = context.map(trials, |(species, addition, wider)| {
         context.report("suggesting", format_args!("{species}"));
-        Ok(split(&wider)?.map(|(behaviors, entropy)| Suggestion {
+        let networks = if addition == Addition::Readout { &measurable } else { networks };
+        Ok(split(networks, &wider)?.map(|(behaviors, entropy)| Suggestion {
             species: species.to_owned(),
             addition,
             behaviors,

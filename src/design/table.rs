@@ -194,6 +194,12 @@ impl Table {
         )
     }
 
+    /// The readouts on which the pair differs under some class.
+    pub fn differing_readouts(&self, pair: Pair) -> Vec<usize> {
+        let differs = |lines| (0..self.classes().div_ceil(64)).any(|word| self.differing(lines, word) != 0);
+        (0..self.lines.len()).filter(|&readout| self.rival_lines(pair, &[readout]).any(differs)).collect()
+    }
+
     /// A line for each of `pairs` over the first `classes`. In layer `j`, a bit says that the pair
     /// differs on more than `j` readouts of `panel`.
     pub fn separation(&self, pairs: &[Pair], panel: &[usize], layers: usize, classes: usize) -> Vec<Matrix> {
