@@ -1,1 +1,10 @@
-//! Resampling.
+//! Whether a learned family deserves trust: how it fares on resampled data, how much of its error
+//! is noise or beyond any network, and what new data did to the behaviours of an earlier round.
+
+mod noise;
+mod resampling;
+mod survival;
+
+pub use noise::{Floor, Noise};
+pub use resampling::{Bootstrap, Fold, Permutations, Resampler};
+pub use survival::survivors;

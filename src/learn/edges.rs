@@ -1,1 +1,0 @@
-//! What the family says about each edge of the original prior.

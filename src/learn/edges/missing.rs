@@ -1,0 +1,55 @@
+//! Measurements that no network of a prior can explain, which point to the edges that it lacks.
+//!
+//! The question is put for each measurement on its own, whatever the fit to the others. One model
+//! explains many measurements at once, so most need no call of their own.
+
+use rustc_hash::FxHashMap;
+
+use crate::learn::Problem;
+use crate::learn::encoding::Encoding;
+use crate::sat::{Lit, Solver};
+use crate::{Context, Outcome};
+
+/// A value above ½ that every admissible network predicts off, or one below ½ that all predict on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Unexplained {
+    /// The index of the experiment in its data set.
+    pub experiment: usize,
+    /// The index of the readout in its setup.
+    pub readout: usize,
+    /// The value measured.
+    pub measured: f64,
+}
+
+/// The measurements of `problem` that no admissible network explains. If stopped, the first ones.
+pub fn unexplained(problem: &Problem, context: &Context) -> Outcome<Vec<Unexplained>> {
+    let (encoding, formula) = Encoding::new(problem);
+    let mut solver = Solver::new(formula, context);
+    let needs: Vec<(Unexplained, Lit)> =
+        (problem.dataset.measurements().filter(|(_, _, value)| *value != 0.5))
+            .map(|(experiment, readout, measured)| {
+                let perturbation = &problem.dataset.experiments()[experiment].perturbation;
+                let condition =
+                    problem.fit.conditions().get_index_of(perturbation).expect("the fit is of this data");
+                let on = encoding.values[problem.readouts[readout].index()][condition];
+                (Unexplained { experiment, readout, measured }, on.equals(measured > 0.5))
+            })
+            .collect();
+
+    let mut open: Vec<Lit> = needs.iter().map(|need| need.1).collect();
+    let (mut possible, mut found) = (FxHashMap::default(), Vec::new());
+    for (index, &(measurement, need)) in needs.iter().enumerate() {
+        if !possible.contains_key(&need) {
+            context.report("explaining measurements", format_args!("{index} of {}", needs.len()));
+            match solver.solve(&[need]) {
+                Ok(true) => {
+                    possible.extend(open.extract_if(.., |lit| solver.value(*lit)).map(|lit| (lit, true)))
+                }
+                Ok(false) => possible.extend([(need, false)]),
+                Err(_) => return Outcome::BestFound(found),
+            }
+        }
+        found.extend((!possible[&need]).then_some(measurement));
+    }
+    Outcome::Proved(found)
+}

@@ -1,0 +1,129 @@
+//! What a family says of each edge of the original prior, and of the edges that it lacks.
+//!
+//! A clause stands for the original edges on the paths that compression folded into it, so an edge
+//! is in a network if one of those clauses is. That no network has an edge can mean three things,
+//! which [`explain`] tells apart by forcing the edge in and finding the best fit again.
+
+mod missing;
+
+use itertools::Itertools;
+
+pub use missing::{Unexplained, unexplained};
+
+use super::encoding::Encoding;
+use super::{Bounds, Diagram, Problem};
+use crate::model::{ClauseId, Prior};
+use crate::sat::Solver;
+use crate::score::Score;
+use crate::{Context, Outcome, Stopped};
+
+/// Whether a family uses an edge, and if not, why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Some network of the family has it.
+    Used,
+    /// None has it, for a reason that was not looked for.
+    Unused,
+    /// Every network that has it fits worse than the family may.
+    Refuted {
+        /// The least RSS of those networks.
+        least_rss: u64,
+    },
+    /// Some network that has it fits well enough, but is too large.
+    Redundant {
+        /// The least RSS of the networks that have it.
+        least_rss: u64,
+    },
+    /// No admissible network has it, so no data with this setup could speak for or against it.
+    Untestable,
+    /// It was forbidden.
+    Forbidden,
+}
+
+/// What a family says of one edge.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Support {
+    /// The share of the networks that have it.
+    pub frequency: f64,
+    /// Whether any has it, and if not, why.
+    pub verdict: Verdict,
+}
+
+/// The support in `family` for each edge of `prior`, from which `problem` was made. Takes no search.
+pub fn support(prior: &Prior, problem: &Problem, family: &Diagram<'_>) -> Vec<Support> {
+    let forbidden =
+        problem.forbidden.iter().filter_map(|statement| statement.edges(prior).ok()?).collect_vec();
+    let mut counts = rustc_hash::FxHashMap::default();
+    let carriers = carriers(prior, problem);
+    let support = carriers.iter().enumerate().map(|(edge, clauses)| {
+        let count = *counts.entry(clauses).or_insert_with(|| family.count_with_any(clauses));
+        let verdict = match count {
+            1.. => Verdict::Used,
+            0 if forbidden.contains(&edge) => Verdict::Forbidden,
+            0 if clauses.is_empty() => Verdict::Untestable,
+            0 => Verdict::Unused,
+        };
+        Support { frequency: count as f64 / family.count().max(1) as f64, verdict }
+    });
+    support.collect()
+}
+
+/// `support`, of the complete family within `bounds`, with a reason in place of each
+/// [`Verdict::Unused`]. If stopped, some are left as they were.
+pub fn explain(
+    prior: &Prior,
+    problem: &Problem,
+    bounds: &Bounds,
+    support: &[Support],
+    context: &Context,
+) -> Outcome<Vec<Support>> {
+    let carriers = carriers(prior, problem);
+    let unused = support.iter().positions(|edge| edge.verdict == Verdict::Unused);
+    // The edges of one path stand or fall together.
+    let paths = unused.into_group_map_by(|&edge| &carriers[edge]).into_iter().sorted().collect_vec();
+    let verdicts = context.map(paths.iter().enumerate(), |(index, (clauses, _))| {
+        context.check()?;
+        context.report("forcing unused edges", format_args!("path {} of {}", index + 1, paths.len()));
+        Ok::<_, Stopped>(match problem.best_fit(Some(clauses), context)? {
+            None => Verdict::Untestable,
+            Some(best) if bounds.admit(&Score { size: 0, ..best }) => {
+                Verdict::Redundant { least_rss: best.rss }
+            }
+            Some(best) => Verdict::Refuted { least_rss: best.rss },
+        })
+    });
+    let mut support = support.to_vec();
+    for ((_, edges), verdict) in paths.iter().zip(&verdicts) {
+        edges.iter().for_each(|&edge| support[edge].verdict = verdict.unwrap_or(Verdict::Unused));
+    }
+    Outcome::new(support, verdicts.iter().all(Result::is_ok))
+}
+
+/// For each edge of `prior`, the usable clauses that stand for it.
+fn carriers(prior: &Prior, problem: &Problem) -> Vec<Vec<ClauseId>> {
+    let mut carriers = vec![Vec::new(); prior.edges().len()];
+    for id in problem.candidates.all() {
+        problem.origins[id.index()].iter().for_each(|&edge| carriers[edge].push(id));
+    }
+    carriers
+}
+
+impl Problem {
+    /// The score of a network with the least RSS, whatever its size, among those that have one of
+    /// the clauses `having` if these are given. `None` if no such network is admissible.
+    pub(crate) fn best_fit(
+        &self,
+        having: Option<&[ClauseId]>,
+        context: &Context,
+    ) -> Result<Option<Score>, Stopped> {
+        let (encoding, mut formula) = Encoding::new(self);
+        if let Some(clauses) = having {
+            formula.add(clauses.iter().map(|id| encoding.selected[id.index()]));
+        }
+        let mut scores = Vec::new();
+        encoding.rss(self).minimize_observed(&mut Solver::new(formula, context), &[], |model, _| {
+            scores.extend(model.map(|solver| self.score(&encoding.network(solver))));
+        })?;
+        Ok(scores.into_iter().min_by_key(|score| score.rss))
+    }
+}

@@ -1,0 +1,224 @@
+//! Learning again from altered data: with conditions held out, redrawn, or shuffled.
+//!
+//! All three do the same thing many times over: draw a data set, make a problem of it, and measure
+//! something. Each draw has its own random stream, which depends only on the seed and on its
+//! number, so the results do not depend on the threads, and more draws extend fewer.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+
+use crate::learn::{Diagram, Error, Options, Problem, Search, Tolerance, edges};
+use crate::model::{Dataset, Experiment, Prior};
+use crate::score::{Assessment, Score};
+use crate::{Context, Outcome};
+
+/// What is learned, and the seed of the draws.
+///
+/// If stopped, each method gives the results of the draws up to the first that was not finished.
+#[derive(Clone, Copy, Debug)]
+pub struct Resampler<'a> {
+    /// The prior.
+    pub prior: &'a Prior,
+    /// The data as measured.
+    pub dataset: &'a Dataset,
+    /// Which networks are admissible.
+    pub options: &'a Options,
+    /// The width of each family, around the optimum for its own data.
+    pub tolerance: Tolerance,
+    /// The seed.
+    pub seed: u64,
+}
+
+/// How a family fares on conditions that it was not learned from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fold {
+    /// How many measurements were held out.
+    pub measurements: usize,
+    /// How many networks were learned from the rest.
+    pub networks: u128,
+    /// Their weighted MSE on the rest.
+    pub learning_mse: f64,
+    /// Their weighted MSE on what was held out.
+    pub testing_mse: f64,
+    /// The MSE there of predicting, with no model, each readout's mean in the rest.
+    pub baseline_mse: f64,
+}
+
+impl Fold {
+    /// The mean of `error` over all the measurements that `folds` held out, if there are any.
+    pub fn pooled(folds: &[Self], error: impl Fn(&Self) -> f64) -> Option<f64> {
+        let measurements: usize = folds.iter().map(|fold| fold.measurements).sum();
+        let total: f64 = folds.iter().map(|fold| fold.measurements as f64 * error(fold)).sum();
+        (measurements > 0).then(|| total / measurements as f64)
+    }
+}
+
+/// The frequency of each edge of a prior, in the families of redrawn data.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bootstrap {
+    /// By draw, then by edge.
+    pub frequencies: Vec<Vec<f64>>,
+}
+
+impl Bootstrap {
+    /// The mean of the edge's frequencies, and the share of the draws in which any network has it.
+    /// `None` without a draw.
+    pub fn of(&self, edge: usize) -> Option<[f64; 2]> {
+        let (own, draws) = (self.frequencies.iter().map(|draw| draw[edge]), self.frequencies.len() as f64);
+        let used = own.clone().filter(|&frequency| frequency > 0.0).count();
+        (draws > 0.0).then(|| [own.sum::<f64>() / draws, used as f64 / draws])
+    }
+}
+
+/// The best fits to shuffled data.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Permutations {
+    /// The least RSS for each shuffle.
+    pub least_rss: Vec<u64>,
+}
+
+impl Permutations {
+    /// The chance of a fit as good as `rss` if the treatments had nothing to do with the values.
+    /// The real data count as one shuffle, so it is never 0.
+    pub fn p_value(&self, rss: u64) -> f64 {
+        let as_good = self.least_rss.iter().filter(|&&shuffled| shuffled <= rss).count();
+        (as_good + 1) as f64 / (self.least_rss.len() + 1) as f64
+    }
+}
+
+impl Resampler<'_> {
+    /// Deals the conditions into `folds` parts, or one for each if they are fewer, and holds each
+    /// part out in turn. Replicates stay together, so that none gives its twin away.
+    pub fn cross_validate(&self, folds: usize, context: &Context) -> Result<Outcome<Vec<Fold>>, Error> {
+        let experiments = self.dataset.experiments();
+        let mut conditions = experiments.iter().map(|row| &row.perturbation).sorted().dedup().collect_vec();
+        conditions.shuffle(&mut self.random(0));
+        let (folds, conditions) = (folds.min(conditions.len()), IndexSet::<_>::from_iter(conditions));
+        let part = |fold: usize, held_out: bool| {
+            let is_held_out = |row: &Experiment| {
+                conditions.get_index_of(&row.perturbation).is_some_and(|at| at % folds == fold)
+            };
+            experiments.iter().filter(|row| is_held_out(row) == held_out).cloned().collect_vec()
+        };
+        let measure = |fold, problem: &Problem, context: &Context| {
+            let (family, testing) = (self.family(problem, context)?, self.with(part(fold, true)));
+            let tested =
+                Assessment::new(&family.behaviors(context)?, &testing, self.options.discretization, context);
+            Ok(Fold {
+                measurements: testing.measurements().count(),
+                networks: family.count(),
+                learning_mse: family.weighted_mse().expect(HAS_OPTIMUM),
+                testing_mse: tested
+                    .expect("learned networks have no cycle")
+                    .proved()?
+                    .weighted_mse
+                    .expect(HAS_OPTIMUM),
+                baseline_mse: baseline(problem.dataset(), &testing),
+            })
+        };
+        self.repeat("cross-validating", folds, |fold| part(fold, false), measure, context)
+    }
+
+    /// Draws as many experiments as there are, with replacement, `draws` times.
+    pub fn bootstrap(&self, draws: usize, context: &Context) -> Result<Outcome<Bootstrap>, Error> {
+        let experiments = self.dataset.experiments();
+        let redraw = |draw| {
+            let mut random = self.random(draw);
+            experiments.iter().filter_map(|_| experiments.choose(&mut random)).cloned().collect()
+        };
+        let measure = |_, problem: &Problem, context: &Context| {
+            let support = edges::support(self.prior, problem, &self.family(problem, context)?);
+            Ok(support.iter().map(|edge| edge.frequency).collect())
+        };
+        let results = self.repeat("bootstrapping", draws, redraw, measure, context)?;
+        let finished = results.is_proved();
+        Ok(Outcome::new(Bootstrap { frequencies: results.into_value() }, finished))
+    }
+
+    /// Deals the rows of values out to the perturbations at random, `draws` times. A row stays
+    /// whole, so readouts that merely rise and fall together do not count as a fit.
+    pub fn permute(&self, draws: usize, context: &Context) -> Result<Outcome<Permutations>, Error> {
+        let experiments = self.dataset.experiments();
+        let shuffle = |draw| {
+            let mut shuffled = experiments.to_vec();
+            shuffled.shuffle(&mut self.random(draw));
+            shuffled
+                .iter_mut()
+                .zip(experiments)
+                .for_each(|(row, own)| row.perturbation = own.perturbation.clone());
+            shuffled
+        };
+        let measure = |_, problem: &Problem, context: &Context| match problem.best_fit(None, context)? {
+            Some(Score { rss, .. }) => Ok(rss),
+            // The requirements contradict each other, and a search says how.
+            None => Ok(Search::new(problem).optimum(context)?.proved()?.score.rss),
+        };
+        let results = self.repeat("shuffling", draws, shuffle, measure, context)?;
+        let finished = results.is_proved();
+        Ok(Outcome::new(Permutations { least_rss: results.into_value() }, finished))
+    }
+
+    /// Measures the problem of each of `draws` data sets.
+    fn repeat<T: Send>(
+        &self,
+        stage: &str,
+        draws: usize,
+        experiments: impl Fn(usize) -> Vec<Experiment> + Sync,
+        measure: impl Fn(usize, &Problem, &Context) -> Result<T, Error> + Sync,
+        context: &Context,
+    ) -> Result<Outcome<Vec<T>>, Error> {
+        let (inner, next) = (context.clone().silent().single_threaded(), AtomicUsize::new(0));
+        let run = |draw| {
+            context.check()?;
+            context.report(stage, format_args!("{} of {draws}", draw + 1));
+            measure(draw, &Problem::new(self.prior, &self.with(experiments(draw)), self.options)?, &inner)
+        };
+        // Threads take the draws in order, so that a stop wastes at most one for each.
+        let shares = context.map(0..context.threads(), |_| {
+            let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            let results = taken.take_while(|&draw| draw < draws).map(|draw| (draw, run(draw)));
+            results.take_while_inclusive(|(_, result)| result.is_ok()).collect_vec()
+        });
+        let mut results = Vec::new();
+        for (_, result) in shares.into_iter().kmerge_by(|a, b| a.0 < b.0) {
+            match result {
+                Err(Error::Stopped(_)) => return Ok(Outcome::BestFound(results)),
+                result => results.push(result?),
+            }
+        }
+        Ok(Outcome::Proved(results))
+    }
+
+    fn random(&self, draw: usize) -> Xoshiro256PlusPlus {
+        let scrambled = SplitMix64::seed_from_u64(self.seed).next_u64();
+        Xoshiro256PlusPlus::seed_from_u64(scrambled.wrapping_add(draw as u64))
+    }
+
+    fn with(&self, experiments: Vec<Experiment>) -> Dataset {
+        Dataset::new(self.dataset.setup().clone(), experiments)
+    }
+
+    fn family<'p>(&self, problem: &'p Problem, context: &Context) -> Result<Diagram<'p>, Error> {
+        let learned = Search::new(problem).learn(self.tolerance, context)?;
+        learned.optimum.proved()?;
+        Ok(learned.family.proved()?)
+    }
+}
+
+const HAS_OPTIMUM: &str = "a family holds its optimum";
+
+/// The MSE on `testing` of each readout's mean in `learning`, or of ½ where that has no value.
+fn baseline(learning: &Dataset, testing: &Dataset) -> f64 {
+    let mut sums = vec![(0.0, 0.0); learning.setup().readouts().len()];
+    for (_, readout, value) in learning.measurements() {
+        sums[readout] = (sums[readout].0 + value, sums[readout].1 + 1.0);
+    }
+    let means = sums.iter().map(|&(sum, count)| if count > 0.0 { sum / count } else { 0.5 }).collect_vec();
+    let errors = testing.measurements().map(|(_, readout, value)| (value - means[readout]).powi(2));
+    errors.sum::<f64>() / testing.measurements().count().max(1) as f64
+}
