@@ -12,7 +12,7 @@ use super::Error;
 use crate::design::{self, Designs, Responses};
 use crate::model::Species;
 use crate::model::feedback::{Condition, Conditions, Ensemble, Model};
-use crate::simulate::feedback::{self, Assay, Effort, Levels, Panel, Repertoire, Scoring};
+use crate::simulate::feedback::{self, Assay, Bench, Effort, Levels, Panel, Repertoire, Scoring};
 use crate::{Context, Outcome, Stopped};
 
 pub(super) const MAX_CANDIDATES: usize = 1_000_000;
@@ -144,7 +144,7 @@ fn respond(assay: &Assay, panel: &Panel, choices: &[u32], context: &Context) -> 
     context.check()?;
     let readouts = panel.readouts.len();
     let mut levels = vec![Levels::ANY; panel.cases.count_ones() as usize * readouts];
-    assay.bench(context).read(
+    Bench::new(assay, context).read(
         panel,
         choices,
         |_| panel.cases,

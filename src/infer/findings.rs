@@ -79,10 +79,7 @@ impl Best {
 
     /// Adds a cube, unless it is kept already, and keeps at most `room`.
     pub fn add(&mut self, cost: u32, choices: &[u32], rules: &Rules, symmetry: &Symmetry, room: usize) {
-        let cube = Cube::new(choices);
-        if !self.admits(cost) || self.kept.contains(&cube) {
-            return;
-        }
+        let Some(cube) = self.admits(cost).then(|| Cube::new(choices)).filter(|cube| !self.kept.contains(cube)) else { return };
         let size: BigUint = cube.radices(rules, symmetry).product();
         self.tally.resize_with(choices.len(), BTreeMap::new);
         self.tally
@@ -121,13 +118,30 @@ impl Best {
 pub struct Findings {
     pub(super) setting: Setting,
     pub(super) best: Best,
-    /// What was found before the exhaustive search began, in case that is stopped with less.
+    /// What the exhaustive search's scout found, in case the search is stopped with less.
     pub(super) scouted: Best,
     /// How many networks, whole or partly chosen, were scored.
     pub(super) scored: u64,
+    /// How far the exhaustive search for perfect networks got.
+    pub(super) perfect: Coverage,
+    /// How far the search for the best networks, whatever their score, got.
+    pub(super) overall: Coverage,
+}
+
+/// How far a search got.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Coverage {
     /// The share of the space that is accounted for.
-    pub(super) covered: f64,
-    pub(super) finished: bool,
+    pub share: f64,
+    /// Whether it ran to its end.
+    pub finished: bool,
+}
+
+impl Coverage {
+    pub fn add(&mut self, other: Self) {
+        self.share += other.share;
+        self.finished &= other.finished;
+    }
 }
 
 /// What all shares of one search have in common.
@@ -144,7 +158,13 @@ pub(super) struct Setting {
 impl Findings {
     /// Whether the search ran to its end, and was not stopped.
     pub fn is_finished(&self) -> bool {
-        self.finished
+        self.coverage().finished
+    }
+
+    /// That of the pass which decides the answer.
+    pub(super) fn coverage(&self) -> Coverage {
+        let in_first_pass = self.best.cost == Some(0) || !self.perfect.finished;
+        if self.setting.search == Search::Exhaustive && in_first_pass { self.perfect } else { self.overall }
     }
 
     /// Adds the findings of another share of the same search. No share may be added twice.
@@ -166,8 +186,8 @@ impl Findings {
             self.scouted = other.scouted;
         }
         self.scored += other.scored;
-        self.covered += other.covered;
-        self.finished &= other.finished;
+        self.perfect.add(other.perfect);
+        self.overall.add(other.overall);
         Ok(())
     }
 }

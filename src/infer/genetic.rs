@@ -4,6 +4,11 @@
 //! is the score at a glance, and a network that may be as good as the best is then confirmed. No
 //! network is scored twice, and a child that its run has already met is mutated again, so that a
 //! population on a plateau spreads over it instead of collapsing.
+//!
+//! Most rules of a long list are large, and many are refuted by the data on their own. So half of
+//! all genes are drawn from the rules that a perfect network could have, favouring the simple ones.
+
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -12,7 +17,9 @@ use rustc_hash::FxHashMap;
 
 use super::findings::Best;
 use super::problem::Compiled;
+use super::sieve::{self, Alleles};
 use super::symmetry::Symmetry;
+use super::tree::Grower;
 use super::{Error, Share};
 use crate::simulate::feedback::{Bench, Effort};
 use crate::{Context, Stopped};
@@ -40,6 +47,29 @@ pub struct Genetic {
 impl Default for Genetic {
     fn default() -> Self {
         Self { population: 400, generations: 100, runs: 3, mutation: 0.3, tournament: 4 }
+    }
+}
+
+/// The rules from which genes are drawn.
+pub(super) struct Pool<'a> {
+    compiled: &'a Compiled,
+    symmetry: &'a Symmetry,
+    alleles: Alleles,
+    /// Those that a perfect network could have, the simplest first.
+    promising: Alleles,
+    /// The species that have a choice.
+    genes: Vec<usize>,
+}
+
+impl<'a> Pool<'a> {
+    pub fn new(compiled: &'a Compiled, symmetry: &'a Symmetry, context: &Context) -> Result<Self, Stopped> {
+        let alleles = symmetry.searched(&compiled.rules);
+        let promising = match sieve::root(compiled, 0, context)? {
+            Some(root) => sieve::sift(compiled, &root, &alleles, 0, context)?,
+            None => alleles.clone(),
+        };
+        let genes = (0..alleles.len()).filter(|&species| alleles[species].len() > 1).collect();
+        Ok(Self { compiled, symmetry, alleles, promising, genes })
     }
 }
 
@@ -71,15 +101,12 @@ impl Genetic {
     /// Does the runs of `share`. A search that is only `scouting` ends at the first perfect score.
     pub(super) fn evolve(
         &self,
-        compiled: &Compiled,
-        symmetry: &Symmetry,
+        pool: &Pool,
         seed: u64,
         share: Share,
         scouting: bool,
         context: &Context,
     ) -> Evolution {
-        let alleles = symmetry.searched(&compiled.rules);
-        let genes: Vec<usize> = (0..alleles.len()).filter(|&species| alleles[species].len() > 1).collect();
         let mut evolution =
             Evolution { best: Best::default(), scored: 0, finished: true, met: FxHashMap::default() };
         let streams = std::iter::successors(Some(Xoshiro256PlusPlus::seed_from_u64(seed)), |previous| {
@@ -88,14 +115,14 @@ impl Genetic {
             Some(next)
         });
         for (run, random) in share.of((0..self.runs).zip(streams)) {
-            let mut breeder = Breeder { settings: self, alleles: &alleles, genes: &genes, random };
+            let mut breeder = Breeder { settings: self, pool, random };
             let mut population = Vec::new();
             for generation in 1..=self.generations {
                 let mut unscored = Vec::new();
                 let children: Vec<_> = (0..self.population)
                     .map(|_| breeder.child(&population, run, &mut evolution, &mut unscored))
                     .collect();
-                evolution.finished = evolution.score(&unscored, compiled, symmetry, context).is_ok();
+                evolution.finished = evolution.score(&unscored, pool, context).is_ok();
                 if !evolution.finished || scouting && evolution.best.cost == Some(0) {
                     return evolution;
                 }
@@ -114,9 +141,7 @@ impl Genetic {
 
 struct Breeder<'a> {
     settings: &'a Genetic,
-    alleles: &'a [Vec<u32>],
-    /// The species that have a choice.
-    genes: &'a [usize],
+    pool: &'a Pool<'a>,
     random: Xoshiro256PlusPlus,
 }
 
@@ -135,7 +160,7 @@ impl Breeder<'_> {
                 .zip(father)
                 .map(|(&hers, &his)| if self.random.random() { hers } else { his })
                 .collect(),
-            _ => (0..self.alleles.len()).map(|species| self.allele(species)).collect(),
+            _ => (0..self.pool.alleles.len()).map(|species| self.allele(species)).collect(),
         };
         if self.random.random_bool(self.settings.mutation) {
             self.mutate(&mut child);
@@ -161,65 +186,72 @@ impl Breeder<'_> {
     }
 
     fn allele(&mut self, species: usize) -> u32 {
-        *self.alleles[species].choose(&mut self.random).expect("every species has a rule, or none")
+        let promising = &self.pool.promising[species];
+        if !promising.is_empty() && self.random.random() {
+            // Each doubling of the list's length is about as likely.
+            let longest = 2 << self.random.random_range(0..=promising.len().ilog2());
+            return promising[self.random.random_range(0..promising.len().min(longest))];
+        }
+        *self.pool.alleles[species].choose(&mut self.random).expect("every species has a rule, or none")
     }
 
     fn mutate(&mut self, genome: &mut [u32]) {
-        if let Some(&species) = self.genes.choose(&mut self.random) {
+        if let Some(&species) = self.pool.genes.choose(&mut self.random) {
             genome[species] = self.allele(species);
         }
     }
 }
 
+/// What a glance shows of a network's cost.
+struct Glance {
+    estimate: u32,
+    least: u32,
+    is_sure: bool,
+}
+
 impl Evolution {
-    fn score(
-        &mut self,
-        networks: &[Box<[u32]>],
-        compiled: &Compiled,
-        symmetry: &Symmetry,
-        context: &Context,
-    ) -> Result<(), Stopped> {
+    fn score(&mut self, networks: &[Box<[u32]>], pool: &Pool, context: &Context) -> Result<(), Stopped> {
+        let Pool { compiled, symmetry, .. } = pool;
         context.check()?;
-        let bound = self.best.cost.unwrap_or(u32::MAX);
-        let batch = networks.len().div_ceil(4 * context.threads()).max(1);
-        let scores = context.map(networks.chunks(batch), |batch| {
-            let (mut bench, mut bound) = (compiled.assay.bench(context), bound);
-            batch
-                .iter()
-                .map_while(|network| appraise(&mut bench, compiled, network, &mut bound).ok())
-                .collect::<Vec<_>>()
+        let batches = networks.chunks(networks.len().div_ceil(4 * context.threads()).max(1));
+        let glances = context.map(batches, |batch| {
+            let mut bench = Bench::new(&compiled.assay, context);
+            batch.iter().map(|network| glance(&mut bench, compiled, network)).collect::<Vec<_>>()
         });
-        let before = self.scored;
-        for (network, (fitness, cost)) in
-            networks.chunks(batch).zip(scores).flat_map(|(batch, scores)| batch.iter().zip(scores))
-        {
+        let mut hopeful = Vec::new();
+        for (network, glance) in networks.iter().zip(glances.into_iter().flatten()) {
+            let Glance { estimate, least, is_sure } = glance?;
             self.scored += 1;
-            self.met.get_mut(network).expect("it was recorded when it was bred").fitness = fitness;
-            if let Some(cost) = cost {
-                self.best.add(cost, network, &compiled.rules, symmetry, usize::MAX);
+            self.met.get_mut(network).expect("it was recorded when it was bred").fitness = estimate;
+            if is_sure {
+                self.best.add(least, network, &compiled.rules, symmetry, usize::MAX);
+            } else {
+                hopeful.push((estimate, least, network));
             }
         }
-        if self.scored - before == networks.len() as u64 { Ok(()) } else { Err(Stopped) }
+
+        // The fittest go first, so that most others are given up early.
+        let bound = AtomicU32::new(self.best.cost.unwrap_or(u32::MAX));
+        hopeful.retain(|&(_, least, _)| least <= bound.load(Ordering::Relaxed));
+        hopeful.sort();
+        let confirmed = context.map(hopeful, |(_, _, network)| {
+            context.check()?;
+            let node = Grower::new(compiled, context).plant(network.to_vec(), bound.load(Ordering::Relaxed))?;
+            Ok(node.inspect(|node| _ = bound.fetch_min(node.cost, Ordering::Relaxed)))
+        });
+        for node in confirmed.iter().flatten().flatten() {
+            self.best.add(node.cost, &node.choices, &compiled.rules, symmetry, usize::MAX);
+        }
+        confirmed.into_iter().try_for_each(|result| result.map(drop))
     }
 }
 
-/// The fitness of `network`, and its confirmed cost unless that is surely above `bound`.
-fn appraise(
-    bench: &mut Bench,
-    compiled: &Compiled,
-    network: &[u32],
-    bound: &mut u32,
-) -> Result<(u32, Option<u32>), Stopped> {
-    let (mut least, mut sure) = (0, true);
-    let fitness = bench.compare(&compiled.panels, network, Effort::Glance, |reading, expected| {
+fn glance(bench: &mut Bench, compiled: &Compiled, network: &[u32]) -> Result<Glance, Stopped> {
+    let (mut least, mut is_sure) = (0, true);
+    let estimate = bench.compare(&compiled.panels, network, Effort::Glance, |reading, expected| {
         least += reading.levels.distance(expected);
-        sure &= reading.levels.is_decided();
-        compiled.assay.bins.level(reading.value).index().abs_diff(expected.index()) as u32
+        is_sure &= reading.levels.is_decided();
+        compiled.assay.bins.distance(reading.value, expected)
     })?;
-    if least > *bound {
-        return Ok((fitness, None));
-    }
-    let cost = if sure { least } else { bench.cost(&compiled.panels, network)? };
-    *bound = cost.min(*bound);
-    Ok((fitness, Some(cost)))
+    Ok(Glance { estimate, least, is_sure })
 }

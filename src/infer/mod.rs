@@ -24,10 +24,12 @@
 mod behaviors;
 mod exhaustive;
 mod findings;
+mod plan;
 mod formulas;
 mod genetic;
 mod problem;
 mod sensitivity;
+mod sieve;
 mod space;
 mod summary;
 mod symmetry;

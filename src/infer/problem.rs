@@ -7,21 +7,18 @@ use fixedbitset::FixedBitSet;
 use num_traits::ToPrimitive;
 use serde::{Deserialize, Serialize};
 
-use super::exhaustive::Plan;
-use super::findings::{Best, Findings, Setting};
+use super::exhaustive::Exhaustive;
+use super::genetic::Pool;
+use super::findings::{Findings, Setting};
 use super::space::{Rules, Space};
 use super::symmetry::Symmetry;
 use super::{Error, Genetic};
-use crate::Context;
+use crate::{Context, Stopped};
 use crate::model::feedback::{Conditions, Model};
 use crate::simulate::feedback::{self, Assay, Panel, Repertoire, Scoring};
 
 /// A space of at most this many networks is searched exhaustively without further thought.
 pub(super) const SMALL_SPACE: f64 = 1e7;
-
-/// The exhaustive search is advised up to this much estimated work, in rounds on a block of
-/// replicates: a few minutes on one core.
-const AFFORDABLE_WORK: f64 = 3e9;
 
 /// A way to search a space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,11 +119,11 @@ impl fmt::Display for Advice {
 pub struct Problem<'a> {
     space: &'a Space,
     conditions: &'a Conditions,
-    pub(super) options: Options,
+    options: Options,
     /// How many networks there are, counting only the species that can affect a readout.
-    pub(super) relevant_size: f64,
+    relevant_size: f64,
     compiled: OnceLock<Result<Compiled, Error>>,
-    plan: OnceLock<Plan>,
+    exhaustive: OnceLock<Exhaustive>,
 }
 
 /// The rules of a space, listed and ready to run.
@@ -156,8 +153,8 @@ impl<'a> Problem<'a> {
             }
         }
         let relevant_size = relevant.ones().filter_map(|species| counts[species].to_f64()).product();
-        let (compiled, plan) = Default::default();
-        Ok(Self { space, conditions, options: options.clone(), relevant_size, compiled, plan })
+        let (compiled, exhaustive) = Default::default();
+        Ok(Self { space, conditions, options: options.clone(), relevant_size, compiled, exhaustive })
     }
 
     /// Says which search to use. The answer does not depend on the machine.
@@ -167,9 +164,9 @@ impl<'a> Problem<'a> {
         } else if self.relevant_size <= SMALL_SPACE {
             Advice::Small
         } else {
-            // If the trial is stopped, the exhaustive search will be too, and reports its scouting.
-            let work = self.plan(context)?.estimate_work(self.compiled()?, context).unwrap_or(0.0);
-            if work <= AFFORDABLE_WORK { Advice::Affordable } else { Advice::Laborious }
+            // If the trial is stopped, so is the search that follows, whichever it is.
+            let compiled = self.compiled()?;
+            if self.exhaustive(compiled).is_affordable(compiled, context).unwrap_or(true) { Advice::Affordable } else { Advice::Laborious }
         })
     }
 
@@ -190,18 +187,22 @@ impl<'a> Problem<'a> {
             rounds: compiled.assay.rounds,
             max_models: self.options.max_models,
         };
-        let (best, scouted) = (Best::default(), Best::default());
-        let mut findings = Findings { setting, best, scouted, scored: 0, covered: 0.0, finished: false };
-        match search {
-            Search::Exhaustive => self.plan(context)?.search(compiled, share, &mut findings, context),
-            Search::Genetic => {
-                let Options { genetic, scoring, .. } = &self.options;
-                let evolution =
-                    genetic.evolve(compiled, &Symmetry::default(), scoring.seed, share, false, context);
-                (findings.best, findings.scored, findings.finished) =
-                    (evolution.best, evolution.scored, evolution.finished);
+        let (best, scouted, perfect, overall) = Default::default();
+        let mut findings = Findings { setting, best, scouted, scored: 0, perfect, overall };
+        // A search that is stopped leaves its findings marked as unfinished.
+        let _: Result<(), Stopped> = match search {
+            Search::Exhaustive => {
+                let exhaustive = self.exhaustive(compiled);
+                findings.setting.mirrored = exhaustive.symmetry.species().collect();
+                let result = exhaustive.search(compiled, share, &mut findings, context);
+findings.scouted = exhaustive.scouted();
+result
             }
-        }
+            Search::Genetic => Pool::new(compiled, &Symmetry::default(), context).map(|pool| {
+                let found = self.options.genetic.evolve(&pool, self.options.scoring.seed, share, false, context);
+                (findings.best, findings.scored, findings.overall.finished) = (found.best, found.scored, found.finished);
+            }),
+        };
         Ok(findings)
     }
 
@@ -221,11 +222,7 @@ impl<'a> Problem<'a> {
         self.compiled.get_or_init(compile).as_ref().map_err(Error::clone)
     }
 
-    fn plan(&self, context: &Context) -> Result<&Plan, Error> {
-        let compiled = self.compiled()?;
-        if let Some(plan) = self.plan.get() {
-            return Ok(plan);
-        }
+    fn exhaustive(&self, compiled: &Compiled) -> &Exhaustive {
         let is_hidden = |&species: &usize| {
             compiled.panels.iter().all(|panel| {
                 panel.fixed[species].known() & panel.cases == 0
@@ -235,12 +232,10 @@ impl<'a> Problem<'a> {
                         .all(|readout| readout.species != species || readout.measured == 0)
             })
         };
-        let symmetry = Symmetry::new(
-            &compiled.rules,
-            &self.space.regulators(),
-            (0..compiled.rules.len()).filter(is_hidden),
-        );
-        let plan = Plan::new(self, compiled, symmetry, context);
-        Ok(self.plan.get_or_init(|| plan))
+        self.exhaustive.get_or_init(|| {
+            let hidden = (0..compiled.rules.len()).filter(is_hidden);
+            let symmetry = Symmetry::new(&compiled.rules, &self.space.regulators(), hidden);
+            Exhaustive::new(symmetry, self.relevant_size, self.options.scoring.seed)
+        })
     }
 }

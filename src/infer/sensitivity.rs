@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Error;
 use crate::model::feedback::{Condition, Conditions, Model, Rule};
 use crate::model::{Regulator, Species};
-use crate::simulate::feedback::{self, Assay, Repertoire, Scoring, p_score};
+use crate::simulate::feedback::{self, Assay, Bench, Repertoire, Scoring, p_score};
 use crate::{Context, Outcome};
 
 /// One change to a model.
@@ -82,7 +82,7 @@ pub fn sensitivity(
         scoring,
     )?;
     let panels = assay.panels(conditions);
-    let unchanged = assay.bench(context).cost(&panels, &vec![0; rules.len()])?;
+    let unchanged = Bench::new(&assay, context).cost(&panels, &vec![0; rules.len()])?;
 
     let total = trials.len();
     let effects = context.map(trials.into_iter().enumerate(), |(number, (species, change, choice))| {
@@ -91,7 +91,7 @@ pub fn sensitivity(
         let mut choices = vec![0; rules.len()];
         choices[species.index()] = choice as u32;
         let removed = (change == Change::Remove).then(|| assay.panels(&without(conditions, species)));
-        let cost = assay.bench(context).cost(removed.as_ref().unwrap_or(&panels), &choices).ok()?;
+        let cost = Bench::new(&assay, context).cost(removed.as_ref().unwrap_or(&panels), &choices).ok()?;
         let rule = if removed.is_some() {
             Some(Rule::Constant(false))
         } else {

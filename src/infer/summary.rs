@@ -59,7 +59,7 @@ impl Findings {
         let symmetry = Symmetry::new(&rules, &setting.space.regulators(), setting.mirrored.iter().copied());
         let best = if self.best.cost.is_some() { &self.best } else { &self.scouted };
         let exhaustive = setting.search == Search::Exhaustive;
-        let complete = exhaustive && self.finished && self.covered > 1.0 - 1e-6;
+        let complete = exhaustive && self.is_finished() && self.coverage().share > 1.0 - 1e-9;
         let count = best.networks();
 
         let mut listed = list(best, &rules, &symmetry, setting.max_models);
@@ -79,7 +79,7 @@ impl Findings {
             space: setting.space.size(),
             p_score: best.cost.map(|cost| p_score(cost, setting.measurements)),
             frequencies: frequencies(best, &rules, &symmetry),
-            covered: exhaustive.then_some(if complete { 1.0 } else { self.covered }),
+            covered: exhaustive.then_some(if complete { 1.0 } else { self.coverage().share }),
             scored: self.scored,
             rounds: setting.rounds,
             count,

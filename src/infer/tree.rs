@@ -13,7 +13,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::problem::Compiled;
-use crate::simulate::feedback::{Bench, Effort, Knowledge, Panel, Repertoire, Subject, UNCHOSEN, cases};
+use crate::simulate::feedback::{Bench, Bins, Effort, Knowledge, Panel, Repertoire, Subject, UNCHOSEN, cases};
 use crate::{Context, Stopped};
 
 /// A partly chosen network.
@@ -28,20 +28,29 @@ pub(super) struct Node {
     unsettled: Vec<u64>,
 }
 
+/// A case in which a glance left some level open.
+struct Doubt {
+    panel: usize,
+    case: usize,
+    /// What the glance proved of the cost, and how much more it suggested.
+    proved: u32,
+    suspected: u32,
+}
+
 /// Makes nodes, on one thread.
 pub(super) struct Grower<'a> {
     repertoire: &'a Repertoire,
     panels: &'a [Panel],
+    bins: Bins,
     context: &'a Context,
-    pub bench: Bench<'a>,
+    bench: Bench<'a>,
     /// How many nodes were made.
     pub nodes: u64,
-    /// Scratch: some cases for each species, and for each readout.
+    /// Scratch: some cases for each species, and for each panel and readout.
     reach: Vec<u64>,
     due: Vec<u64>,
     needed: FixedBitSet,
-    /// Values whose level a glance left open: the panel, case and readout, and the cost so far.
-    doubtful: Vec<(usize, usize, usize, u32)>,
+    doubts: Vec<Doubt>,
 }
 
 impl<'a> Grower<'a> {
@@ -49,7 +58,7 @@ impl<'a> Grower<'a> {
         let repertoire = &compiled.assay.repertoire;
         let (reach, needed) =
             (vec![0; repertoire.species() + 1], FixedBitSet::with_capacity(repertoire.species()));
-        let (bench, panels) = (compiled.assay.bench(context), &compiled.panels[..]);
+        let (bench, panels) = (Bench::new(&compiled.assay, context), &compiled.panels[..]);
         Self {
             repertoire,
             panels,
@@ -59,18 +68,12 @@ impl<'a> Grower<'a> {
             reach,
             due: Vec::new(),
             needed,
-            doubtful: Vec::new(),
+            doubts: Vec::new(), bins: compiled.assay.bins,
         }
     }
 
-    /// The node in which only the species without a choice have their rules.
-    pub fn root(
-        &mut self,
-        alleles: &[Vec<u32>],
-        has_choice: impl Fn(usize) -> bool,
-    ) -> Result<Node, Stopped> {
-        let choices: Vec<u32> =
-            (0..alleles.len()).map(|one| if has_choice(one) { UNCHOSEN } else { alleles[one][0] }).collect();
+    /// The node with `choices`, unless it costs more than `bound`.
+    pub fn plant(&mut self, choices: Vec<u32>, bound: u32) -> Result<Option<Node>, Stopped> {
         let knowledge = self.panels.iter().map(|panel| {
             let mut knowledge = Knowledge::default();
             knowledge.reset(self.repertoire, panel);
@@ -83,8 +86,7 @@ impl<'a> Grower<'a> {
             self.panels.iter().flat_map(|panel| &panel.readouts).map(|readout| readout.measured).collect();
         let mut root = Node { knowledge: knowledge.collect(), choices, cost: 0, unsettled };
         self.settle_decided(&mut root);
-        self.settle_closed(&mut root, u32::MAX)?;
-        Ok(root)
+        Ok((root.cost <= bound && self.settle_closed(&mut root, bound)?).then_some(root))
     }
 
     /// Makes `child` from `parent` by one more choice, and says whether it costs at most `bound`.
@@ -122,6 +124,11 @@ impl<'a> Grower<'a> {
         self.settle_closed(child, bound)
     }
 
+    /// The work done so far, in rounds on a block of replicates. A node costs about four for each panel.
+    pub fn work(&self) -> u64 {
+        4 * self.nodes * self.panels.len() as u64 + self.bench.rounds_run
+    }
+
     fn readouts(&self) -> usize {
         self.panels[0].readouts.len()
     }
@@ -143,40 +150,41 @@ impl<'a> Grower<'a> {
     /// Samples the values that no unchosen species can sway, unless the cost passes `bound` first.
     fn settle_closed(&mut self, node: &mut Node, bound: u32) -> Result<bool, Stopped> {
         let Node { choices, cost, knowledge, unsettled } = node;
-        let subject =
-            |number: usize| Subject { panel: &self.panels[number], choices, knowledge: &knowledge[number] };
-        self.doubtful.clear();
-        for (number, unsettled) in unsettled.chunks_mut(self.readouts()).enumerate() {
-            let subject = subject(number);
-            let readouts = &subject.panel.readouts;
-            mark_open(self.repertoire, subject, &mut self.reach);
-            self.due.clear();
+        let (width, bins) = (self.readouts(), self.bins);
+        let subject = |panel: usize| Subject { panel: &self.panels[panel], choices, knowledge: &knowledge[panel] };
+        self.doubts.clear();
+        self.due.clear();
+        for (panel, unsettled) in unsettled.chunks_mut(width).enumerate() {
+            let readouts = &self.panels[panel].readouts;
+            mark_open(self.repertoire, subject(panel), &mut self.reach);
             for (readout, unsettled) in readouts.iter().zip(unsettled) {
                 self.due.push(*unsettled & !self.reach[readout.species]);
                 *unsettled &= self.reach[readout.species];
             }
-            for case in cases(self.due.iter().fold(0, |all, due| all | due)) {
-                self.bench.glance(
-                    subject,
-                    case,
-                    |index| self.due[index],
-                    |index, reading| {
-                        let distance = reading.levels.distance(readouts[index].expected(case));
-                        *cost += distance;
-                        if !reading.levels.is_decided() {
-                            self.doubtful.push((number, case, index, distance));
-                        }
-                    },
-                )?;
+            let due = &self.due[panel * width..];
+            for case in cases(due.iter().fold(0, |all, due| all | due)) {
+                let (mut proved, mut estimated, mut sure) = (0, 0, true);
+                self.bench.measure(subject(panel), case, |index| due[index], Effort::Glance, |index, reading| {
+                    let expected = readouts[index].expected(case);
+                    proved += reading.levels.distance(expected);
+                    estimated += bins.distance(reading.value, expected);
+                    sure &= reading.levels.is_decided();
+                })?;
+                *cost += proved;
                 if *cost > bound {
                     return Ok(false);
                 }
+                self.doubts.extend((!sure).then_some(Doubt { panel, case, proved, suspected: estimated - proved }));
             }
         }
-        for &(number, case, index, counted) in &self.doubtful {
-            let reading = self.bench.confirm(subject(number), case, index, Effort::Confirm)?;
-            *cost =
-                *cost - counted + reading.levels.distance(self.panels[number].readouts[index].expected(case));
+        // Confirming is dear, so it starts where a cut is likeliest.
+        self.doubts.sort_by_key(|doubt| std::cmp::Reverse(doubt.suspected));
+        for &Doubt { panel, case, proved, .. } in &self.doubts {
+            let (readouts, due) = (&self.panels[panel].readouts, &self.due[panel * width..]);
+            *cost -= proved;
+            self.bench.measure(subject(panel), case, |index| due[index], Effort::Confirm, |index, reading| {
+                *cost += reading.levels.distance(readouts[index].expected(case));
+            })?;
             if *cost > bound {
                 return Ok(false);
             }

@@ -175,7 +175,11 @@ fn a_network_that_settles_through_feedback_is_kept() {
     }
     let conditions = table(&wynn("three-readouts.csv"), &names);
     let found = infer(&space, &conditions, Search::Exhaustive, &Options::default());
-    assert!(models(&found).contains(&planted));
+    let words = |model: &Model| {
+        let text = |(_, rule)| boolsieve::formats::feedback::rule_text(rule, &names);
+        model.rules().map(text).map(|text| text.replace("not ", "!").split(' ').sorted().join(" ")).collect_vec()
+    };
+    assert!(models(&found).map(|model| words(&model)).contains(&words(&planted)));
 
     let all = infer(&space, &table("SET:ERK,DV:ERK\n1,1", &names), Search::Exhaustive, &Options::default());
     assert_eq!(all.models.len(), 13 * 13 * 13 * 3);

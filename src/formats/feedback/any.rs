@@ -3,7 +3,7 @@
 use super::formula::statements;
 use super::{booleannet, boolnet, models};
 use crate::formats::table::decode;
-use crate::formats::{Error, networks};
+use crate::formats::{Error, networks, sbml};
 use crate::model::Family;
 use crate::model::feedback::{Ensemble, Model};
 
@@ -41,28 +41,33 @@ impl Models {
     }
 }
 
-/// Reads BooleanNet or BoolNet text, a table of rules, or a file of networks.
+/// Reads BooleanNet or BoolNet text, SBML-qual, a table of rules, or a file of networks.
 pub fn read_models(bytes: &[u8]) -> Result<Models, Error> {
+    if sbml::is_sbml(bytes) {
+        return sbml::read(bytes).map(Models::One);
+    }
     // What is not text can only be a spreadsheet.
     let Ok(text) = decode(bytes) else {
-        let clauses = networks::read(bytes).ok().filter(|family| !family.catalog.is_empty());
-        return clauses
-            .map_or_else(|| models::read(bytes).map(Models::Rules), |family| Ok(Models::Clauses(family)));
+        return match networks::read(bytes) {
+            Ok(family) if !family.catalog.is_empty() => Ok(Models::Clauses(family)),
+            _ => models::read(bytes).map(Models::Rules),
+        };
     };
     // A table may have a title above its header.
-    let head: Vec<&str> = statements(&text).take(5).filter_map(|(_, line)| line.split('#').next()).collect();
-    let first = head.first().copied().unwrap_or("");
-    let is_boolnet = boolnet::is_header(first) || first.matches(',').count() == 1;
-    if head.iter().any(|line| line.contains("<-")) {
-        networks::read(bytes).map(Models::Clauses)
-    } else if head.iter().any(|line| line.contains("p_score"))
-        || !is_boolnet && !first.contains('=') && first.contains(',')
-    {
-        models::read(bytes).map(Models::Rules)
-    } else if is_boolnet && !first.contains('=') {
-        boolnet::read(bytes).map(Models::One)
-    } else {
-        booleannet::read(bytes).map(Models::One)
+    let head: Vec<&str> = statements(&text).take(5).map(|(_, line)| line).collect();
+    let mentions = |word| head.iter().any(|line| line.contains(word));
+    let first = head.first().and_then(|line| line.split('#').next()).unwrap_or("");
+    if boolnet::is_header(first) {
+        return boolnet::read(bytes).map(Models::One);
+    }
+    let assigns = first.split(['"', ',', ';']).next().is_some_and(|start| start.contains('='));
+    match first.matches(',').count() {
+        _ if !assigns && mentions("<-") => networks::read(bytes).map(Models::Clauses),
+        commas if !assigns && (commas > 1 || mentions("p_score") || first.ends_with("networks")) => {
+            models::read(bytes).map(Models::Rules)
+        }
+        1 if !assigns => boolnet::read(bytes).map(Models::One),
+        _ => booleannet::read(bytes).map(Models::One),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::assay::Subject;
+use super::panel::Subject;
 use super::program::Program;
 use super::repertoire::Repertoire;
 

@@ -12,21 +12,20 @@ use crate::{Context, Stopped};
 /// Larger cones are only sampled.
 const MAX_SPECIES: usize = 8;
 
-/// How many blocks of replicates cost about as much as solving `cone`, if it can be solved.
-pub(super) fn price(repertoire: &Repertoire, cone: &Cone) -> Option<usize> {
-    (cone.len() <= MAX_SPECIES && !cone.is_random && repertoire.has_plain_starts)
-        .then(|| (1 << (cone.len() + cone.members.len())) / 64)
+/// How many blocks of replicates cost about as much as solving `cone`: `usize::MAX` if it cannot be solved.
+pub(super) fn price(repertoire: &Repertoire, cone: &Cone) -> usize {
+    let solvable = cone.len() <= MAX_SPECIES && !cone.is_random && repertoire.has_plain_starts;
+    if solvable { (1 << (cone.len() + cone.members.len())) / 32 } else { usize::MAX }
 }
 
-/// The probability that `readout` is on after `rounds` rounds in random order.
+/// Each species of `cone`, with the probability that it is on after `rounds` rounds in random order.
 pub(super) fn solve(
     repertoire: &Repertoire,
     (panel, case): (&Panel, usize),
     cone: &Cone,
-    readout: usize,
     rounds: usize,
     context: &Context,
-) -> Result<f64, Stopped> {
+) -> Result<Vec<(usize, f64)>, Stopped> {
     let species: Vec<usize> = cone.species().collect();
     let is_on = |state: usize, wanted: usize| match species.iter().position(|&other| other == wanted) {
         Some(bit) => state >> bit & 1 == 1,
@@ -70,11 +69,7 @@ pub(super) fn solve(
         }
         now.copy_from_slice(after);
     }
-    let on = now
-        .iter()
-        .enumerate()
-        .filter(|&(state, _)| is_on(state, readout))
-        .fold(0.0, |sum, (_, mass)| sum + mass);
+    let on = |one| (0..states).filter(|&state| is_on(state, one)).fold(0.0, |sum, state| sum + now[state]);
     // Rounding errors must not carry a value such as 2/5 across the edge of its bin.
-    Ok((on * 1e10).round() / 1e10)
+    Ok(species.iter().map(|&one| (one, (on(one) * 1e10).round() / 1e10)).collect())
 }

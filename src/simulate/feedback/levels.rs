@@ -91,6 +91,17 @@ impl Bins {
         }
     }
 
+    /// Whether a value at level 0 or 4 stays so far from the middle that it cannot agree half the
+    /// time with one at the other end: each is within 0.25 of its end.
+    pub(crate) fn has_narrow_ends(&self) -> bool {
+        self.0[0] <= 0.25 && self.0[3] >= 0.75
+    }
+
+    /// How many levels `value` is from `expected`.
+    pub(crate) fn distance(&self, value: f64, expected: Level) -> u32 {
+        self.level(value).0.abs_diff(expected.0).into()
+    }
+
     /// The level of `value`.
     pub fn level(&self, value: f64) -> Level {
         let [a, b, c, d] = self.0;

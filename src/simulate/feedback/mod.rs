@@ -5,6 +5,7 @@
 //! [`score`] compares them with expected ones, in five levels.
 
 mod assay;
+mod bench;
 mod cone;
 mod draws;
 mod exact;
@@ -18,11 +19,12 @@ mod score;
 mod simulation;
 mod spreading;
 
-pub(crate) use assay::{Assay, Bench, Effort, Subject};
+pub(crate) use assay::Assay;
+pub(crate) use bench::{Bench, Effort};
 pub use assay::{Evidence, Reading, Scoring};
 pub use draws::Updates;
 pub use levels::{Bins, Level, Levels};
-pub(crate) use panel::{Knowledge, Panel, cases};
+pub(crate) use panel::{Knowledge, Panel, Subject, cases};
 pub(crate) use repertoire::{Repertoire, UNCHOSEN};
 pub(crate) use score::p_score;
 pub use score::{Comparison, Score, score};

@@ -31,6 +31,11 @@ impl Readout {
         Level::new(self.above.iter().filter(|&above| above >> case & 1 == 1).count())
     }
 
+    /// Where it is expected at level 4, and at level 0.
+    fn extremes(&self) -> Truth {
+        Truth { on: self.above[3], off: self.measured & !self.above[0] }
+    }
+
     /// By how many levels in all `truth` misses what is expected, in the measured `cases`.
     pub fn cost(&self, truth: Truth, cases: u64) -> u32 {
         self.above.iter().map(|above| ((truth.on & !above | truth.off & above) & cases).count_ones()).sum()
@@ -95,6 +100,34 @@ impl Panel {
         });
         panels.collect()
     }
+
+    /// Whether, in some case, one regulator at its expected extreme would force this rule of
+    /// `target` to the opposite of its own expected extreme.
+    ///
+    /// The regulator goes first in half of the last rounds, so if it ends on in over 80% of the
+    /// replicates, the target is forced in over 30%, and cannot be below 20%. Whatever the other
+    /// rules are, one of the two values is missed. Two regulators both go first too seldom to say that.
+    pub fn refutes(&self, repertoire: &Repertoire, target: usize, choice: u32) -> bool {
+        let extremes = |species| self.readouts.iter().find(|one| one.species == species).map_or(Truth::UNKNOWN, Readout::extremes);
+        let Some(program) = repertoire.program(target, choice) else { return false };
+        let (expected, mut stack) = (extremes(target), Vec::new());
+        program.operands().map(|wire| repertoire.sources[wire]).filter(|&source| source != target).any(|regulator| {
+            let assumed = self.fixed[regulator].or_else(extremes(regulator));
+            let forced = program.run(&mut stack, |wire| match repertoire.sources[wire] {
+                source if source == regulator => assumed,
+                source => self.fixed[source],
+            });
+            (forced.on & expected.off | forced.off & expected.on) & !self.fixed[target].known() != 0
+        })
+    }
+}
+
+/// A network under a panel of conditions.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub panel: &'a Panel,
+    pub choices: &'a [u32],
+    pub knowledge: &'a Knowledge,
 }
 
 /// What is known of a network, which may be only partly chosen, under one panel.

@@ -1,7 +1,8 @@
 //! The p-score: how far a network's levels are from the expected ones, on average.
 
 use super::Error;
-use super::assay::{Assay, Bench, Effort, Reading, Scoring};
+use super::assay::{Assay, Reading, Scoring};
+use super::bench::{Bench, Effort};
 use super::levels::Level;
 use super::panel::Panel;
 use super::repertoire::Repertoire;
@@ -62,7 +63,7 @@ pub fn score(
         let (panel, case) = (&panels[condition / 64], condition % 64);
         let mut row = vec![None; panel.readouts.len()];
         let wanted = |index: usize| panel.readouts[index].measured & 1 << case;
-        assay.bench(context).read(panel, &choices, wanted, Effort::Report, |_, index, reading| {
+        Bench::new(&assay, context).read(panel, &choices, wanted, Effort::Report, |_, index, reading| {
             let (species, expected) = (conditions.readouts[index], panel.readouts[index].expected(case));
             row[index] = Some(Comparison { condition, species, expected, reading });
         })?;

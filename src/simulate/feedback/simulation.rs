@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::assay::Subject;
 use super::cone::Cone;
 use super::draws::{Draws, Scratch, Updates};
 use super::lanes::{LANES, Lanes};
 use super::levels::Bins;
-use super::panel::{Knowledge, Panel};
+use super::panel::{Knowledge, Panel, Subject};
 use super::repertoire::Repertoire;
 use super::rounds::Block;
 use super::{Error, MAX_REPLICATES, MAX_ROUNDS, default_rounds, within};
