@@ -143,7 +143,7 @@ impl<'a> Bench<'a> {
             self.cone.trace(repertoire, subject, case, [probe.species].into_iter());
             if *probe.price.insert(exact::price(repertoire, &self.cone)) < budget {
                 // The solution serves every probe in the cone.
-                for (species, value) in exact::solve(repertoire, (subject.panel, case), &self.cone, *rounds, self.context)? {
+                for (species, value) in exact::solve(repertoire, (&subject.knowledge.truths, case), &self.cone, *rounds, self.context)? {
                     let solved = self.probes.extract_if(.., |probe| probe.species == species);
                     solved.for_each(|probe| visit(probe.index, self.assay.certain(value, Evidence::Exact)));
                 }
@@ -158,9 +158,16 @@ impl<'a> Bench<'a> {
         let Assay { repertoire, draws, rounds, .. } = self.assay;
         self.cone.trace(repertoire, subject, case, self.probes.iter().map(|probe| probe.species));
         for number in blocks {
+            if number % 64 == 63 {
+self.context.check()?;
+}
             let mut stream = draws.block(number, &mut self.scratch);
             self.block.start(repertoire, subject.panel, case, stream.starts());
-            for _ in 0..*rounds {
+            if self.cone.is_forgetful {
+                self.rounds_run += 1;
+                self.block.conclude(repertoire, &self.cone, &subject.knowledge.truths, case);
+            }
+            for _ in 0..if self.cone.is_forgetful { 0 } else { *rounds } {
                 self.rounds_run += 1;
                 if self.rounds_run.is_multiple_of(256) {
                     self.context.check()?;

@@ -1,4 +1,8 @@
 //! The part of a network that can sway some readouts in one condition.
+//!
+//! A species that spreading decides still starts at random, and on its way to its value it can
+//! trip a switch for good. So it belongs to the cone, with all that can sway it, unless the
+//! undecided species have no feedback: then they forget the past, and only final values matter.
 
 use std::ops::Range;
 
@@ -26,21 +30,31 @@ pub(super) struct Cone<'a> {
     pub idle: Vec<usize>,
     /// Whether a rule among them tosses a coin.
     pub is_random: bool,
+    /// Whether it has no feedback, and leaves out the decided species.
+    pub is_forgetful: bool,
     positions: Vec<usize>,
     path: Vec<(usize, Range<usize>)>,
     back_wires: Vec<(usize, usize)>,
 }
 
 impl<'a> Cone<'a> {
-    /// Becomes the cone of `readouts` in `case`.
-    pub fn trace(
-        &mut self,
-        repertoire: &'a Repertoire,
-        subject: Subject,
-        case: usize,
-        readouts: impl Iterator<Item = usize>,
-    ) {
-        let Self { members, idle, is_random, positions, path, back_wires } = self;
+    /// Becomes the smallest cone that gives the final values of `readouts` in `case`.
+    pub fn trace(&mut self, repertoire: &'a Repertoire, subject: Subject, case: usize, readouts: impl Iterator<Item = usize> + Clone) {
+        if !(subject.panel.spreads && self.search(repertoire, subject, case, readouts.clone(), true)) {
+            self.trace_all(repertoire, subject, case, readouts);
+        }
+    }
+
+    /// Becomes the cone that gives the values of `readouts` in every round.
+    pub fn trace_all(&mut self, repertoire: &'a Repertoire, subject: Subject, case: usize, readouts: impl Iterator<Item = usize>) {
+        self.search(repertoire, subject, case, readouts, false);
+    }
+
+    /// Goes upstream depth first. A `forgetful` search fails at the first cycle or coin.
+    fn search(&mut self, repertoire: &'a Repertoire, subject: Subject, case: usize, readouts: impl Iterator<Item = usize>, forgetful: bool) -> bool {
+        let Self { members, idle, is_random, is_forgetful, positions, path, back_wires } = self;
+        *is_forgetful = forgetful;
+        path.clear();
         members.clear();
         idle.clear();
         *is_random = false;
@@ -64,6 +78,8 @@ impl<'a> Cone<'a> {
                 };
                 let source = repertoire.sources[wire];
                 match positions.get(source) {
+                    _ if forgetful && subject.knowledge.truths[source].get(case).is_some() => {}
+                    None | Some(&ENTERED) if forgetful => return false,
                     None => *is_random = true,
                     Some(&OUTSIDE) => {
                         positions[source] = ENTERED;
@@ -78,6 +94,7 @@ impl<'a> Cone<'a> {
             let earliest = &mut members[positions[source]].feeds_back_to;
             *earliest = positions[target].min(*earliest);
         }
+        true
     }
 
     /// Its species: the members, then the idle ones.

@@ -5,7 +5,8 @@
 //! k species takes 4ᵏ k steps a round, where listing the orders would take 2ᵏ k! k.
 
 use super::cone::Cone;
-use super::panel::{Panel, cases};
+use super::panel::cases;
+use super::spreading::Truth;
 use super::repertoire::Repertoire;
 use crate::{Context, Stopped};
 
@@ -15,13 +16,13 @@ const MAX_SPECIES: usize = 8;
 /// How many blocks of replicates cost about as much as solving `cone`: `usize::MAX` if it cannot be solved.
 pub(super) fn price(repertoire: &Repertoire, cone: &Cone) -> usize {
     let solvable = cone.len() <= MAX_SPECIES && !cone.is_random && repertoire.has_plain_starts;
-    if solvable { (1 << (cone.len() + cone.members.len())) / 32 } else { usize::MAX }
+    if solvable { (1 << (cone.len() + cone.members.len())) / 4 + 8 } else { usize::MAX }
 }
 
 /// Each species of `cone`, with the probability that it is on after `rounds` rounds in random order.
 pub(super) fn solve(
     repertoire: &Repertoire,
-    (panel, case): (&Panel, usize),
+    (truths, case): (&[Truth], usize),
     cone: &Cone,
     rounds: usize,
     context: &Context,
@@ -29,7 +30,7 @@ pub(super) fn solve(
     let species: Vec<usize> = cone.species().collect();
     let is_on = |state: usize, wanted: usize| match species.iter().position(|&other| other == wanted) {
         Some(bit) => state >> bit & 1 == 1,
-        None => panel.fixed[wanted].on >> case & 1 == 1,
+        None => truths[wanted].get(case) == Some(true),
     };
     let (states, subsets) = (1 << species.len(), 1 << cone.members.len());
     let successors: Vec<Vec<usize>> = (cone.members.iter().enumerate())

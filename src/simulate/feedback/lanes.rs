@@ -31,6 +31,7 @@ macro_rules! each_word {
 impl Lanes {
     pub const OFF: Self = Self([0; 8]);
 
+    #[inline(always)]
     pub fn all(value: bool) -> Self {
         if value { Self::ON } else { Self::OFF }
     }

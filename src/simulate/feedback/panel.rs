@@ -55,7 +55,7 @@ pub(crate) struct Panel {
     /// place is the phantom's.
     pub fixed: Vec<Truth>,
     /// Whether there are enough rounds for all that spreading decides to come true.
-    spreads: bool,
+    pub(super) spreads: bool,
 }
 
 impl Panel {

@@ -12,6 +12,7 @@ use super::lanes::Lanes;
 use super::panel::Panel;
 use super::program::Logic;
 use super::repertoire::Repertoire;
+use super::spreading::Truth;
 
 #[derive(Clone, Copy)]
 struct Value {
@@ -29,10 +30,7 @@ pub(super) struct Block {
 impl Block {
     /// Sets the start values of `case`, from the coins that were drawn for them.
     pub fn start(&mut self, repertoire: &Repertoire, panel: &Panel, case: usize, coins: &[Lanes]) {
-        let held = |species: usize| {
-            let truth = panel.held[species];
-            (truth.known() >> case & 1 == 1).then_some(truth.on >> case & 1 == 1)
-        };
+        let held = |species: usize| panel.held[species].get(case);
         let steady = |lanes| Value { old: lanes, new: lanes };
         let count = repertoire.species();
         self.values.clear();
@@ -54,10 +52,27 @@ impl Block {
         self.values[species].old
     }
 
+    /// Takes a forgetful `cone` straight to its final values, given what spreading decides.
+    pub fn conclude(&mut self, repertoire: &Repertoire, cone: &Cone, truths: &[Truth], case: usize) {
+        conclude(&cone.members, &repertoire.sources, (truths, case), &mut self.values, &mut self.stack);
+    }
+
     /// Runs one round on `cone`. False means that no later round can change anything.
     pub fn advance(&mut self, repertoire: &Repertoire, cone: &Cone, firsts: &[Lanes]) -> bool {
         advance(&cone.members, &repertoire.sources, firsts, &mut self.values, &mut self.stack)
             || cone.is_random
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn conclude(members: &[Member], sources: &[usize], decided: (&[Truth], usize), values: &mut [Value], stack: &mut Vec<Lanes>) {
+    let (truths, case) = decided;
+    for member in members {
+        values[member.species].old = member.program.run(
+            stack,
+            #[inline(always)]
+            |wire| truths[sources[wire]].get(case).map_or(values[sources[wire]].old, Lanes::all),
+        );
     }
 }
 

@@ -150,13 +150,10 @@ impl Simulation<'_> {
             knowledge.spread(repertoire, panel, &choices);
         }
         repertoire.regulated.iter().for_each(|&target| knowledge.connect(repertoire, panel, target, 0));
-        let decided = |one: usize| {
-            let truth = knowledge.truths[one];
-            (truth.known() >> case & 1 == 1).then(|| Lanes::all(truth.on >> case & 1 == 1))
-        };
+        let decided = |one: usize| knowledge.truths[one].get(case).map(Lanes::all);
         let mut cone = Cone::default();
         let subject = Subject { panel, choices: &choices, knowledge: &knowledge };
-        cone.trace(repertoire, subject, case, (0..species).filter(|&one| decided(one).is_none()));
+        cone.trace_all(repertoire, subject, case, (0..species).filter(|&one| decided(one).is_none()));
 
         let (mut block, mut scratch, mut counts) = (Block::default(), Scratch::default(), Counts::default());
         for number in blocks {

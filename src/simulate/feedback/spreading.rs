@@ -34,6 +34,12 @@ impl Truth {
         self.on | self.off
     }
 
+    /// Its value in one case, if that is known.
+    #[inline]
+    pub fn get(self, case: usize) -> Option<bool> {
+        (self.known() >> case & 1 == 1).then_some(self.on >> case & 1 == 1)
+    }
+
     /// This where it is known, and `other` elsewhere.
     #[must_use]
     pub fn or_else(self, other: Self) -> Self {

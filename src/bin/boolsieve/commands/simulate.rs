@@ -6,7 +6,7 @@ use anyhow::Result;
 use boolsieve::formats::feedback::{conditions, results};
 use boolsieve::model::Names;
 use boolsieve::model::feedback::{Condition, Conditions};
-use boolsieve::simulate::feedback::{Course, Sampling, Scoring, Updates, default_rounds, simulate};
+use boolsieve::simulate::feedback::{Course, Evidence, score, Sampling, Scoring, Updates, default_rounds, simulate};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -96,7 +96,14 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             expected: readouts.iter().map(|species| Some(course.values[species.index()])).collect(),
             ..table.rows[course.condition].clone()
         };
-        let data = Conditions { rows: courses.iter().map(measured).collect(), readouts };
+        let mut data = Conditions { rows: courses.iter().map(measured).collect(), readouts };
+        if args.replicates.is_none() && updates == Updates::Asynchronous && outcome.is_proved() {
+            // Any sample can put a value on the wrong side of an edge, where scoring finds the exact one.
+            let scoring = Scoring { rounds: Some(rounds), seed: args.seed, ..Scoring::default() };
+            let readings = score(&model, &data, &scoring, &session.context)?.comparisons;
+            let values = data.rows.iter_mut().flat_map(|row| &mut row.expected).zip(readings);
+            values.filter(|(_, one)| one.reading.evidence == Evidence::Exact).for_each(|(value, one)| *value = Some(one.reading.value));
+        }
         output.write("simulation.csv", |out| conditions::write(out, &data, names))?;
     } else {
         output.write("simulation.csv", |out| results::write_simulation(out, courses, &table, names))?;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use boolsieve::design::{Design, NoDesign};
+use anyhow::{Result, anyhow, bail};
+use boolsieve::design::{Design, Error, NoDesign};
 use boolsieve::formats::experiments::designs;
 use boolsieve::infer::Behaviors;
 use boolsieve::model::Species;
@@ -37,7 +37,13 @@ pub fn design(
         );
     }
     let (behaviors, mut summary) = group(session, paths, dynamics, hold)?;
-    let outcome = behaviors.design(&flags.options(), &session.context)?;
+    let outcome = behaviors.design(&flags.options(), &session.context).map_err(|error| match error {
+        Error::TooManyBehaviors(count) => anyhow!(
+            "{count} behaviours are too many to design for; list fewer models with `infer --max-models 1000`, \
+             which spreads them over all that fit, or lower --hold"
+        ),
+        other => other.into(),
+    })?;
     let (found, candidates, names) =
         (outcome.value(), &behaviors.candidates, behaviors.representatives.names());
 
