@@ -61,7 +61,14 @@ impl Exhaustive {
     pub fn new(symmetry: Symmetry, networks: f64, seed: u64) -> Self {
         let (population, generations) = if networks <= SMALL_SPACE { (40, 10) } else { (400, 100) };
         let scout = Genetic { population, generations, runs: 1, ..Genetic::default() };
-        Self { symmetry, scout, seed, perfect: OnceLock::new(), scouted: Mutex::default(), imperfect: OnceLock::new() }
+        Self {
+            symmetry,
+            scout,
+            seed,
+            perfect: OnceLock::new(),
+            scouted: Mutex::default(),
+            imperfect: OnceLock::new(),
+        }
     }
 
     fn perfect(&self, compiled: &Compiled, context: &Context) -> Result<&Plan, Stopped> {
@@ -100,7 +107,13 @@ impl Exhaustive {
     }
 
     /// Searches `share` of the tree, into `findings`.
-    pub fn search(&self, compiled: &Compiled, share: Share, findings: &mut Findings, context: &Context) -> Result<(), Stopped> {
+    pub fn search(
+        &self,
+        compiled: &Compiled,
+        share: Share,
+        findings: &mut Findings,
+        context: &Context,
+    ) -> Result<(), Stopped> {
         let room = findings.setting.max_models;
         let perfect = self.perfect(compiled, context)?;
         if perfect.estimate_work(compiled, context)? > AFFORDABLE_WORK / 100.0 {
@@ -114,7 +127,11 @@ impl Exhaustive {
         }
         // From here on, a perfect network can only be one that another share finds in its first pass.
         let plan = self.imperfect(compiled, context)?;
-        let second = if plan.bound == 0 { Pass::default() } else { self.pass(compiled, plan, (share, Aim::UntilPerfect), room, context) };
+        let second = if plan.bound == 0 {
+            Pass::default()
+        } else {
+            self.pass(compiled, plan, (share, Aim::UntilPerfect), room, context)
+        };
         findings.scored += second.nodes;
         if plan.bound == 0 || second.best.cost == Some(0) {
             findings.overall.finished = true;
@@ -124,7 +141,14 @@ impl Exhaustive {
         Ok(())
     }
 
-    fn pass(&self, compiled: &Compiled, plan: &Plan, (share, aim): (Share, Aim), room: usize, context: &Context) -> Pass {
+    fn pass(
+        &self,
+        compiled: &Compiled,
+        plan: &Plan,
+        (share, aim): (Share, Aim),
+        room: usize,
+        context: &Context,
+    ) -> Pass {
         let (mut grower, mut pass) = (Grower::new(compiled, context), Pass::default());
         let Ok(subtrees) = plan.subtrees(&mut grower) else { return pass };
         if share.is_first() {
@@ -137,15 +161,31 @@ impl Exhaustive {
         let (total, lowest, progress) = (subtrees.len(), AtomicU32::new(u32::MAX), Mutex::new((pass, 0)));
         context.map(subtrees, |(node, share)| {
             let (grower, best) = (Grower::new(compiled, context), Best::default());
-            let mut descent = Descent { compiled, symmetry: &self.symmetry, plan, aim, room, lowest: &lowest, grower, best };
+            let mut descent = Descent {
+                compiled,
+                symmetry: &self.symmetry,
+                plan,
+                aim,
+                room,
+                lowest: &lowest,
+                grower,
+                best,
+            };
             let mut path = vec![Node::default(); plan.order.len()];
-            let result = context.check().map_err(|Stopped| 1.0).and_then(|()| descent.descend(&node, &mut path));
+            let result =
+                context.check().map_err(|Stopped| 1.0).and_then(|()| descent.descend(&node, &mut path));
             let (pass, done) = &mut *progress.lock().expect("no task panics");
             pass.best.absorb(descent.best, room);
             pass.nodes += descent.grower.nodes;
-            pass.coverage.add(Coverage { share: share * (1.0 - result.err().unwrap_or(0.0)), finished: result.is_ok() });
+            pass.coverage.add(Coverage {
+                share: share * (1.0 - result.err().unwrap_or(0.0)),
+                finished: result.is_ok(),
+            });
             *done += 1;
-            context.report("searching", format_args!("{done} of {total} parts done, {} best networks", pass.best.networks()));
+            context.report(
+                "searching",
+                format_args!("{done} of {total} parts done, {} best networks", pass.best.networks()),
+            );
         });
         progress.into_inner().expect("no task panics").0
     }
@@ -181,7 +221,9 @@ impl Descent<'_> {
                 0 if self.aim == Aim::UntilPerfect => Err(Stopped),
                 lowest => self.grower.grow(node, (species, choice), child, lowest.min(self.plan.bound)),
             };
-            let searched = grown.map_err(|Stopped| 1.0).and_then(|within| if within { self.descend(child, path) } else { Ok(()) });
+            let searched = grown
+                .map_err(|Stopped| 1.0)
+                .and_then(|within| if within { self.descend(child, path) } else { Ok(()) });
             if let Err(left) = searched {
                 return Err(left * fraction + branches.map(|(_, fraction)| fraction).sum::<f64>());
             }

@@ -5,11 +5,12 @@
 //! those with the lowest hashes are kept. That is a sample from all over the space, and it is the
 //! same however the search was split.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use num_bigint::BigUint;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::space::{Rules, Space};
@@ -65,7 +66,7 @@ pub(super) struct Best {
     pub cost: Option<u32>,
     pub kept: BTreeSet<Cube>,
     /// For each species, how many networks are in the cubes with each choice.
-    pub tally: Vec<BTreeMap<u32, Count>>,
+    pub tally: Vec<FxHashMap<u32, Count>>,
 }
 
 impl Best {
@@ -79,18 +80,23 @@ impl Best {
 
     /// Adds a cube, unless it is kept already, and keeps at most `room`.
     pub fn add(&mut self, cost: u32, choices: &[u32], rules: &Rules, symmetry: &Symmetry, room: usize) {
-        let Some(cube) = self.admits(cost).then(|| Cube::new(choices)).filter(|cube| !self.kept.contains(cube)) else { return };
-        let size: BigUint = cube.radices(rules, symmetry).product();
-        self.tally.resize_with(choices.len(), BTreeMap::new);
+        if !self.admits(cost) {
+            return;
+        }
+        let cube = Cube::new(choices);
+        let size: BigUint = cube.radices(rules, symmetry).filter(|&radix| radix > 1).product();
+        if !self.kept.insert(cube) {
+            return;
+        }
+        self.tally.resize_with(choices.len(), FxHashMap::default);
         self.tally
             .iter_mut()
             .zip(choices)
             .for_each(|(tally, &choice)| tally.entry(choice).or_default().0 += &size);
-        self.keep([cube], room);
+        self.trim(room);
     }
 
-    fn keep(&mut self, cubes: impl IntoIterator<Item = Cube>, room: usize) {
-        self.kept.extend(cubes);
+    fn trim(&mut self, room: usize) {
         while self.kept.len() > room {
             self.kept.pop_last();
         }
@@ -99,17 +105,18 @@ impl Best {
     /// Adds the cubes of another part of the space.
     pub fn absorb(&mut self, other: Self, room: usize) {
         if other.cost.is_some_and(|cost| self.admits(cost)) {
-            self.tally.resize_with(other.tally.len(), BTreeMap::new);
+            self.tally.resize_with(other.tally.len(), FxHashMap::default);
             for (tally, more) in self.tally.iter_mut().zip(other.tally) {
                 more.into_iter().for_each(|(choice, count)| tally.entry(choice).or_default().0 += count.0);
             }
-            self.keep(other.kept, room);
+            self.kept.extend(other.kept);
+self.trim(room);
         }
     }
 
     /// How many networks the cubes stand for.
     pub fn networks(&self) -> BigUint {
-        self.tally.iter().take(1).flat_map(BTreeMap::values).map(|count| &count.0).sum()
+        self.tally.iter().take(1).flat_map(FxHashMap::values).map(|count| &count.0).sum()
     }
 }
 

@@ -10,10 +10,11 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use indexmap::IndexMap;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 use super::findings::Best;
 use super::problem::Compiled;
@@ -21,7 +22,7 @@ use super::sieve::{self, Alleles};
 use super::symmetry::Symmetry;
 use super::tree::Grower;
 use super::{Error, Share};
-use crate::simulate::feedback::{Bench, Effort};
+use crate::simulate::feedback::Bench;
 use crate::{Context, Stopped};
 
 pub(super) const MAX_NETWORKS: usize = 50_000_000;
@@ -86,7 +87,8 @@ pub(super) struct Evolution {
     pub best: Best,
     pub scored: u64,
     pub finished: bool,
-    met: FxHashMap<Box<[u32]>, Record>,
+    /// Every network so far. A population is a list of positions in it.
+    met: IndexMap<Box<[u32]>, Record, FxBuildHasher>,
 }
 
 impl Genetic {
@@ -108,7 +110,7 @@ impl Genetic {
         context: &Context,
     ) -> Evolution {
         let mut evolution =
-            Evolution { best: Best::default(), scored: 0, finished: true, met: FxHashMap::default() };
+            Evolution { best: Best::default(), scored: 0, finished: true, met: IndexMap::default() };
         let streams = std::iter::successors(Some(Xoshiro256PlusPlus::seed_from_u64(seed)), |previous| {
             let mut next = previous.clone();
             next.jump();
@@ -118,16 +120,12 @@ impl Genetic {
             let mut breeder = Breeder { settings: self, pool, random };
             let mut population = Vec::new();
             for generation in 1..=self.generations {
-                let mut unscored = Vec::new();
-                let children: Vec<_> = (0..self.population)
-                    .map(|_| breeder.child(&population, run, &mut evolution, &mut unscored))
-                    .collect();
-                evolution.finished = evolution.score(&unscored, pool, context).is_ok();
+                let known = evolution.met.len();
+                population = (0..self.population).map(|_| breeder.child(&population, run, &mut evolution)).collect();
+                evolution.finished = evolution.score(known, pool, context).is_ok();
                 if !evolution.finished || scouting && evolution.best.cost == Some(0) {
                     return evolution;
                 }
-                population =
-                    children.into_iter().map(|child| (evolution.met[&child].fitness, child)).collect();
                 let best = evolution.best.kept.len();
                 context.report(
                     "evolving",
@@ -146,20 +144,12 @@ struct Breeder<'a> {
 }
 
 impl Breeder<'_> {
-    /// A child of `parents`, or a random network if there are none. A new one joins `unscored`.
-    fn child(
-        &mut self,
-        parents: &[(u32, Box<[u32]>)],
-        run: usize,
-        evolution: &mut Evolution,
-        unscored: &mut Vec<Box<[u32]>>,
-    ) -> Box<[u32]> {
-        let mut child: Box<[u32]> = match (self.select(parents), self.select(parents)) {
-            (Some(mother), Some(father)) => mother
-                .iter()
-                .zip(father)
-                .map(|(&hers, &his)| if self.random.random() { hers } else { his })
-                .collect(),
+    /// A child of `parents`, or a random network if there are none.
+    fn child(&mut self, parents: &[usize], run: usize, evolution: &mut Evolution) -> usize {
+        let mut child: Box<[u32]> = match (self.select(parents, evolution), self.select(parents, evolution)) {
+            (Some(mother), Some(father)) => {
+                mother.iter().zip(father).map(|(&hers, &his)| [hers, his][usize::from(self.random.random::<bool>())]).collect()
+            }
             _ => (0..self.pool.alleles.len()).map(|species| self.allele(species)).collect(),
         };
         if self.random.random_bool(self.settings.mutation) {
@@ -172,17 +162,15 @@ impl Breeder<'_> {
             }
             self.mutate(&mut child);
         }
-        let record = evolution.met.entry(child.clone()).or_insert_with(|| {
-            unscored.push(child.clone());
-            Record { run, fitness: 0 }
-        });
-        record.run = run;
-        child
+        let entry = evolution.met.entry(child);
+        let position = entry.index();
+        entry.or_insert(Record { run, fitness: 0 }).run = run;
+        position
     }
 
-    fn select<'a>(&mut self, parents: &'a [(u32, Box<[u32]>)]) -> Option<&'a [u32]> {
+    fn select<'a>(&mut self, parents: &[usize], evolution: &'a Evolution) -> Option<&'a [u32]> {
         let rivals = (0..self.settings.tournament).filter_map(|_| parents.choose(&mut self.random));
-        rivals.min_by_key(|(fitness, _)| fitness).map(|(_, genome)| &**genome)
+        rivals.min_by_key(|&&rival| evolution.met[rival].fitness).map(|&winner| evolution.genome(winner))
     }
 
     fn allele(&mut self, species: usize) -> u32 {
@@ -202,41 +190,43 @@ impl Breeder<'_> {
     }
 }
 
-/// What a glance shows of a network's cost.
-struct Glance {
-    estimate: u32,
-    least: u32,
-    is_sure: bool,
-}
-
 impl Evolution {
-    fn score(&mut self, networks: &[Box<[u32]>], pool: &Pool, context: &Context) -> Result<(), Stopped> {
+    fn genome(&self, position: usize) -> &[u32] {
+        self.met.get_index(position).expect("a network that was met").0
+    }
+
+    /// Scores the networks from position `first` on.
+    fn score(&mut self, first: usize, pool: &Pool, context: &Context) -> Result<(), Stopped> {
         let Pool { compiled, symmetry, .. } = pool;
         context.check()?;
-        let batches = networks.chunks(networks.len().div_ceil(4 * context.threads()).max(1));
-        let glances = context.map(batches, |batch| {
+        let (end, size) = (self.met.len(), (self.met.len() - first).div_ceil(4 * context.threads()).clamp(1, 1024));
+        let glances = context.map((first..end).step_by(size), |start| {
+            context.check()?;
             let mut bench = Bench::new(&compiled.assay, context);
-            batch.iter().map(|network| glance(&mut bench, compiled, network)).collect::<Vec<_>>()
+            let glance = |position| bench.glance_at_all(&compiled.panels, self.genome(position));
+            (start..end.min(start + size)).map(glance).collect::<Result<Vec<_>, Stopped>>()
         });
         let mut hopeful = Vec::new();
-        for (network, glance) in networks.iter().zip(glances.into_iter().flatten()) {
-            let Glance { estimate, least, is_sure } = glance?;
+        let done = glances.iter().map_while(|batch| batch.as_ref().ok()).flatten();
+        for (((network, record), glance), position) in self.met[first..].iter_mut().zip(done).zip(first..) {
             self.scored += 1;
-            self.met.get_mut(network).expect("it was recorded when it was bred").fitness = estimate;
-            if is_sure {
-                self.best.add(least, network, &compiled.rules, symmetry, usize::MAX);
+            record.fitness = glance.estimated;
+            if glance.is_doubtful {
+                hopeful.push((glance.estimated, glance.proved, position));
             } else {
-                hopeful.push((estimate, least, network));
+                self.best.add(glance.proved, network, &compiled.rules, symmetry, usize::MAX);
             }
         }
+        glances.into_iter().try_for_each(|batch| batch.map(drop))?;
 
         // The fittest go first, so that most others are given up early.
         let bound = AtomicU32::new(self.best.cost.unwrap_or(u32::MAX));
         hopeful.retain(|&(_, least, _)| least <= bound.load(Ordering::Relaxed));
         hopeful.sort();
-        let confirmed = context.map(hopeful, |(_, _, network)| {
+        let confirmed = context.map(hopeful, |(_, _, position)| {
             context.check()?;
-            let node = Grower::new(compiled, context).plant(network.to_vec(), bound.load(Ordering::Relaxed))?;
+            let node =
+                Grower::new(compiled, context).plant(self.genome(position).to_vec(), bound.load(Ordering::Relaxed))?;
             Ok(node.inspect(|node| _ = bound.fetch_min(node.cost, Ordering::Relaxed)))
         });
         for node in confirmed.iter().flatten().flatten() {
@@ -244,14 +234,4 @@ impl Evolution {
         }
         confirmed.into_iter().try_for_each(|result| result.map(drop))
     }
-}
-
-fn glance(bench: &mut Bench, compiled: &Compiled, network: &[u32]) -> Result<Glance, Stopped> {
-    let (mut least, mut is_sure) = (0, true);
-    let estimate = bench.compare(&compiled.panels, network, Effort::Glance, |reading, expected| {
-        least += reading.levels.distance(expected);
-        is_sure &= reading.levels.is_decided();
-        compiled.assay.bins.distance(reading.value, expected)
-    })?;
-    Ok(Glance { estimate, least, is_sure })
 }

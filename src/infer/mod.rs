@@ -24,9 +24,9 @@
 mod behaviors;
 mod exhaustive;
 mod findings;
-mod plan;
 mod formulas;
 mod genetic;
+mod plan;
 mod problem;
 mod sensitivity;
 mod sieve;

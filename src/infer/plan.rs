@@ -35,20 +35,34 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(compiled: &Compiled, symmetry: &Symmetry, bound: u32, context: &Context) -> Result<Self, Stopped> {
-        let (mut alleles, root): (Alleles, _) = (symmetry.searched(&compiled.rules), sieve::root(compiled, bound, context)?);
+    pub fn new(
+        compiled: &Compiled,
+        symmetry: &Symmetry,
+        bound: u32,
+        context: &Context,
+    ) -> Result<Self, Stopped> {
+        let (mut alleles, root): (Alleles, _) =
+            (symmetry.searched(&compiled.rules), sieve::root(compiled, bound, context)?);
         if let Some(root) = &root {
             alleles = sieve::sift(compiled, root, &alleles, bound, context)?;
         }
         let branches = alleles.iter().zip(&compiled.rules).enumerate().map(|(species, (choices, rules))| {
-            choices.iter().map(|&choice| (choice, f64::from(symmetry.weight(species, choice)) / rules.len() as f64)).collect()
+            choices
+                .iter()
+                .map(|&choice| (choice, f64::from(symmetry.weight(species, choice)) / rules.len() as f64))
+                .collect()
         });
         let root = root.filter(|_| alleles.iter().all(|choices| !choices.is_empty()));
         Ok(Self { bound, branches: branches.collect(), order: branching_order(compiled, &alleles), root })
     }
 
     /// Adds the children of `parent` that are within the bound to `children`, and says whether it is a leaf.
-    fn expand(&self, grower: &mut Grower, (parent, share): &Subtree, children: &mut impl Extend<Subtree>) -> Result<bool, Stopped> {
+    fn expand(
+        &self,
+        grower: &mut Grower,
+        (parent, share): &Subtree,
+        children: &mut impl Extend<Subtree>,
+    ) -> Result<bool, Stopped> {
         let Some(species) = grower.branch(parent, &self.order) else { return Ok(true) };
         let mut child = Node::default();
         for &(choice, fraction) in &self.branches[species] {

@@ -8,14 +8,14 @@ use num_traits::ToPrimitive;
 use serde::{Deserialize, Serialize};
 
 use super::exhaustive::Exhaustive;
-use super::genetic::Pool;
 use super::findings::{Findings, Setting};
+use super::genetic::Pool;
 use super::space::{Rules, Space};
 use super::symmetry::Symmetry;
 use super::{Error, Genetic};
-use crate::{Context, Stopped};
 use crate::model::feedback::{Conditions, Model};
 use crate::simulate::feedback::{self, Assay, Panel, Repertoire, Scoring};
+use crate::{Context, Stopped};
 
 /// A space of at most this many networks is searched exhaustively without further thought.
 pub(super) const SMALL_SPACE: f64 = 1e7;
@@ -166,7 +166,11 @@ impl<'a> Problem<'a> {
         } else {
             // If the trial is stopped, so is the search that follows, whichever it is.
             let compiled = self.compiled()?;
-            if self.exhaustive(compiled).is_affordable(compiled, context).unwrap_or(true) { Advice::Affordable } else { Advice::Laborious }
+            if self.exhaustive(compiled).is_affordable(compiled, context).unwrap_or(true) {
+                Advice::Affordable
+            } else {
+                Advice::Laborious
+            }
         })
     }
 
@@ -195,12 +199,14 @@ impl<'a> Problem<'a> {
                 let exhaustive = self.exhaustive(compiled);
                 findings.setting.mirrored = exhaustive.symmetry.species().collect();
                 let result = exhaustive.search(compiled, share, &mut findings, context);
-findings.scouted = exhaustive.scouted();
-result
+                findings.scouted = exhaustive.scouted();
+                result
             }
             Search::Genetic => Pool::new(compiled, &Symmetry::default(), context).map(|pool| {
-                let found = self.options.genetic.evolve(&pool, self.options.scoring.seed, share, false, context);
-                (findings.best, findings.scored, findings.overall.finished) = (found.best, found.scored, found.finished);
+                let found =
+                    self.options.genetic.evolve(&pool, self.options.scoring.seed, share, false, context);
+                (findings.best, findings.scored, findings.overall.finished) =
+                    (found.best, found.scored, found.finished);
             }),
         };
         Ok(findings)

@@ -16,14 +16,23 @@ pub(super) fn root(compiled: &Compiled, bound: u32, context: &Context) -> Result
 }
 
 /// Those of `alleles` that a network under `root` can have and still cost at most `bound`.
-pub(super) fn sift(compiled: &Compiled, root: &Node, alleles: &Alleles, bound: u32, context: &Context) -> Result<Alleles, Stopped> {
+pub(super) fn sift(
+    compiled: &Compiled,
+    root: &Node,
+    alleles: &Alleles,
+    bound: u32,
+    context: &Context,
+) -> Result<Alleles, Stopped> {
     let repertoire = &compiled.assay.repertoire;
     let must_match_all = bound == 0 && compiled.assay.bins.has_narrow_ends();
     let sifted = context.map(alleles.iter().enumerate(), |(species, choices)| {
         let (mut grower, mut child, mut kept) = (Grower::new(compiled, context), Node::default(), Vec::new());
         for &choice in choices {
-            let refuted = must_match_all && compiled.panels.iter().any(|panel| panel.refutes(repertoire, species, choice));
-            if root.choices[species] != UNCHOSEN || !refuted && grower.grow(root, (species, choice), &mut child, bound)? {
+            let refuted = must_match_all
+                && compiled.panels.iter().any(|panel| panel.refutes(repertoire, species, choice));
+            if root.choices[species] != UNCHOSEN
+                || !refuted && grower.grow(root, (species, choice), &mut child, bound)?
+            {
                 kept.push(choice);
             }
         }

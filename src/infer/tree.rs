@@ -13,7 +13,9 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::problem::Compiled;
-use crate::simulate::feedback::{Bench, Bins, Effort, Knowledge, Panel, Repertoire, Subject, UNCHOSEN, cases};
+use crate::simulate::feedback::{
+    Bench, Effort, Glance, Knowledge, Panel, Repertoire, Subject, UNCHOSEN, cases,
+};
 use crate::{Context, Stopped};
 
 /// A partly chosen network.
@@ -32,16 +34,13 @@ pub(super) struct Node {
 struct Doubt {
     panel: usize,
     case: usize,
-    /// What the glance proved of the cost, and how much more it suggested.
-    proved: u32,
-    suspected: u32,
+    glance: Glance,
 }
 
 /// Makes nodes, on one thread.
 pub(super) struct Grower<'a> {
     repertoire: &'a Repertoire,
     panels: &'a [Panel],
-    bins: Bins,
     context: &'a Context,
     bench: Bench<'a>,
     /// How many nodes were made.
@@ -68,7 +67,7 @@ impl<'a> Grower<'a> {
             reach,
             due: Vec::new(),
             needed,
-            doubts: Vec::new(), bins: compiled.assay.bins,
+            doubts: Vec::new(),
         }
     }
 
@@ -150,8 +149,9 @@ impl<'a> Grower<'a> {
     /// Samples the values that no unchosen species can sway, unless the cost passes `bound` first.
     fn settle_closed(&mut self, node: &mut Node, bound: u32) -> Result<bool, Stopped> {
         let Node { choices, cost, knowledge, unsettled } = node;
-        let (width, bins) = (self.readouts(), self.bins);
-        let subject = |panel: usize| Subject { panel: &self.panels[panel], choices, knowledge: &knowledge[panel] };
+        let width = self.readouts();
+        let subject =
+            |panel: usize| Subject { panel: &self.panels[panel], choices, knowledge: &knowledge[panel] };
         self.doubts.clear();
         self.due.clear();
         for (panel, unsettled) in unsettled.chunks_mut(width).enumerate() {
@@ -162,29 +162,31 @@ impl<'a> Grower<'a> {
                 *unsettled &= self.reach[readout.species];
             }
             let due = &self.due[panel * width..];
-            for case in cases(due.iter().fold(0, |all, due| all | due)) {
-                let (mut proved, mut estimated, mut sure) = (0, 0, true);
-                self.bench.measure(subject(panel), case, |index| due[index], Effort::Glance, |index, reading| {
-                    let expected = readouts[index].expected(case);
-                    proved += reading.levels.distance(expected);
-                    estimated += bins.distance(reading.value, expected);
-                    sure &= reading.levels.is_decided();
+            let mut waiting = due.iter().fold(0, |all, due| all | due);
+            while waiting != 0 {
+                self.bench.glance(subject(panel), &mut waiting, |index| due[index], |case, glance| {
+                    *cost += glance.proved;
+                    self.doubts.extend(glance.is_doubtful.then_some(Doubt { panel, case, glance }));
                 })?;
-                *cost += proved;
                 if *cost > bound {
                     return Ok(false);
                 }
-                self.doubts.extend((!sure).then_some(Doubt { panel, case, proved, suspected: estimated - proved }));
             }
         }
         // Confirming is dear, so it starts where a cut is likeliest.
-        self.doubts.sort_by_key(|doubt| std::cmp::Reverse(doubt.suspected));
-        for &Doubt { panel, case, proved, .. } in &self.doubts {
+        self.doubts.sort_by_key(|doubt| std::cmp::Reverse(doubt.glance.estimated - doubt.glance.proved));
+        for &Doubt { panel, case, glance } in &self.doubts {
             let (readouts, due) = (&self.panels[panel].readouts, &self.due[panel * width..]);
-            *cost -= proved;
-            self.bench.measure(subject(panel), case, |index| due[index], Effort::Confirm, |index, reading| {
-                *cost += reading.levels.distance(readouts[index].expected(case));
-            })?;
+            *cost -= glance.proved;
+            self.bench.measure(
+                subject(panel),
+                case,
+                |index| due[index],
+                Effort::Confirm,
+                |index, reading| {
+                    *cost += reading.levels.distance(readouts[index].expected(case));
+                },
+            )?;
             if *cost > bound {
                 return Ok(false);
             }

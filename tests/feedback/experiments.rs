@@ -135,5 +135,5 @@ fn the_loop_ends_with_the_planted_behaviour_of_3_and_5_species() {
 
 #[test]
 fn the_loop_ends_with_the_planted_behaviour_of_10_species() {
-    validate(10, 0);
+    (0..2).for_each(|seed| validate(10, seed));
 }

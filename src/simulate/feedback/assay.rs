@@ -1,7 +1,7 @@
 //! The settings, and the draws, with which networks are read.
 
 use super::draws::{Draws, Updates};
-use super::lanes::LANES;
+use super::lanes::{LANES, QUARTERS};
 use super::levels::{Bins, Levels, Verdicts};
 use super::panel::Panel;
 use super::repertoire::Repertoire;
@@ -11,7 +11,8 @@ use crate::model::feedback::Conditions;
 /// How values are found and compared.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scoring {
-    /// The first sample of a value that spreading leaves open, rounded up to a multiple of 512.
+    /// The first sample of a value that spreading leaves open, rounded up to a multiple of 128 in a
+    /// search, and otherwise of 512.
     pub replicates: usize,
     /// A value whose level is in doubt is sampled further, up to this many replicates.
     pub max_replicates: usize,
@@ -59,6 +60,9 @@ pub(crate) struct Assay {
     pub(super) draws: Draws,
     /// The growing samples: how many blocks each has, and what its counts show.
     pub(super) samples: Vec<(usize, Verdicts)>,
+    /// The same for a glance, whose blocks give each case a quarter.
+    pub(super) glance_draws: Draws,
+    pub(super) glance: (usize, Verdicts),
 }
 
 impl Assay {
@@ -69,8 +73,12 @@ impl Assay {
             |replicates| within("replicates", replicates, MAX_REPLICATES).map(|count| count.div_ceil(LANES));
         let (first, cap) = (blocks(scoring.replicates)?, blocks(scoring.max_replicates)?);
         let sizes = std::iter::successors(Some(first), |&size| (size < cap).then(|| cap.min(2 * size)));
+        let quarters = scoring.replicates.div_ceil(LANES / QUARTERS);
+        let draws = |blocks| Draws::new(&repertoire, Updates::Asynchronous, scoring.seed, rounds, blocks);
         Ok(Self {
-            draws: Draws::new(&repertoire, Updates::Asynchronous, scoring.seed, rounds, cap.max(first)),
+            draws: draws(cap.max(first)),
+            glance_draws: draws(quarters).for_quarters(),
+            glance: (quarters, Verdicts::new(&scoring.bins, (quarters * LANES / QUARTERS) as u64)),
             samples: sizes.map(|size| (size, Verdicts::new(&scoring.bins, (size * LANES) as u64))).collect(),
             bins: scoring.bins,
             rounds,
@@ -86,4 +94,3 @@ impl Assay {
         Reading { value, levels: self.bins.level(value).into(), evidence }
     }
 }
-

@@ -1,17 +1,16 @@
 //! Finding the level of a readout with no more work than it needs.
 //!
-//! Spreading decides most values outright. The others get a *glance*: one sample of the species
-//! that can sway them. Where that leaves the level in doubt, it is *confirmed*: the sample is
-//! doubled until the doubt is gone, the cap is reached, or an exact solution has become the cheaper
-//! way.
+//! Spreading decides most values outright. The others are sampled, on just the species that can
+//! sway them. While a level is in doubt the sample is doubled, until the cap is reached or an exact
+//! solution has become the cheaper way. A search first takes a [glance](super::glance).
 
 use std::ops::Range;
 
 use super::assay::{Assay, Evidence, Reading};
 use super::cone::Cone;
-use super::draws::Scratch;
+use super::draws::{Draws, Scratch};
 use super::exact;
-use super::lanes::LANES;
+use super::lanes::{LANES, Layout, QUARTERS};
 use super::levels::{Levels, Verdicts};
 use super::panel::{Knowledge, Panel, Subject, cases};
 use super::rounds::Block;
@@ -20,8 +19,6 @@ use crate::{Context, Stopped};
 /// How hard to try for a value that spreading leaves open.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Effort {
-    /// One sample.
-    Glance,
     /// Until the level is decided, or the cap is reached.
     Confirm,
     /// The same, but exactly wherever that is possible, since a person will read the value.
@@ -42,27 +39,33 @@ struct Probe {
 impl Probe {
     fn reading(&self, blocks: usize) -> Reading {
         let replicates = blocks * LANES;
-        Reading { value: self.count as f64 / replicates as f64, levels: self.levels, evidence: Evidence::Sample(replicates) }
+        Reading {
+            value: self.count as f64 / replicates as f64,
+            levels: self.levels,
+            evidence: Evidence::Sample(replicates),
+        }
     }
 }
 
 /// Takes readings on one thread, reusing its memory from one to the next.
 pub(crate) struct Bench<'a> {
-    assay: &'a Assay,
+    pub(super) assay: &'a Assay,
     context: &'a Context,
-    cone: Cone<'a>,
-    block: Block,
+    pub(super) cone: Cone<'a>,
+    pub(super) block: Block,
     scratch: Scratch,
     probes: Vec<Probe>,
-    knowledge: Knowledge,
+    pub(super) knowledge: Knowledge,
+    /// In a glance, the readouts with their counts in each quarter.
+    pub(super) counts: Vec<(usize, [u64; QUARTERS])>,
     /// The work done so far, in rounds on a block.
     pub rounds_run: u64,
 }
 
 impl<'a> Bench<'a> {
     pub fn new(assay: &'a Assay, context: &'a Context) -> Self {
-        let (cone, block, scratch, probes, knowledge) = Default::default();
-        Self { assay, context, cone, block, scratch, probes, knowledge, rounds_run: 0 }
+        let (cone, block, scratch, probes, knowledge, counts) = Default::default();
+        Self { assay, context, cone, block, scratch, probes, knowledge, counts, rounds_run: 0 }
     }
 
     /// Reads the whole network `choices` in the cases that are `wanted` of each readout, and calls
@@ -77,21 +80,15 @@ impl<'a> Bench<'a> {
     ) -> Result<(), Stopped> {
         let assay = self.assay;
         let mut knowledge = std::mem::take(&mut self.knowledge);
-        knowledge.reset(&assay.repertoire, panel);
-        knowledge.spread(&assay.repertoire, panel, choices);
-        let mut open_cases = 0;
+        let open_cases = knowledge.study(&assay.repertoire, panel, choices, &wanted);
         for (index, readout) in panel.readouts.iter().enumerate() {
             let truth = knowledge.truths[readout.species];
-            open_cases |= wanted(index) & !truth.known();
             for case in cases(wanted(index) & truth.known()) {
                 visit(case, index, assay.certain((truth.on >> case & 1) as f64, Evidence::Spreading));
             }
         }
-        for &species in assay.repertoire.regulated.iter().filter(|_| open_cases != 0) {
-            knowledge.connect(&assay.repertoire, panel, species, choices[species]);
-        }
         let subject = Subject { panel, choices, knowledge: &knowledge };
-        let open = |index: usize| wanted(index) & !knowledge.truths[panel.readouts[index].species].known();
+        let open = |index| wanted(index) & knowledge.open(panel, index);
         for case in cases(open_cases) {
             self.measure(subject, case, open, effort, |index, reading| visit(case, index, reading))?;
         }
@@ -108,9 +105,16 @@ impl<'a> Bench<'a> {
         effort: Effort,
         mut visit: impl FnMut(usize, Reading),
     ) -> Result<(), Stopped> {
-        let readouts = subject.panel.readouts.iter().enumerate().filter(|&(index, _)| due(index) >> case & 1 == 1);
+        let readouts =
+            subject.panel.readouts.iter().enumerate().filter(|&(index, _)| due(index) >> case & 1 == 1);
         self.probes.clear();
-        self.probes.extend(readouts.map(|(index, readout)| Probe { index, species: readout.species, count: 0, levels: Levels::ANY, price: None }));
+        self.probes.extend(readouts.map(|(index, readout)| Probe {
+            index,
+            species: readout.species,
+            count: 0,
+            levels: Levels::ANY,
+            price: None,
+        }));
         if effort == Effort::Report {
             self.solve(subject, case, usize::MAX, &mut visit)?;
         }
@@ -123,7 +127,8 @@ impl<'a> Bench<'a> {
                 return Ok(());
             }
             self.sample(subject, case, std::mem::replace(&mut done, *blocks)..*blocks, verdicts)?;
-            let finished = self.probes.extract_if(.., |probe| effort == Effort::Glance || probe.levels.is_decided());
+            let finished =
+                self.probes.extract_if(.., |probe| probe.levels.is_decided());
             finished.for_each(|probe| visit(probe.index, probe.reading(done)));
         }
         self.solve(subject, case, usize::MAX, &mut visit)?;
@@ -132,7 +137,13 @@ impl<'a> Bench<'a> {
     }
 
     /// Solves exactly the probes for which that costs less than `budget` blocks.
-    fn solve(&mut self, subject: Subject, case: usize, budget: usize, visit: &mut impl FnMut(usize, Reading)) -> Result<(), Stopped> {
+    fn solve(
+        &mut self,
+        subject: Subject,
+        case: usize,
+        budget: usize,
+        visit: &mut impl FnMut(usize, Reading),
+    ) -> Result<(), Stopped> {
         let Assay { repertoire, rounds, .. } = self.assay;
         let mut next = 0;
         while let Some(probe) = self.probes.get_mut(next) {
@@ -140,10 +151,16 @@ impl<'a> Bench<'a> {
             if probe.price.is_some_and(|price| price >= budget) {
                 continue;
             }
-            self.cone.trace(repertoire, subject, case, [probe.species].into_iter());
+            self.cone.trace(repertoire, subject, 1 << case, [probe.species].into_iter());
             if *probe.price.insert(exact::price(repertoire, &self.cone)) < budget {
                 // The solution serves every probe in the cone.
-                for (species, value) in exact::solve(repertoire, (&subject.knowledge.truths, case), &self.cone, *rounds, self.context)? {
+                for (species, value) in exact::solve(
+                    repertoire,
+                    (&subject.knowledge.truths, case),
+                    &self.cone,
+                    *rounds,
+                    self.context,
+                )? {
                     let solved = self.probes.extract_if(.., |probe| probe.species == species);
                     solved.for_each(|probe| visit(probe.index, self.assay.certain(value, Evidence::Exact)));
                 }
@@ -154,32 +171,42 @@ impl<'a> Bench<'a> {
     }
 
     /// Runs `blocks` on the cone of the probes, and narrows their levels.
-    fn sample(&mut self, subject: Subject, case: usize, blocks: Range<usize>, verdicts: &Verdicts) -> Result<(), Stopped> {
-        let Assay { repertoire, draws, rounds, .. } = self.assay;
-        self.cone.trace(repertoire, subject, case, self.probes.iter().map(|probe| probe.species));
+    fn sample(
+        &mut self,
+        subject: Subject,
+        case: usize,
+        blocks: Range<usize>,
+        verdicts: &Verdicts,
+    ) -> Result<(), Stopped> {
+        let assay = self.assay;
+        self.cone.trace(&assay.repertoire, subject, 1 << case, self.probes.iter().map(|probe| probe.species));
         for number in blocks {
-            if number % 64 == 63 {
-self.context.check()?;
-}
-            let mut stream = draws.block(number, &mut self.scratch);
-            self.block.start(repertoire, subject.panel, case, stream.starts());
-            if self.cone.is_forgetful {
-                self.rounds_run += 1;
-                self.block.conclude(repertoire, &self.cone, &subject.knowledge.truths, case);
-            }
-            for _ in 0..if self.cone.is_forgetful { 0 } else { *rounds } {
-                self.rounds_run += 1;
-                if self.rounds_run.is_multiple_of(256) {
-                    self.context.check()?;
-                }
-                if !self.block.advance(repertoire, &self.cone, stream.round()) {
-                    break;
-                }
-            }
+            self.run(subject, Layout::whole(case), &assay.draws, number)?;
             self.probes.iter_mut().for_each(|probe| probe.count += self.block.on(probe.species).count());
         }
         for probe in &mut self.probes {
             probe.levels = verdicts.levels(probe.count).shared(probe.levels).unwrap_or(probe.levels);
+        }
+        Ok(())
+    }
+
+    /// Takes the block numbered `number` through all the rounds, on the cone.
+    pub(super) fn run(&mut self, subject: Subject, layout: Layout, draws: &Draws, number: usize) -> Result<(), Stopped> {
+        let Assay { repertoire, rounds, .. } = self.assay;
+        let held = if self.cone.is_forgetful { &subject.knowledge.truths } else { &subject.panel.held };
+        let mut stream = draws.block(number, &mut self.scratch);
+        self.block.start(repertoire, held, layout, stream.starts());
+        for _ in 0..*rounds {
+            self.rounds_run += 1;
+            if self.rounds_run.is_multiple_of(256) {
+                self.context.check()?;
+            }
+            if self.cone.is_forgetful {
+                self.block.conclude(repertoire, &self.cone);
+            }
+            if self.cone.is_forgetful || !self.block.advance(repertoire, &self.cone, stream.round()) {
+                break;
+            }
         }
         Ok(())
     }

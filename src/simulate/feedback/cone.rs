@@ -1,4 +1,4 @@
-//! The part of a network that can sway some readouts in one condition.
+//! The part of a network that can sway some readouts in some cases.
 //!
 //! A species that spreading decides still starts at random, and on its way to its value it can
 //! trip a switch for good. So it belongs to the cone, with all that can sway it, unless the
@@ -38,20 +38,39 @@ pub(super) struct Cone<'a> {
 }
 
 impl<'a> Cone<'a> {
-    /// Becomes the smallest cone that gives the final values of `readouts` in `case`.
-    pub fn trace(&mut self, repertoire: &'a Repertoire, subject: Subject, case: usize, readouts: impl Iterator<Item = usize> + Clone) {
-        if !(subject.panel.spreads && self.search(repertoire, subject, case, readouts.clone(), true)) {
-            self.trace_all(repertoire, subject, case, readouts);
+    /// Becomes the smallest cone that gives the final values of `readouts` in `cases`.
+    pub fn trace(
+        &mut self,
+        repertoire: &'a Repertoire,
+        subject: Subject,
+        cases: u64,
+        readouts: impl Iterator<Item = usize> + Clone,
+    ) {
+        if !(subject.panel.spreads && repertoire.has_plain_starts && self.search(repertoire, subject, cases, readouts.clone(), true)) {
+            self.trace_all(repertoire, subject, cases, readouts);
         }
     }
 
     /// Becomes the cone that gives the values of `readouts` in every round.
-    pub fn trace_all(&mut self, repertoire: &'a Repertoire, subject: Subject, case: usize, readouts: impl Iterator<Item = usize>) {
-        self.search(repertoire, subject, case, readouts, false);
+    pub fn trace_all(
+        &mut self,
+        repertoire: &'a Repertoire,
+        subject: Subject,
+        cases: u64,
+        readouts: impl Iterator<Item = usize>,
+    ) {
+        self.search(repertoire, subject, cases, readouts, false);
     }
 
     /// Goes upstream depth first. A `forgetful` search fails at the first cycle or coin.
-    fn search(&mut self, repertoire: &'a Repertoire, subject: Subject, case: usize, readouts: impl Iterator<Item = usize>, forgetful: bool) -> bool {
+    fn search(
+        &mut self,
+        repertoire: &'a Repertoire,
+        subject: Subject,
+        cases: u64,
+        readouts: impl Iterator<Item = usize>,
+        forgetful: bool,
+    ) -> bool {
         let Self { members, idle, is_random, is_forgetful, positions, path, back_wires } = self;
         *is_forgetful = forgetful;
         path.clear();
@@ -67,7 +86,7 @@ impl<'a> Cone<'a> {
             }
             while let Some((species, wires)) = path.last_mut() {
                 let species = *species;
-                let Some(wire) = wires.find(|&wire| subject.knowledge.live[wire] >> case & 1 == 1) else {
+                let Some(wire) = wires.find(|&wire| subject.knowledge.live[wire] & cases != 0) else {
                     positions[species] = members.len();
                     match repertoire.program(species, subject.choices[species]) {
                         Some(program) => members.push(Member { species, program, feeds_back_to: usize::MAX }),
@@ -78,7 +97,7 @@ impl<'a> Cone<'a> {
                 };
                 let source = repertoire.sources[wire];
                 match positions.get(source) {
-                    _ if forgetful && subject.knowledge.truths[source].get(case).is_some() => {}
+                    _ if forgetful && subject.knowledge.live[wire] & cases & !subject.knowledge.truths[source].known() == 0 => {}
                     None | Some(&ENTERED) if forgetful => return false,
                     None => *is_random = true,
                     Some(&OUTSIDE) => {

@@ -47,6 +47,7 @@ enum Race {
 
 pub(super) struct Draws {
     seed: u64,
+    repeats: bool,
     rounds: usize,
     start_values: usize,
     runners: usize,
@@ -90,6 +91,7 @@ impl Draws {
         let block_bytes = (start_values + 1 + rounds * races.len()) * size_of::<Lanes>();
         Self {
             seed,
+            repeats: false,
             rounds,
             start_values,
             runners: if updates == Updates::Synchronous { 0 } else { repertoire.regulated.len() },
@@ -98,13 +100,22 @@ impl Draws {
         }
     }
 
+    /// Other draws, for blocks that four cases share: the same in each quarter.
+    pub fn for_quarters(self) -> Self {
+        Self { repeats: true, ..self }
+    }
+
+    fn coins(&self, block: usize) -> Coins {
+        if self.repeats { Coins::new(self.seed, !(block as u64)).repeating() } else { Coins::new(self.seed, block as u64) }
+    }
+
     /// The draws of the block numbered `block`.
     pub fn block<'a>(&'a self, block: usize, scratch: &'a mut Scratch) -> Stream<'a> {
         let Some(kept) = self.kept.get(block) else {
-            return Stream(self, Source::Fresh(Coins::new(self.seed, block), scratch));
+            return Stream(self, Source::Fresh(self.coins(block), scratch));
         };
         let kept = kept.get_or_init(|| {
-            let mut fresh = Stream(self, Source::Fresh(Coins::new(self.seed, block), scratch));
+            let mut fresh = Stream(self, Source::Fresh(self.coins(block), scratch));
             let mut all = Vec::with_capacity(self.start_values + self.rounds * self.races.len());
             all.extend(fresh.starts());
             (0..self.rounds).for_each(|_| all.extend(fresh.round()));

@@ -6,8 +6,8 @@
 
 use super::cone::Cone;
 use super::panel::cases;
-use super::spreading::Truth;
 use super::repertoire::Repertoire;
+use super::spreading::Truth;
 use crate::{Context, Stopped};
 
 /// Larger cones are only sampled.

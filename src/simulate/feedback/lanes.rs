@@ -13,6 +13,9 @@ use super::program::Logic;
 /// How many replicates make a block.
 pub(super) const LANES: usize = 512;
 
+/// A block can instead be shared by this many cases, with a quarter of its lanes each.
+pub(super) const QUARTERS: usize = 4;
+
 /// One bit of each replicate in a block.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
@@ -53,6 +56,10 @@ impl Lanes {
         a | b | c | d | e | f | g | h != 0
     }
 
+    pub fn count_in(&self, quarter: usize) -> u64 {
+        u64::from(self.0[2 * quarter].count_ones() + self.0[2 * quarter + 1].count_ones())
+    }
+
     #[inline(always)]
     pub fn count(self) -> u64 {
         self.0.iter().map(|word| u64::from(word.count_ones())).sum()
@@ -87,16 +94,47 @@ impl Logic for Lanes {
     const ON: Self = Self([u64::MAX; 8]);
 }
 
+/// Which case of a panel each quarter of a block runs.
+#[derive(Clone, Copy)]
+pub(super) struct Layout(Lanes);
+
+impl Layout {
+    pub fn new(cases: [usize; QUARTERS]) -> Self {
+        Self(each_word!(|at| cases[at / 2] as u64))
+    }
+
+    /// One case in every lane.
+    pub fn whole(case: usize) -> Self {
+        Self::new([case; QUARTERS])
+    }
+
+    /// The cases that it runs.
+    pub fn cases(&self) -> u64 {
+        self.0.0.iter().fold(0, |cases, case| cases | 1 << case)
+    }
+
+    /// The lanes that run one of `cases`.
+    #[inline(always)]
+    pub fn lanes(self, cases: u64) -> Lanes {
+        each_word!(|at| (cases >> self.0.0[at] & 1).wrapping_neg())
+    }
+}
+
 /// Eight xoshiro256++ generators (Blackman and Vigna) in step, one for each word.
 #[derive(Clone, Copy)]
 pub(super) struct Coins([Lanes; 4]);
 
 impl Coins {
     /// The coins of one block of replicates.
-    pub fn new(seed: u64, block: usize) -> Self {
+    pub fn new(seed: u64, block: u64) -> Self {
         let mix = |word: u64| SplitMix64::seed_from_u64(word).next_u64();
-        let mut seeder = SplitMix64::seed_from_u64(mix(mix(seed) ^ block as u64));
+        let mut seeder = SplitMix64::seed_from_u64(mix(mix(seed) ^ block));
         Self([(); 4].map(|()| Lanes([(); 8].map(|()| seeder.next_u64()))))
+    }
+
+    /// The same in every quarter, so that a case fares alike whichever it is given.
+    pub fn repeating(self) -> Self {
+        Self(self.0.map(|lanes| each_word!(|at| lanes.0[at % 2])))
     }
 
     /// A fair coin in each lane.

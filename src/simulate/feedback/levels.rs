@@ -40,11 +40,13 @@ impl Levels {
     pub(crate) const ANY: Self = Self { low: Level(0), high: Level(4) };
 
     /// Whether there is only one.
+    #[inline]
     pub fn is_decided(self) -> bool {
         self.low == self.high
     }
 
     /// How many levels the nearest of them is from `expected`. Doubt never counts as a difference.
+    #[inline]
     pub fn distance(self, expected: Level) -> u32 {
         expected.0.abs_diff(expected.0.clamp(self.low.0, self.high.0)).into()
     }
@@ -98,11 +100,13 @@ impl Bins {
     }
 
     /// How many levels `value` is from `expected`.
+    #[inline]
     pub(crate) fn distance(&self, value: f64, expected: Level) -> u32 {
         self.level(value).0.abs_diff(expected.0).into()
     }
 
     /// The level of `value`.
+    #[inline]
     pub fn level(&self, value: f64) -> Level {
         let [a, b, c, d] = self.0;
         Level([value >= a, value >= b, value > c, value > d].into_iter().map(u8::from).sum())
@@ -144,6 +148,7 @@ impl Verdicts {
     }
 
     /// The levels that a value may have if it was on in `count` replicates.
+    #[inline]
     pub fn levels(&self, count: u64) -> Levels {
         let passed = |bounds: &[u64; 4]| Level::new(bounds.iter().filter(|&&bound| count >= bound).count());
         Levels { low: passed(&self.above), high: passed(&self.below) }

@@ -27,6 +27,7 @@ pub(crate) struct Readout {
 }
 
 impl Readout {
+    #[inline]
     pub fn expected(&self, case: usize) -> Level {
         Level::new(self.above.iter().filter(|&above| above >> case & 1 == 1).count())
     }
@@ -37,6 +38,7 @@ impl Readout {
     }
 
     /// By how many levels in all `truth` misses what is expected, in the measured `cases`.
+    #[inline]
     pub fn cost(&self, truth: Truth, cases: u64) -> u32 {
         self.above.iter().map(|above| ((truth.on & !above | truth.off & above) & cases).count_ones()).sum()
     }
@@ -108,17 +110,21 @@ impl Panel {
     /// replicates, the target is forced in over 30%, and cannot be below 20%. Whatever the other
     /// rules are, one of the two values is missed. Two regulators both go first too seldom to say that.
     pub fn refutes(&self, repertoire: &Repertoire, target: usize, choice: u32) -> bool {
-        let extremes = |species| self.readouts.iter().find(|one| one.species == species).map_or(Truth::UNKNOWN, Readout::extremes);
+        let extremes = |species| {
+            self.readouts.iter().find(|one| one.species == species).map_or(Truth::UNKNOWN, Readout::extremes)
+        };
         let Some(program) = repertoire.program(target, choice) else { return false };
         let (expected, mut stack) = (extremes(target), Vec::new());
-        program.operands().map(|wire| repertoire.sources[wire]).filter(|&source| source != target).any(|regulator| {
-            let assumed = self.fixed[regulator].or_else(extremes(regulator));
-            let forced = program.run(&mut stack, |wire| match repertoire.sources[wire] {
-                source if source == regulator => assumed,
-                source => self.fixed[source],
-            });
-            (forced.on & expected.off | forced.off & expected.on) & !self.fixed[target].known() != 0
-        })
+        program.operands().map(|wire| repertoire.sources[wire]).filter(|&source| source != target).any(
+            |regulator| {
+                let assumed = self.fixed[regulator].or_else(extremes(regulator));
+                let forced = program.run(&mut stack, |wire| match repertoire.sources[wire] {
+                    source if source == regulator => assumed,
+                    source => self.fixed[source],
+                });
+                (forced.on & expected.off | forced.off & expected.on) & !self.fixed[target].known() != 0
+            },
+        )
     }
 }
 
@@ -175,6 +181,24 @@ impl Knowledge {
     /// Applies all the chosen rules until nothing more becomes known.
     pub fn spread(&mut self, repertoire: &Repertoire, panel: &Panel, choices: &[u32]) {
         while self.apply(repertoire, panel, choices, &repertoire.regulated) {}
+    }
+
+    /// Learns all about the whole network `choices`, and gives the cases in which spreading leaves
+    /// open a readout that is `wanted`.
+    pub fn study(&mut self, repertoire: &Repertoire, panel: &Panel, choices: &[u32], wanted: impl Fn(usize) -> u64) -> u64 {
+        self.reset(repertoire, panel);
+        self.spread(repertoire, panel, choices);
+        let open = (0..panel.readouts.len()).fold(0, |open, index| open | wanted(index) & self.open(panel, index));
+        for &species in repertoire.regulated.iter().filter(|_| open != 0) {
+            self.connect(repertoire, panel, species, choices[species]);
+        }
+        open
+    }
+
+    /// The cases in which spreading does not decide the readout at `index`.
+    #[inline]
+    pub fn open(&self, panel: &Panel, index: usize) -> u64 {
+        !self.truths[panel.readouts[index].species].known()
     }
 
     /// Finds where the wires of a newly chosen rule are live.

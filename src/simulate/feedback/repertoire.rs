@@ -90,11 +90,13 @@ impl Repertoire {
     }
 
     /// How many species there are, which is also the index of the phantom.
+    #[inline]
     pub fn species(&self) -> usize {
         self.inputs.len()
     }
 
     /// The rule numbered `choice`, unless that is "no rule" or [`UNCHOSEN`].
+    #[inline]
     pub(super) fn program(&self, species: usize, choice: u32) -> Option<&Program> {
         self.programs[species].get(choice as usize)?.as_ref()
     }

@@ -8,8 +8,7 @@
 use multiversion::multiversion;
 
 use super::cone::{Cone, Member};
-use super::lanes::Lanes;
-use super::panel::Panel;
+use super::lanes::{Lanes, Layout};
 use super::program::Logic;
 use super::repertoire::Repertoire;
 use super::spreading::Truth;
@@ -18,6 +17,8 @@ use super::spreading::Truth;
 struct Value {
     old: Lanes,
     new: Lanes,
+    /// The lanes in which it is not held.
+    free: Lanes,
 }
 
 /// The state of 512 replicates.
@@ -28,33 +29,30 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// Sets the start values of `case`, from the coins that were drawn for them.
-    pub fn start(&mut self, repertoire: &Repertoire, panel: &Panel, case: usize, coins: &[Lanes]) {
-        let held = |species: usize| panel.held[species].get(case);
-        let steady = |lanes| Value { old: lanes, new: lanes };
+    /// Sets the start values from the coins that were drawn for them. What is `held` then stays.
+    pub fn start(&mut self, repertoire: &Repertoire, held: &[Truth], layout: Layout, coins: &[Lanes]) {
         let count = repertoire.species();
-        self.values.clear();
-        self.values
-            .extend((0..count).map(|species| steady(held(species).map_or(coins[species], Lanes::all))));
+        // The phantom is on exactly where it "went first", which makes its wires coins.
+        self.values.resize(count + 1, Value { old: Lanes::OFF, new: Lanes::ON, free: Lanes::OFF });
+        toss_or_hold(&mut self.values[..count], held, &layout, coins);
         for (targets, program) in &repertoire.starts {
-            let value =
-                program.run(&mut self.stack, |at| if at < count { self.values[at].old } else { coins[at] });
-            for species in targets.iter().filter(|species| held(species.index()).is_none()) {
-                self.values[species.index()] = steady(value);
+            let start = program.run(&mut self.stack, |at| if at < count { self.values[at].old } else { coins[at] });
+            for species in targets {
+                let value = &mut self.values[species.index()];
+                value.old = value.free.select(start, value.old);
+                value.new = value.old;
             }
         }
-        // The phantom is on exactly where it "went first", which makes its wires coins.
-        self.values.push(Value { old: Lanes::OFF, new: Lanes::ON });
     }
 
     /// The lanes in which `species` is on.
-    pub fn on(&self, species: usize) -> Lanes {
-        self.values[species].old
+    pub fn on(&self, species: usize) -> &Lanes {
+        &self.values[species].old
     }
 
-    /// Takes a forgetful `cone` straight to its final values, given what spreading decides.
-    pub fn conclude(&mut self, repertoire: &Repertoire, cone: &Cone, truths: &[Truth], case: usize) {
-        conclude(&cone.members, &repertoire.sources, (truths, case), &mut self.values, &mut self.stack);
+    /// Takes a forgetful `cone`, started with all that is decided held, straight to its final values.
+    pub fn conclude(&mut self, repertoire: &Repertoire, cone: &Cone) {
+        conclude(&cone.members, &repertoire.sources, &mut self.values, &mut self.stack);
     }
 
     /// Runs one round on `cone`. False means that no later round can change anything.
@@ -65,14 +63,20 @@ impl Block {
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn conclude(members: &[Member], sources: &[usize], decided: (&[Truth], usize), values: &mut [Value], stack: &mut Vec<Lanes>) {
-    let (truths, case) = decided;
+fn toss_or_hold(values: &mut [Value], held: &[Truth], layout: &Layout, coins: &[Lanes]) {
+    for ((value, held), &coin) in values.iter_mut().zip(held).zip(coins) {
+        let free = layout.lanes(!(held.on | held.off));
+        let start = free & coin | layout.lanes(held.on);
+        *value = Value { old: start, new: start, free };
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn conclude(members: &[Member], sources: &[usize], values: &mut [Value], stack: &mut Vec<Lanes>) {
     for member in members {
-        values[member.species].old = member.program.run(
-            stack,
-            #[inline(always)]
-            |wire| truths[sources[wire]].get(case).map_or(values[sources[wire]].old, Lanes::all),
-        );
+        let last = member.program.run(stack, #[inline(always)] |wire| values[sources[wire]].old);
+        let value = &mut values[member.species];
+        value.old = value.free.select(last, value.old);
     }
 }
 
@@ -98,6 +102,7 @@ fn advance(
                 },
             );
             let value = &mut values[member.species];
+            let next = value.free.select(next, value.old);
             if member.feeds_back_to < from && (value.new ^ next).any() {
                 from = member.feeds_back_to;
             }

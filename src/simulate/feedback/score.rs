@@ -76,31 +76,14 @@ pub fn score(
 }
 
 impl Bench<'_> {
-    /// Adds up what `measure` makes of each reading of the network `choices` and its expected level.
-    pub(crate) fn compare(
-        &mut self,
-        panels: &[Panel],
-        choices: &[u32],
-        effort: Effort,
-        mut measure: impl FnMut(Reading, Level) -> u32,
-    ) -> Result<u32, Stopped> {
-        let mut sum = 0;
-        for panel in panels {
-            self.read(
-                panel,
-                choices,
-                |index| panel.readouts[index].measured,
-                effort,
-                |case, index, reading| {
-                    sum += measure(reading, panel.readouts[index].expected(case));
-                },
-            )?;
-        }
-        Ok(sum)
-    }
-
-    /// By how many levels in all the network `choices` misses the expected values, confirmed.
+    /// By how many levels in all the network `choices` misses the expected values.
     pub(crate) fn cost(&mut self, panels: &[Panel], choices: &[u32]) -> Result<u32, Stopped> {
-        self.compare(panels, choices, Effort::Confirm, |reading, expected| reading.levels.distance(expected))
+        let mut cost = 0;
+        for panel in panels {
+            self.read(panel, choices, |index| panel.readouts[index].measured, Effort::Confirm, |case, index, reading| {
+                cost += reading.levels.distance(panel.readouts[index].expected(case));
+            })?;
+        }
+        Ok(cost)
     }
 }

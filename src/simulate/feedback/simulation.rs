@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use super::cone::Cone;
 use super::draws::{Draws, Scratch, Updates};
-use super::lanes::{LANES, Lanes};
+use super::lanes::{LANES, Lanes, Layout};
 use super::levels::Bins;
 use super::panel::{Knowledge, Panel, Subject};
 use super::repertoire::Repertoire;
@@ -153,16 +153,16 @@ impl Simulation<'_> {
         let decided = |one: usize| knowledge.truths[one].get(case).map(Lanes::all);
         let mut cone = Cone::default();
         let subject = Subject { panel, choices: &choices, knowledge: &knowledge };
-        cone.trace_all(repertoire, subject, case, (0..species).filter(|&one| decided(one).is_none()));
+        cone.trace_all(repertoire, subject, 1 << case, (0..species).filter(|&one| decided(one).is_none()));
 
         let (mut block, mut scratch, mut counts) = (Block::default(), Scratch::default(), Counts::default());
         for number in blocks {
             counts.replicates = (sampling.replicates - number * LANES).min(LANES);
             counts.on.clear();
             let lanes = Lanes::first(counts.replicates);
-            let state = |block: &Block, one| decided(one).unwrap_or(block.on(one)) & lanes;
+            let state = |block: &Block, one| decided(one).unwrap_or(*block.on(one)) & lanes;
             let mut stream = draws.block(number, &mut scratch);
-            block.start(repertoire, panel, case, stream.starts());
+            block.start(repertoire, &panel.held, Layout::whole(case), stream.starts());
             let mut moving = !cone.members.is_empty();
             for round in 0..*rounds {
                 if round % 256 == 0 {

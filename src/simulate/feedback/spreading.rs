@@ -25,11 +25,13 @@ impl Truth {
     pub const UNKNOWN: Self = Self { on: 0, off: 0 };
 
     /// `value` in `cases`, and unknown in the others.
+    #[inline]
     pub fn held(value: bool, cases: u64) -> Self {
         if value { Self { on: cases, off: 0 } } else { Self { on: 0, off: cases } }
     }
 
     /// The cases in which it is on or off.
+    #[inline]
     pub fn known(self) -> u64 {
         self.on | self.off
     }
@@ -42,6 +44,7 @@ impl Truth {
 
     /// This where it is known, and `other` elsewhere.
     #[must_use]
+    #[inline]
     pub fn or_else(self, other: Self) -> Self {
         Self { on: self.on | other.on & !self.off, off: self.off | other.off & !self.on }
     }

@@ -54,7 +54,7 @@ impl DynamicsArgs {
 /// How values are sampled and compared.
 #[derive(clap::Args, Serialize)]
 pub struct ScoringArgs {
-    /// First sample of a value that the held species do not decide (rounded up to a multiple of 512)
+    /// First sample of a value that the held species do not decide (rounded up to whole blocks)
     #[arg(long, value_name = "N", default_value_t = Scoring::default().replicates, value_parser = positive, help_heading = HEADING)]
     replicates: usize,
     /// A value near the edge of a level is sampled further, up to this many replicates
