@@ -110,7 +110,7 @@ impl Best {
                 more.into_iter().for_each(|(choice, count)| tally.entry(choice).or_default().0 += count.0);
             }
             self.kept.extend(other.kept);
-self.trim(room);
+            self.trim(room);
         }
     }
 

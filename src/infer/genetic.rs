@@ -121,7 +121,8 @@ impl Genetic {
             let mut population = Vec::new();
             for generation in 1..=self.generations {
                 let known = evolution.met.len();
-                population = (0..self.population).map(|_| breeder.child(&population, run, &mut evolution)).collect();
+                population =
+                    (0..self.population).map(|_| breeder.child(&population, run, &mut evolution)).collect();
                 evolution.finished = evolution.score(known, pool, context).is_ok();
                 if !evolution.finished || scouting && evolution.best.cost == Some(0) {
                     return evolution;
@@ -147,9 +148,11 @@ impl Breeder<'_> {
     /// A child of `parents`, or a random network if there are none.
     fn child(&mut self, parents: &[usize], run: usize, evolution: &mut Evolution) -> usize {
         let mut child: Box<[u32]> = match (self.select(parents, evolution), self.select(parents, evolution)) {
-            (Some(mother), Some(father)) => {
-                mother.iter().zip(father).map(|(&hers, &his)| [hers, his][usize::from(self.random.random::<bool>())]).collect()
-            }
+            (Some(mother), Some(father)) => mother
+                .iter()
+                .zip(father)
+                .map(|(&hers, &his)| [hers, his][usize::from(self.random.random::<bool>())])
+                .collect(),
             _ => (0..self.pool.alleles.len()).map(|species| self.allele(species)).collect(),
         };
         if self.random.random_bool(self.settings.mutation) {
@@ -199,7 +202,8 @@ impl Evolution {
     fn score(&mut self, first: usize, pool: &Pool, context: &Context) -> Result<(), Stopped> {
         let Pool { compiled, symmetry, .. } = pool;
         context.check()?;
-        let (end, size) = (self.met.len(), (self.met.len() - first).div_ceil(4 * context.threads()).clamp(1, 1024));
+        let (end, size) =
+            (self.met.len(), (self.met.len() - first).div_ceil(4 * context.threads()).clamp(1, 1024));
         let glances = context.map((first..end).step_by(size), |start| {
             context.check()?;
             let mut bench = Bench::new(&compiled.assay, context);
@@ -225,8 +229,8 @@ impl Evolution {
         hopeful.sort();
         let confirmed = context.map(hopeful, |(_, _, position)| {
             context.check()?;
-            let node =
-                Grower::new(compiled, context).plant(self.genome(position).to_vec(), bound.load(Ordering::Relaxed))?;
+            let node = Grower::new(compiled, context)
+                .plant(self.genome(position).to_vec(), bound.load(Ordering::Relaxed))?;
             Ok(node.inspect(|node| _ = bound.fetch_min(node.cost, Ordering::Relaxed)))
         });
         for node in confirmed.iter().flatten().flatten() {

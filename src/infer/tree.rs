@@ -164,10 +164,15 @@ impl<'a> Grower<'a> {
             let due = &self.due[panel * width..];
             let mut waiting = due.iter().fold(0, |all, due| all | due);
             while waiting != 0 {
-                self.bench.glance(subject(panel), &mut waiting, |index| due[index], |case, glance| {
-                    *cost += glance.proved;
-                    self.doubts.extend(glance.is_doubtful.then_some(Doubt { panel, case, glance }));
-                })?;
+                self.bench.glance(
+                    subject(panel),
+                    &mut waiting,
+                    |index| due[index],
+                    |case, glance| {
+                        *cost += glance.proved;
+                        self.doubts.extend(glance.is_doubtful.then_some(Doubt { panel, case, glance }));
+                    },
+                )?;
                 if *cost > bound {
                     return Ok(false);
                 }
@@ -182,7 +187,7 @@ impl<'a> Grower<'a> {
                 subject(panel),
                 case,
                 |index| due[index],
-                Effort::Confirm,
+                Effort::Within(bound - *cost),
                 |index, reading| {
                     *cost += reading.levels.distance(readouts[index].expected(case));
                 },

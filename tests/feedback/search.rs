@@ -184,7 +184,9 @@ fn a_network_that_settles_through_feedback_is_kept() {
     let all = infer(&space, &table("SET:ERK,DV:ERK\n1,1", &names), Search::Exhaustive, &Options::default());
     assert_eq!(all.models.len(), 13 * 13 * 13 * 3);
     let uncut = models(&all).filter(|model| p_score(model, &conditions, &Scoring::default()) == 0.0);
-    assert!(uncut.eq(models(&found)));
+    let (uncut, cut) = (uncut.collect_vec(), models(&found).collect_vec());
+    let disputed = uncut.iter().chain(&cut).find(|model| !uncut.contains(model) || !cut.contains(model));
+    assert_eq!((disputed.map(words), cut.len()), (None, uncut.len()));
 }
 
 #[test]

@@ -21,7 +21,9 @@ use crate::{Context, Stopped};
 pub(crate) enum Effort {
     /// Until the level is decided, or the cap is reached.
     Confirm,
-    /// The same, but exactly wherever that is possible, since a person will read the value.
+    /// The same, but giving up once the readings surely miss what is expected by more than this.
+    Within(u32),
+    /// As `Confirm`, but exactly wherever that is possible, since a person will read the value.
     Report,
 }
 
@@ -118,7 +120,8 @@ impl<'a> Bench<'a> {
         if effort == Effort::Report {
             self.solve(subject, case, usize::MAX, &mut visit)?;
         }
-        let mut done = 0;
+        let (mut done, mut missed) = (0, 0);
+        let distance = |probe: &Probe| probe.levels.distance(subject.panel.readouts[probe.index].expected(case));
         for (blocks, verdicts) in &self.assay.samples {
             if done > 0 {
                 self.solve(subject, case, *blocks, &mut visit)?;
@@ -127,9 +130,12 @@ impl<'a> Bench<'a> {
                 return Ok(());
             }
             self.sample(subject, case, std::mem::replace(&mut done, *blocks)..*blocks, verdicts)?;
-            let finished =
-                self.probes.extract_if(.., |probe| probe.levels.is_decided());
-            finished.for_each(|probe| visit(probe.index, probe.reading(done)));
+            if matches!(effort, Effort::Within(slack) if missed + self.probes.iter().map(distance).sum::<u32>() > slack) {
+                self.probes.iter().for_each(|probe| visit(probe.index, probe.reading(done)));
+                return Ok(());
+            }
+            let finished = self.probes.extract_if(.., |probe| probe.levels.is_decided());
+            for probe in finished { missed += distance(&probe); visit(probe.index, probe.reading(done)); }
         }
         self.solve(subject, case, usize::MAX, &mut visit)?;
         self.probes.iter().for_each(|probe| visit(probe.index, probe.reading(done)));
@@ -191,7 +197,13 @@ impl<'a> Bench<'a> {
     }
 
     /// Takes the block numbered `number` through all the rounds, on the cone.
-    pub(super) fn run(&mut self, subject: Subject, layout: Layout, draws: &Draws, number: usize) -> Result<(), Stopped> {
+    pub(super) fn run(
+        &mut self,
+        subject: Subject,
+        layout: Layout,
+        draws: &Draws,
+        number: usize,
+    ) -> Result<(), Stopped> {
         let Assay { repertoire, rounds, .. } = self.assay;
         let held = if self.cone.is_forgetful { &subject.knowledge.truths } else { &subject.panel.held };
         let mut stream = draws.block(number, &mut self.scratch);

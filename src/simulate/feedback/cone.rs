@@ -46,7 +46,10 @@ impl<'a> Cone<'a> {
         cases: u64,
         readouts: impl Iterator<Item = usize> + Clone,
     ) {
-        if !(subject.panel.spreads && repertoire.has_plain_starts && self.search(repertoire, subject, cases, readouts.clone(), true)) {
+        if !(subject.panel.spreads
+            && repertoire.has_plain_starts
+            && self.search(repertoire, subject, cases, readouts.clone(), true))
+        {
             self.trace_all(repertoire, subject, cases, readouts);
         }
     }
@@ -97,7 +100,11 @@ impl<'a> Cone<'a> {
                 };
                 let source = repertoire.sources[wire];
                 match positions.get(source) {
-                    _ if forgetful && subject.knowledge.live[wire] & cases & !subject.knowledge.truths[source].known() == 0 => {}
+                    _ if forgetful
+                        && subject.knowledge.live[wire]
+                            & cases
+                            & !subject.knowledge.truths[source].known()
+                            == 0 => {}
                     None | Some(&ENTERED) if forgetful => return false,
                     None => *is_random = true,
                     Some(&OUTSIDE) => {

@@ -106,7 +106,11 @@ impl Draws {
     }
 
     fn coins(&self, block: usize) -> Coins {
-        if self.repeats { Coins::new(self.seed, !(block as u64)).repeating() } else { Coins::new(self.seed, block as u64) }
+        if self.repeats {
+            Coins::new(self.seed, !(block as u64)).repeating()
+        } else {
+            Coins::new(self.seed, block as u64)
+        }
     }
 
     /// The draws of the block numbered `block`.

@@ -45,8 +45,15 @@ impl Bench<'_> {
         *waiting &= !group;
 
         self.counts.clear();
-        self.counts.extend((0..readouts.len()).filter(|&index| due(index) & group != 0).map(|index| (index, [0; QUARTERS])));
-        self.cone.trace(&assay.repertoire, subject, group, self.counts.iter().map(|&(index, _)| readouts[index].species));
+        self.counts.extend(
+            (0..readouts.len()).filter(|&index| due(index) & group != 0).map(|index| (index, [0; QUARTERS])),
+        );
+        self.cone.trace(
+            &assay.repertoire,
+            subject,
+            group,
+            self.counts.iter().map(|&(index, _)| readouts[index].species),
+        );
         let (blocks, verdicts) = &assay.glance;
         for number in 0..*blocks {
             self.run(subject, layout, &assay.glance_draws, number)?;
@@ -62,7 +69,11 @@ impl Bench<'_> {
             for &(index, counts) in self.counts.iter().filter(|&&(index, _)| due(index) >> case & 1 == 1) {
                 let (expected, levels) = (readouts[index].expected(case), verdicts.levels(counts[quarter]));
                 let estimated = assay.bins.distance(counts[quarter] as f64 / replicates, expected);
-                sum.add(Glance { proved: levels.distance(expected), estimated, is_doubtful: !levels.is_decided() });
+                sum.add(Glance {
+                    proved: levels.distance(expected),
+                    estimated,
+                    is_doubtful: !levels.is_decided(),
+                });
             }
             visit(case, sum);
         }
@@ -75,11 +86,17 @@ impl Bench<'_> {
         for panel in panels {
             let measured = |index: usize| panel.readouts[index].measured;
             let mut waiting = knowledge.study(&self.assay.repertoire, panel, choices, measured);
-            let decided = panel.readouts.iter().map(|one| one.cost(knowledge.truths[one.species], one.measured)).sum();
+            let decided =
+                panel.readouts.iter().map(|one| one.cost(knowledge.truths[one.species], one.measured)).sum();
             sum.add(Glance { proved: decided, estimated: decided, is_doubtful: false });
             let subject = Subject { panel, choices, knowledge: &knowledge };
             while waiting != 0 {
-                self.glance(subject, &mut waiting, |index| measured(index) & knowledge.open(panel, index), |_, one| sum.add(one))?;
+                self.glance(
+                    subject,
+                    &mut waiting,
+                    |index| measured(index) & knowledge.open(panel, index),
+                    |_, one| sum.add(one),
+                )?;
             }
         }
         self.knowledge = knowledge;

@@ -185,10 +185,17 @@ impl Knowledge {
 
     /// Learns all about the whole network `choices`, and gives the cases in which spreading leaves
     /// open a readout that is `wanted`.
-    pub fn study(&mut self, repertoire: &Repertoire, panel: &Panel, choices: &[u32], wanted: impl Fn(usize) -> u64) -> u64 {
+    pub fn study(
+        &mut self,
+        repertoire: &Repertoire,
+        panel: &Panel,
+        choices: &[u32],
+        wanted: impl Fn(usize) -> u64,
+    ) -> u64 {
         self.reset(repertoire, panel);
         self.spread(repertoire, panel, choices);
-        let open = (0..panel.readouts.len()).fold(0, |open, index| open | wanted(index) & self.open(panel, index));
+        let open =
+            (0..panel.readouts.len()).fold(0, |open, index| open | wanted(index) & self.open(panel, index));
         for &species in repertoire.regulated.iter().filter(|_| open != 0) {
             self.connect(repertoire, panel, species, choices[species]);
         }

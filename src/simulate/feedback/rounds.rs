@@ -36,7 +36,8 @@ impl Block {
         self.values.resize(count + 1, Value { old: Lanes::OFF, new: Lanes::ON, free: Lanes::OFF });
         toss_or_hold(&mut self.values[..count], held, &layout, coins);
         for (targets, program) in &repertoire.starts {
-            let start = program.run(&mut self.stack, |at| if at < count { self.values[at].old } else { coins[at] });
+            let start =
+                program.run(&mut self.stack, |at| if at < count { self.values[at].old } else { coins[at] });
             for species in targets {
                 let value = &mut self.values[species.index()];
                 value.old = value.free.select(start, value.old);
@@ -74,7 +75,11 @@ fn toss_or_hold(values: &mut [Value], held: &[Truth], layout: &Layout, coins: &[
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn conclude(members: &[Member], sources: &[usize], values: &mut [Value], stack: &mut Vec<Lanes>) {
     for member in members {
-        let last = member.program.run(stack, #[inline(always)] |wire| values[sources[wire]].old);
+        let last = member.program.run(
+            stack,
+            #[inline(always)]
+            |wire| values[sources[wire]].old,
+        );
         let value = &mut values[member.species];
         value.old = value.free.select(last, value.old);
     }

@@ -80,9 +80,15 @@ impl Bench<'_> {
     pub(crate) fn cost(&mut self, panels: &[Panel], choices: &[u32]) -> Result<u32, Stopped> {
         let mut cost = 0;
         for panel in panels {
-            self.read(panel, choices, |index| panel.readouts[index].measured, Effort::Confirm, |case, index, reading| {
-                cost += reading.levels.distance(panel.readouts[index].expected(case));
-            })?;
+            self.read(
+                panel,
+                choices,
+                |index| panel.readouts[index].measured,
+                Effort::Confirm,
+                |case, index, reading| {
+                    cost += reading.levels.distance(panel.readouts[index].expected(case));
+                },
+            )?;
         }
         Ok(cost)
     }
