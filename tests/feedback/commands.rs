@@ -86,19 +86,19 @@ fn a_design_tells_the_tied_networks_apart() {
     let workspace = wynn_workspace();
     workspace.succeed("infer nine-prior.sif three-readouts.csv");
     workspace.succeed("classify out/models.csv three-readouts.csv --dynamics async");
-    // AKT is downstream of every readout and PTEN is always on, which leaves PIP3's sign and whether PI3K sways it.
+    // AKT is downstream of every readout and PTEN is always on, which leaves only PIP3's sign.
     let weights = rows(&workspace.read("out/behaviors.csv")).iter().map(|row| row["networks"].clone()).collect_vec();
-    assert_eq!(weights, ["26", "26", "13", "13"]);
+    assert_eq!(weights, ["39", "39"]);
 
     workspace.succeed("design out/models.csv three-readouts.csv --dynamics async");
     let (summary, designs) = (workspace.json("out/design.json"), workspace.read("out/designs.csv"));
-    assert_eq!(["pairs", "pairs_separated", "optimal"].map(|key| summary[key].to_string()), ["6", "6", "true"]);
+    assert_eq!(["pairs", "pairs_separated", "optimal"].map(|key| summary[key].to_string()), ["1", "1", "true"]);
     workspace.write("first.csv", designs.lines().filter(|line| line.starts_with("id,") || line.starts_with("0,")).join("\n"));
-    let responses = (1..=4).map(|row| {
+    let responses = (1..=2).map(|row| {
         workspace.succeed(&format!("simulate out/behaviors.csv first.csv --row {row}"));
         rows(&workspace.read("out/simulation.csv")).iter().map(|row| row["AKTT308"].clone()).collect_vec()
     });
-    assert_eq!(responses.unique().count(), 4);
+    assert_eq!(responses.unique().count(), 2);
     workspace.refuse("design out/models.csv three-readouts.csv --dynamics async --stimuli 1", &["--stimuli", "--hold"]);
 }
 

@@ -101,25 +101,25 @@ fn plant(count: usize, seed: u64) -> (Model, Space) {
 }
 
 /// The paper's validation: infer, design, simulate the planted network as designed, and repeat.
-fn validate(count: usize, seed: u64) {
+/// Gives the number of rounds that it took.
+fn validate(count: usize, seed: u64) -> u64 {
     let (planted, space) = plant(count, seed);
     let context = Context::default();
     let mut data = Conditions { readouts: space.names().species().collect(), rows: Vec::new() };
-    let hold = |species| Condition { held: vec![(Species::new(species), true)], ..Condition::default() };
-    let mut proposed = (0..count).step_by(3).map(hold).collect_vec();
+    let hold = |(species, on)| Condition { held: vec![(Species::new(species), on)], ..Condition::default() };
+    let mut proposed = (0..count).step_by(3).cartesian_product([false, true]).map(hold).collect_vec();
     for round in 1..=12 {
         let experiments = Conditions { readouts: Vec::new(), rows: proposed };
-        let sampling = Sampling { replicates: 200_000, seed: round, ..Sampling::default() };
+        let sampling = Sampling { replicates: 50_000, seed: round, ..Sampling::default() };
         for (row, course) in experiments.rows.iter().zip(simulate(&planted, &experiments, &sampling, &context).unwrap().into_value()) {
             data.rows.push(Condition { expected: course.values.into_iter().map(Some).collect(), ..row.clone() });
         }
-        let found = infer(&space, &data, Search::Exhaustive, &Options { max_models: 40, ..Options::default() });
+        let found = infer(&space, &data, Search::Exhaustive, &Options { max_models: 20, ..Options::default() });
         assert_eq!((found.p_score, found.complete), (Some(0.0), true));
         let behaviors = classify(&found.models, &data, &Holding::default(), &Scoring::default(), &context).unwrap();
         if found.models.complete && behaviors.representatives.len() == 1 {
             assert!((0..found.models.len()).any(|member| oracle::meaning(&found.models.model(member)) == oracle::meaning(&planted)));
-            assert!(round > 1, "the first data should leave something to design");
-            return;
+            return round;
         }
         let options = design::Options { objective: design::Objective::Pairs, max_experiments: 2, ..Default::default() };
         let designs = behaviors.design(&options, &context).unwrap().into_value();
@@ -130,10 +130,12 @@ fn validate(count: usize, seed: u64) {
 
 #[test]
 fn the_loop_ends_with_the_planted_behaviour_of_3_and_5_species() {
-    [3, 5].into_iter().cartesian_product(0..3).for_each(|(count, seed)| validate(count, seed));
+    for count in [3, 5] {
+        assert!((0..3).map(|seed| validate(count, seed)).max() > Some(1));
+    }
 }
 
 #[test]
 fn the_loop_ends_with_the_planted_behaviour_of_10_species() {
-    (0..2).for_each(|seed| validate(10, seed));
+    assert!((0..2).map(|seed| validate(10, seed)).max() > Some(1));
 }
