@@ -9,9 +9,15 @@ use crate::{rows, wynn, wynn_workspace};
 fn infer_writes_the_papers_78_networks() {
     let workspace = wynn_workspace();
     let printed = workspace.succeed("infer nine-prior.sif three-readouts.csv");
-    assert!(printed.starts_with("The space has 41067 networks") && printed.contains("exhaustive, since"), "{printed}");
+    assert!(
+        printed.starts_with("The space has 41067 networks") && printed.contains("exhaustive, since"),
+        "{printed}"
+    );
     let summary = workspace.json("out/infer.json");
-    assert_eq!(["space", "p_score", "models", "complete"].map(|key| summary[key].to_string()), ["\"41067\"", "0.0", "\"78\"", "true"]);
+    assert_eq!(
+        ["space", "p_score", "models", "complete"].map(|key| summary[key].to_string()),
+        ["\"41067\"", "0.0", "\"78\"", "true"]
+    );
 
     let (mut found, expected) = (rows(&workspace.read("out/models.csv")), rows(&wynn("nine-zero-score.csv")));
     for row in &mut found {
@@ -22,15 +28,24 @@ fn infer_writes_the_papers_78_networks() {
     let frequencies = workspace.read("out/rules.csv");
     assert!(frequencies.contains("\nERK,MEK,1\n") && frequencies.contains("\nAKTT308,not PIP3,0.5\n"));
     workspace.succeed("infer nine-prior.sif three-readouts.csv --max-models 5");
-    assert_eq!(rows(&workspace.read("out/models.csv")).iter().map(|row| row["complete"].as_str()).collect_vec(), ["0"; 5]);
-    assert_eq!((workspace.read("out/rules.csv"), &workspace.json("out/infer.json")["models"]), (frequencies, &"78".into()));
+    assert_eq!(
+        rows(&workspace.read("out/models.csv")).iter().map(|row| row["complete"].as_str()).collect_vec(),
+        ["0"; 5]
+    );
+    assert_eq!(
+        (workspace.read("out/rules.csv"), &workspace.json("out/infer.json")["models"]),
+        (frequencies, &"78".into())
+    );
 }
 
 #[test]
 fn a_model_makes_data_from_which_it_is_inferred() {
     let workspace = Workspace::new();
     workspace.write("model.bnet", "targets, factors\nA, B & !C\nB, !A\nC, C\n");
-    workspace.write("held.csv", "SET:A,SET:B,SET:C\n,0,0\n,0,1\n,1,0\n,1,1\n0,,0\n0,,1\n1,,0\n1,,1\n0,0,\n0,1,\n1,0,\n1,1,\n");
+    workspace.write(
+        "held.csv",
+        "SET:A,SET:B,SET:C\n,0,0\n,0,1\n,1,0\n,1,1\n0,,0\n0,,1\n1,,0\n1,,1\n0,0,\n0,1,\n1,0,\n1,1,\n",
+    );
     workspace.succeed("simulate model.bnet held.csv --as-conditions");
     workspace.succeed("infer out/simulation.csv");
     assert_eq!(workspace.read("out/models.csv"), "A,B,C,p_score\nB and not C,not A,,0\n");
@@ -39,18 +54,28 @@ fn a_model_makes_data_from_which_it_is_inferred() {
 #[test]
 fn simulate_writes_values_and_trajectories() {
     let workspace = Workspace::new();
-    workspace.write("model.txt", "B = C = False\nB* = A\nC* = not C").write("held.csv", "condition,SET:A\non,1\n");
+    workspace
+        .write("model.txt", "B = C = False\nB* = A\nC* = not C")
+        .write("held.csv", "condition,SET:A\non,1\n");
     let warning = workspace.run("simulate model.txt held.csv --mode sync --rounds 2 --trajectory").success();
-    assert!(String::from_utf8_lossy(&warning.get_output().stderr).contains("not settled after 2 rounds: C (in on)"));
+    assert!(
+        String::from_utf8_lossy(&warning.get_output().stderr)
+            .contains("not settled after 2 rounds: C (in on)")
+    );
     assert_eq!(workspace.read("out/simulation.csv"), "condition,B,C,A\non,1,0,1\n");
-    assert_eq!(workspace.read("out/trajectory.csv"), "condition,round,B,C,A\non,0,0,0,1\non,1,1,1,1\non,2,1,0,1\n");
+    assert_eq!(
+        workspace.read("out/trajectory.csv"),
+        "condition,round,B,C,A\non,0,0,0,1\non,1,1,1,1\non,2,1,0,1\n"
+    );
 }
 
 #[test]
 fn only_the_seed_changes_a_simulation() {
     let workspace = wynn_workspace();
     let values = |flags| {
-        workspace.succeed(&format!("simulate fifteen-raf-feedback.booleannet five-readouts.csv --replicates 5000 {flags}"));
+        workspace.succeed(&format!(
+            "simulate fifteen-raf-feedback.booleannet five-readouts.csv --replicates 5000 {flags}"
+        ));
         workspace.read("out/simulation.csv")
     };
     assert_eq!(values("--threads 1"), values("--threads 3"));
@@ -61,10 +86,14 @@ fn only_the_seed_changes_a_simulation() {
 fn networks_of_clauses_and_midas_files_serve_too() {
     let workspace = Workspace::new();
     workspace.write("networks.csv", "b<-a,c<-b+!d,c<-d\n0,0,1\n1,1,0\n");
-    workspace.write("data.csv", "TR:x:CellLine,TR:a,TR:bi,DA:c,DV:c\n1,0,0,10,0\n1,1,0,10,0.9\n1,1,1,10,0.1\n");
+    workspace
+        .write("data.csv", "TR:x:CellLine,TR:a,TR:bi,DA:c,DV:c\n1,0,0,10,0\n1,1,0,10,0.9\n1,1,1,10,0.1\n");
     workspace.refuse("simulate networks.csv data.csv", &["networks.csv", "2 model", "--row"]);
     workspace.succeed("simulate networks.csv data.csv --row 2");
-    assert_eq!(rows(&workspace.read("out/simulation.csv")).iter().map(|row| row["c"].as_str()).collect_vec(), ["0", "1", "0"]);
+    assert_eq!(
+        rows(&workspace.read("out/simulation.csv")).iter().map(|row| row["c"].as_str()).collect_vec(),
+        ["0", "1", "0"]
+    );
     workspace.write("prior.sif", "a\t1\tb\nb\t1\tc\n").succeed("infer prior.sif data.csv");
     assert_eq!(workspace.read("out/models.csv"), "a,b,c,p_score\n,a,b,0\n");
 }
@@ -75,7 +104,8 @@ fn score_and_sensitivity_write_their_tables() {
     workspace.succeed("score fifteen-hypothesis.booleannet five-readouts.csv --dynamics async");
     assert_eq!(workspace.json("out/score.json")["p_score"], 0.1);
     let mismatches = rows(&workspace.read("out/mismatches.csv"));
-    let mismatches = mismatches.iter().map(|row| format!("{} {} {}", row["condition"], row["species"], row["difference"]));
+    let mismatches =
+        mismatches.iter().map(|row| format!("{} {} {}", row["condition"], row["species"], row["difference"]));
     assert_eq!(mismatches.collect_vec(), ["control TSC12 1", "LY TSC12 1", "PD TSC12 1"]);
     workspace.succeed("sensitivity fifteen-final.booleannet five-readouts.csv");
     assert!(workspace.read("out/sensitivity.csv").contains("\ndrop,AKT,AKTT308,AKTS473,0,0\n"));
@@ -87,19 +117,29 @@ fn a_design_tells_the_tied_networks_apart() {
     workspace.succeed("infer nine-prior.sif three-readouts.csv");
     workspace.succeed("classify out/models.csv three-readouts.csv --dynamics async");
     // AKT is downstream of every readout and PTEN is always on, which leaves only PIP3's sign.
-    let weights = rows(&workspace.read("out/behaviors.csv")).iter().map(|row| row["networks"].clone()).collect_vec();
+    let weights =
+        rows(&workspace.read("out/behaviors.csv")).iter().map(|row| row["networks"].clone()).collect_vec();
     assert_eq!(weights, ["39", "39"]);
 
     workspace.succeed("design out/models.csv three-readouts.csv --dynamics async");
     let (summary, designs) = (workspace.json("out/design.json"), workspace.read("out/designs.csv"));
-    assert_eq!(["pairs", "pairs_separated", "optimal"].map(|key| summary[key].to_string()), ["1", "1", "true"]);
-    workspace.write("first.csv", designs.lines().filter(|line| line.starts_with("id,") || line.starts_with("0,")).join("\n"));
+    assert_eq!(
+        ["pairs", "pairs_separated", "optimal"].map(|key| summary[key].to_string()),
+        ["1", "1", "true"]
+    );
+    workspace.write(
+        "first.csv",
+        designs.lines().filter(|line| line.starts_with("id,") || line.starts_with("0,")).join("\n"),
+    );
     let responses = (1..=2).map(|row| {
         workspace.succeed(&format!("simulate out/behaviors.csv first.csv --row {row}"));
         rows(&workspace.read("out/simulation.csv")).iter().map(|row| row["AKTT308"].clone()).collect_vec()
     });
     assert_eq!(responses.unique().count(), 2);
-    workspace.refuse("design out/models.csv three-readouts.csv --dynamics async --stimuli 1", &["--stimuli", "--hold"]);
+    workspace.refuse(
+        "design out/models.csv three-readouts.csv --dynamics async --stimuli 1",
+        &["--stimuli", "--hold"],
+    );
 }
 
 #[test]
@@ -123,7 +163,9 @@ fn bad_input_is_refused() {
         ("SET:EGFR,DV:ERK,DV:ERK\n1,0,1", &["column 3", "twice"]),
         ("SET:EGFR,DV:ERK\n", &["no condition"]),
     ] {
-        workspace.write("bad.csv", content).refuse("infer nine-prior.sif bad.csv", &[&["bad.csv"], words].concat());
+        workspace
+            .write("bad.csv", content)
+            .refuse("infer nine-prior.sif bad.csv", &[&["bad.csv"], words].concat());
     }
     workspace.write("bad.csv", "SET:EGFR\n1").refuse("infer nine-prior.sif bad.csv", &["no expected value"]);
     for (row, words) in [

@@ -16,7 +16,8 @@ fn the_final_model_does_without_two_edges() {
     let model = model(&wynn("fifteen-final.booleannet"));
     let species = |name| model.names().resolve(name).unwrap();
     let conditions = table(&wynn("five-readouts.csv"), model.names());
-    let found = sensitivity(&model, &conditions, &Scoring::default(), &Context::default()).unwrap().proved().unwrap();
+    let found =
+        sensitivity(&model, &conditions, &Scoring::default(), &Context::default()).unwrap().proved().unwrap();
     let response = |source, target| {
         let wanted = (species(target), Change::Drop(species(source)));
         found.effects.iter().find(|effect| (effect.species, effect.change) == wanted).unwrap().response
@@ -45,11 +46,22 @@ fn each_change_is_scored_as_the_changed_model() {
     }
     let texts = |kind| {
         let effects = found.effects.iter().filter(|effect| effect.change.kind() == kind);
-        effects.map(|effect| effect.rule.as_ref().map_or(String::new(), |rule| rule_text(rule, model.names()))).collect_vec()
+        effects
+            .map(|effect| effect.rule.as_ref().map_or(String::new(), |rule| rule_text(rule, model.names())))
+            .collect_vec()
     };
-    let swaps = ["B or (not C and (D or A))", "(B and not C) or (D or A)", "B and not C and (D and A)", "(not A and C) or D", "not A or (C and D)"];
+    let swaps = [
+        "B or (not C and (D or A))",
+        "(B and not C) or (D or A)",
+        "B and not C and (D and A)",
+        "(not A and C) or D",
+        "not A or (C and D)",
+    ];
     assert_eq!(texts("swap"), swaps);
-    assert_eq!([&texts("drop")[2], &texts("drop")[7], &texts("flip")[1]], ["B and not C and A", "", "B and C and (D or A)"]);
+    assert_eq!(
+        [&texts("drop")[2], &texts("drop")[7], &texts("flip")[1]],
+        ["B and not C and A", "", "B and C and (D or A)"]
+    );
 }
 
 #[test]
@@ -62,10 +74,19 @@ fn behaviours_are_those_of_the_exact_levels() {
         let rules = names.species().map(|species| network.rule(species).cloned()).collect_vec();
         ensemble.push(1, |species| &rules[species.index()]);
     }
-    let (holding, scoring) = (Holding { most: 1, species: None }, Scoring { rounds: Some(30), ..Scoring::default() });
-    let found = classify(&ensemble, &table("DV:A\n1", &names), &holding, &scoring, &Context::default()).unwrap();
+    let (holding, scoring) =
+        (Holding { most: 1, species: None }, Scoring { rounds: Some(30), ..Scoring::default() });
+    let found =
+        classify(&ensemble, &table("DV:A\n1", &names), &holding, &scoring, &Context::default()).unwrap();
     assert_eq!(found.candidates.rows.len(), 7);
-    let levels = |network| found.candidates.rows.iter().map(|row| oracle::level(oracle::exact(network, row, 30)[0])).collect_vec();
+    let levels = |network| {
+        found
+            .candidates
+            .rows
+            .iter()
+            .map(|row| oracle::level(oracle::exact(network, row, 30)[0]))
+            .collect_vec()
+    };
     let levels = networks.iter().map(levels).collect_vec();
     let distinct = levels.iter().unique().collect_vec();
     assert!(found.membership.iter().map(|&behavior| distinct[behavior]).eq(&levels));
@@ -77,8 +98,20 @@ fn sampling_noise_is_no_difference() {
     let ensemble = models::read(b"A,B,p_score\nRandom,,0\nnot Random,,0\nB,Random,0\n").unwrap();
     let conditions = table("DV:A\n1", ensemble.names());
     for seed in 0..10 {
-        let scoring = Scoring { seed, bins: Bins::new(&[0.2, 0.5, 0.6, 0.8]).unwrap(), rounds: Some(3), ..Scoring::default() };
-        let found = classify(&ensemble, &conditions, &Holding { most: 0, species: None }, &scoring, &Context::default()).unwrap();
+        let scoring = Scoring {
+            seed,
+            bins: Bins::new(&[0.2, 0.5, 0.6, 0.8]).unwrap(),
+            rounds: Some(3),
+            ..Scoring::default()
+        };
+        let found = classify(
+            &ensemble,
+            &conditions,
+            &Holding { most: 0, species: None },
+            &scoring,
+            &Context::default(),
+        )
+        .unwrap();
         assert_eq!((found.representatives.len(), found.undecided()), (1, 1));
     }
 }
@@ -89,7 +122,8 @@ fn plant(count: usize, seed: u64) -> (Model, Space) {
     let (mut planted, mut space) = (Model::new(names.clone()), Space::unrestricted(&names).unwrap());
     for target in 0..count {
         let previous = (target + count - 1) % count;
-        let other = (0..count).filter(|source| ![target, previous].contains(source)).choose(&mut random).unwrap();
+        let other =
+            (0..count).filter(|source| ![target, previous].contains(source)).choose(&mut random).unwrap();
         for source in (0..count).filter(|source| ![previous, other].contains(source)) {
             space.constrain(Species::new(target), Constraint::Forbid(Species::new(source), None)).unwrap();
         }
@@ -111,19 +145,35 @@ fn validate(count: usize, seed: u64) -> u64 {
     for round in 1..=12 {
         let experiments = Conditions { readouts: Vec::new(), rows: proposed };
         let sampling = Sampling { replicates: 50_000, seed: round, ..Sampling::default() };
-        for (row, course) in experiments.rows.iter().zip(simulate(&planted, &experiments, &sampling, &context).unwrap().into_value()) {
-            data.rows.push(Condition { expected: course.values.into_iter().map(Some).collect(), ..row.clone() });
+        for (row, course) in experiments
+            .rows
+            .iter()
+            .zip(simulate(&planted, &experiments, &sampling, &context).unwrap().into_value())
+        {
+            data.rows
+                .push(Condition { expected: course.values.into_iter().map(Some).collect(), ..row.clone() });
         }
-        let found = infer(&space, &data, Search::Exhaustive, &Options { max_models: 20, ..Options::default() });
+        let found =
+            infer(&space, &data, Search::Exhaustive, &Options { max_models: 20, ..Options::default() });
         assert_eq!((found.p_score, found.complete), (Some(0.0), true));
-        let behaviors = classify(&found.models, &data, &Holding::default(), &Scoring::default(), &context).unwrap();
+        let behaviors =
+            classify(&found.models, &data, &Holding::default(), &Scoring::default(), &context).unwrap();
         if found.models.complete && behaviors.representatives.len() == 1 {
-            assert!((0..found.models.len()).any(|member| oracle::meaning(&found.models.model(member)) == oracle::meaning(&planted)));
+            assert!(
+                (0..found.models.len())
+                    .any(|member| oracle::meaning(&found.models.model(member)) == oracle::meaning(&planted))
+            );
             return round;
         }
-        let options = design::Options { objective: design::Objective::Pairs, max_experiments: 2, ..Default::default() };
+        let options =
+            design::Options { objective: design::Objective::Pairs, max_experiments: 2, ..Default::default() };
         let designs = behaviors.design(&options, &context).unwrap().into_value();
-        proposed = designs.first().unwrap().candidates().map(|&candidate| behaviors.candidates.rows[candidate].clone()).collect();
+        proposed = designs
+            .first()
+            .unwrap()
+            .candidates()
+            .map(|&candidate| behaviors.candidates.rows[candidate].clone())
+            .collect();
     }
     panic!("{count} species, seed {seed}: more than one behaviour is left");
 }

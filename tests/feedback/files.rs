@@ -9,7 +9,8 @@ use crate::{model, oracle, support};
 
 fn texts(model: &Model) -> Vec<(String, Option<String>)> {
     let names = model.names();
-    let text = |species| (names.name(species).to_owned(), model.rule(species).map(|rule| rule_text(rule, names)));
+    let text =
+        |species| (names.name(species).to_owned(), model.rule(species).map(|rule| rule_text(rule, names)));
     names.species().map(text).sorted().collect()
 }
 
@@ -38,7 +39,10 @@ fn faults_are_located() {
         ("A* = B\n\nA* = C", "line 3, column 1: `A` has a second rule"),
         ("A = B", "line 1, column 5: `B` has no start value yet"),
         ("targets, factors\nA, B &", "line 2, column 7: "),
-        ("A,B,p_score\nB,A or,0", "line 2, column 2: expected a species or `(`, but the line ends, at character 5"),
+        (
+            "A,B,p_score\nB,A or,0",
+            "line 2, column 2: expected a species or `(`, but the line ends, at character 5",
+        ),
         ("# nothing", "there is no rule"),
         (&deep, "line 1, column 207: brackets nest more than 200 deep"),
     ] {
@@ -51,12 +55,28 @@ fn faults_are_located() {
 #[test]
 fn any_name_and_rule_survive_every_format() {
     let mut names = Names::default();
-    for name in ["Ca2+", "Ca2_", "Na+K", "NA", "a,b (c)", "not", "14-3-3", "=x \"y\" #z", "NFκB", "p_score", "all", "1"] {
+    for name in [
+        "Ca2+",
+        "Ca2_",
+        "Na+K",
+        "NA",
+        "a,b (c)",
+        "not",
+        "14-3-3",
+        "=x \"y\" #z",
+        "NFκB",
+        "p_score",
+        "all",
+        "1",
+    ] {
         names.intern(name);
     }
     for seed in 0..30 {
         let (mut random, mut original) = (oracle::random(seed), Model::new(names.clone()));
-        let rules = names.species().map(|species| Some(oracle::random_rule(&mut random, names.len(), 3)).filter(|rule| *rule != Rule::Species(species)));
+        let rules = names.species().map(|species| {
+            Some(oracle::random_rule(&mut random, names.len(), 3))
+                .filter(|rule| *rule != Rule::Species(species))
+        });
         let rules = rules.collect_vec();
         names.species().for_each(|species| original.set_rule(species, rules[species.index()].clone()));
         let mut ensemble = Ensemble::new(names.clone(), seed % 2 == 0);
@@ -67,7 +87,12 @@ fn any_name_and_rule_survive_every_format() {
         assert_eq!(boolnet::write(&mut files[1], &original).unwrap().len(), 9);
         models::write(&mut files[2], &ensemble, 0.0).unwrap();
         for file in files {
-            assert_eq!(texts(&read_model(&file).unwrap()), texts(&original), "{}", String::from_utf8_lossy(&file));
+            assert_eq!(
+                texts(&read_model(&file).unwrap()),
+                texts(&original),
+                "{}",
+                String::from_utf8_lossy(&file)
+            );
         }
     }
 }
@@ -84,8 +109,17 @@ fn start_values_and_ranks_survive_booleannet() {
 #[test]
 fn published_models_are_read() {
     let Some(folder) = support::published("") else { return };
-    for (name, species) in [("models-booleannet/ABA.txt", 43), ("models-bnet/faure_cellcycle.bnet", 10), ("models-bnet/grieco_mapk.bnet", 53), ("models-bnet/klamt_tcr.bnet", 40)] {
-        assert_eq!(read_model(&std::fs::read(folder.join(name)).unwrap()).unwrap().names().len(), species, "{name}");
+    for (name, species) in [
+        ("models-booleannet/ABA.txt", 43),
+        ("models-bnet/faure_cellcycle.bnet", 10),
+        ("models-bnet/grieco_mapk.bnet", 53),
+        ("models-bnet/klamt_tcr.bnet", 40),
+    ] {
+        assert_eq!(
+            read_model(&std::fs::read(folder.join(name)).unwrap()).unwrap().names().len(),
+            species,
+            "{name}"
+        );
     }
     for name in ["models-booleannet/Bb.txt", "models-booleannet/LGL.txt"] {
         let text = std::fs::read_to_string(folder.join(name)).unwrap();

@@ -38,7 +38,8 @@ fn table(text: &str, names: &Names) -> Conditions {
 }
 
 fn space(prior: &str) -> Space {
-    Space::from_prior(&boolsieve::formats::sif::read(prior.as_bytes(), &Default::default()).unwrap(), false).unwrap()
+    Space::from_prior(&boolsieve::formats::sif::read(prior.as_bytes(), &Default::default()).unwrap(), false)
+        .unwrap()
 }
 
 fn infer(space: &Space, conditions: &Conditions, search: Search, options: &Options) -> Inference {

@@ -81,14 +81,17 @@ fn free_rules<'a>(model: &'a Model, condition: &Condition) -> Vec<(Species, &'a 
 }
 
 fn shares(species: usize, masses: &[(usize, f64)]) -> Vec<f64> {
-    (0..species).map(|bit| masses.iter().map(|(state, mass)| (state >> bit & 1) as f64 * mass).sum()).collect()
+    (0..species)
+        .map(|bit| masses.iter().map(|(state, mass)| (state >> bit & 1) as f64 * mass).sum())
+        .collect()
 }
 
 /// Each species' probability of ending on, from every start and every order of every round.
 pub fn exact(model: &Model, condition: &Condition, rounds: usize) -> Vec<f64> {
     let (states, rules) = (1 << model.names().len(), free_rules(model, condition));
     let orders = rules.iter().copied().permutations(rules.len()).collect_vec();
-    let moves = (0..states).map(|state| orders.iter().map(|order| round(state, order)).counts()).collect_vec();
+    let moves =
+        (0..states).map(|state| orders.iter().map(|order| round(state, order)).counts()).collect_vec();
     let mut masses = (0..states).map(|state| (hold(state, condition), 1.0 / states as f64)).collect_vec();
     for _ in 0..rounds {
         let mut next = BTreeMap::new();
@@ -132,7 +135,11 @@ pub fn cost(model: &Model, conditions: &Conditions, rounds: usize) -> usize {
     let of = |row: &Condition| -> usize {
         let values = exact(model, row, rounds);
         let pairs = conditions.readouts.iter().zip(&row.expected);
-        pairs.filter_map(|(species, expected)| Some(level(values[species.index()]).abs_diff(level((*expected)?)))).sum()
+        pairs
+            .filter_map(|(species, expected)| {
+                Some(level(values[species.index()]).abs_diff(level((*expected)?)))
+            })
+            .sum()
     };
     conditions.rows.iter().map(of).sum()
 }
@@ -142,7 +149,8 @@ pub fn random_rule(random: &mut Random, species: usize, depth: usize) -> Rule {
     let rule = if depth == 0 || random.random_bool(0.3) {
         Rule::Species(Species::new(random.random_range(0..species)))
     } else {
-        let parts = (0..random.random_range(2..4)).map(|_| random_rule(random, species, depth - 1)).collect_vec();
+        let parts =
+            (0..random.random_range(2..4)).map(|_| random_rule(random, species, depth - 1)).collect_vec();
         if random.random() { Rule::all(parts) } else { Rule::any(parts) }
     };
     if random.random_bool(0.4) { !rule } else { rule }
@@ -158,6 +166,7 @@ pub fn random_model(random: &mut Random, species: usize) -> Model {
 
 /// Holds each of the first `holdable` species with probability 0.4.
 pub fn random_condition(random: &mut Random, holdable: usize) -> Condition {
-    let held = (0..holdable).filter_map(|index| random.random_bool(0.4).then(|| (Species::new(index), random.random())));
+    let held = (0..holdable)
+        .filter_map(|index| random.random_bool(0.4).then(|| (Species::new(index), random.random())));
     Condition { held: held.collect(), ..Condition::default() }
 }

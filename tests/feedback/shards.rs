@@ -7,7 +7,8 @@ use crate::support::Workspace;
 use crate::wynn_workspace;
 
 const EXHAUSTIVE: &str = "infer fifteen-prior.sif three-readouts.csv --signs --require-rules --max-models 50";
-const GENETIC: &str = "infer fifteen-prior.sif five-readouts.csv --search genetic --population 60 --generations 25 --runs 4";
+const GENETIC: &str =
+    "infer fifteen-prior.sif five-readouts.csv --search genetic --population 60 --generations 25 --runs 4";
 const SMALL: &str = "infer nine-prior.sif three-readouts.csv";
 
 #[track_caller]
@@ -16,7 +17,10 @@ fn assert_same(workspace: &Workspace, one: &str, other: &str) {
         assert_eq!(workspace.read(&format!("{one}/{file}")), workspace.read(&format!("{other}/{file}")));
     }
     for key in ["space", "p_score", "models", "complete", "options", "inputs"] {
-        assert_eq!(workspace.json(&format!("{one}/infer.json"))[key], workspace.json(&format!("{other}/infer.json"))[key]);
+        assert_eq!(
+            workspace.json(&format!("{one}/infer.json"))[key],
+            workspace.json(&format!("{other}/infer.json"))[key]
+        );
     }
 }
 
@@ -36,7 +40,11 @@ fn merged_shards_equal_one_process() {
 #[test]
 fn mpirun_gives_each_rank_its_shard() {
     if Command::new("mpirun").arg("--version").output().is_err() {
-        return writeln!(std::io::stderr(), "SKIPPED mpirun_gives_each_rank_its_shard: mpirun is not installed").unwrap();
+        return writeln!(
+            std::io::stderr(),
+            "SKIPPED mpirun_gives_each_rank_its_shard: mpirun is not installed"
+        )
+        .unwrap();
     }
     for job in [EXHAUSTIVE, GENETIC] {
         let workspace = wynn_workspace();
@@ -60,7 +68,10 @@ fn slurm_variables_give_the_shard() {
     let run = |variables: &str| {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_boolsieve"));
         let variables = variables.split(' ').filter_map(|pair| pair.split_once('='));
-        command.current_dir(workspace.path("")).env_clear().envs(variables.map(|(name, value)| (format!("SLURM_{name}"), value)));
+        command
+            .current_dir(workspace.path(""))
+            .env_clear()
+            .envs(variables.map(|(name, value)| (format!("SLURM_{name}"), value)));
         command.args(SMALL.split(' ').chain(["--shard", "auto"])).assert()
     };
     run("PROCID=2 NTASKS=4").success();

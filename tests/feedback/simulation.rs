@@ -39,11 +39,19 @@ fn three_species_match_their_exact_probabilities() {
     assert_eq!(reference.len(), 2197);
     for (row, seed) in reference.iter().zip(0..) {
         let rules = ["A", "B", "C"].map(|name| (name, &row[&format!("rule_{name}")]));
-        let rules = rules.iter().filter(|(_, rule)| !rule.is_empty()).map(|(name, rule)| format!("{name}* = {rule}\n"));
+        let rules = rules
+            .iter()
+            .filter(|(_, rule)| !rule.is_empty())
+            .map(|(name, rule)| format!("{name}* = {rule}\n"));
         let model = model(&format!("A = Random\nB = Random\nC = Random\n{}", rules.format("")));
         let truth = ["P(A)", "P(B)", "P(C)"].map(|column| row[column].parse::<f64>().unwrap());
-        assert_near(&run(&model, &Condition::default(), &Sampling { seed, ..sampling(1500, 100) }).values, &truth, 1500);
-        let solved = score_all(&model, &Condition::default(), &Scoring { rounds: Some(100), ..Scoring::default() });
+        assert_near(
+            &run(&model, &Condition::default(), &Sampling { seed, ..sampling(1500, 100) }).values,
+            &truth,
+            1500,
+        );
+        let solved =
+            score_all(&model, &Condition::default(), &Scoring { rounds: Some(100), ..Scoring::default() });
         for (comparison, truth) in solved.comparisons.iter().zip_eq(truth) {
             assert!((comparison.reading.value - truth).abs() < 1e-4, "{row:?}: {comparison:?}");
         }
@@ -53,7 +61,8 @@ fn three_species_match_their_exact_probabilities() {
 #[test]
 fn replicates_decide_a_race_independently() {
     let race = model("A = False\nB = False\nA* = not B\nB* = not A");
-    let values = (0..400).map(|seed| run(&race, &Condition::default(), &Sampling { seed, ..sampling(100, 5) }).values[0]);
+    let values = (0..400)
+        .map(|seed| run(&race, &Condition::default(), &Sampling { seed, ..sampling(100, 5) }).values[0]);
     let values = values.collect_vec();
     assert_near(&[values.iter().sum::<f64>() / 400.0], &[0.5], 40_000);
     // Lanes that shared an order would spread the shares far wider than a binomial's 0.25 / 100.
@@ -65,14 +74,23 @@ fn replicates_decide_a_race_independently() {
 fn random_models_match_every_order_listed() {
     for seed in 0..150 {
         let mut random = oracle::random(seed);
-        let (model, condition) = (oracle::random_model(&mut random, 5), oracle::random_condition(&mut random, 3));
+        let (model, condition) =
+            (oracle::random_model(&mut random, 5), oracle::random_condition(&mut random, 3));
         // Too few rounds for spreading to come true, and enough.
         for rounds in [1, 2, 12] {
             let truth = oracle::exact(&model, &condition, rounds);
-            assert_near(&run(&model, &condition, &Sampling { seed, ..sampling(8000, rounds) }).values, &truth, 8000);
-            let solved = score_all(&model, &condition, &Scoring { rounds: Some(rounds), ..Scoring::default() });
+            assert_near(
+                &run(&model, &condition, &Sampling { seed, ..sampling(8000, rounds) }).values,
+                &truth,
+                8000,
+            );
+            let solved =
+                score_all(&model, &condition, &Scoring { rounds: Some(rounds), ..Scoring::default() });
             for (comparison, truth) in solved.comparisons.iter().zip_eq(truth) {
-                assert!((comparison.reading.value - truth).abs() < 1e-9, "seed {seed}: {comparison:?}, not {truth}");
+                assert!(
+                    (comparison.reading.value - truth).abs() < 1e-9,
+                    "seed {seed}: {comparison:?}, not {truth}"
+                );
             }
         }
     }
@@ -82,7 +100,8 @@ fn random_models_match_every_order_listed() {
 fn larger_models_match_a_plain_simulation() {
     for seed in 0..8 {
         let mut random = oracle::random(seed);
-        let (model, condition) = (oracle::random_model(&mut random, 24), oracle::random_condition(&mut random, 8));
+        let (model, condition) =
+            (oracle::random_model(&mut random, 24), oracle::random_condition(&mut random, 8));
         let truth = oracle::sample(&model, &condition, 25, 3000);
         let course = run(&model, &condition, &Sampling { trajectory: true, ..sampling(30_000, 25) });
         assert_near(&course.values, &truth, 2000);
@@ -96,11 +115,16 @@ fn spreading_decides_only_what_every_order_reaches() {
     let mut decided = 0;
     for seed in 0..200 {
         let mut random = oracle::random(seed);
-        let (model, condition) = (oracle::random_model(&mut random, 5), oracle::random_condition(&mut random, 5));
+        let (model, condition) =
+            (oracle::random_model(&mut random, 5), oracle::random_condition(&mut random, 5));
         let held = |species| condition.holds(species).map_or(Truth::UNKNOWN, |value| Truth::held(value, 1));
         let mut truths = model.names().species().map(held).collect_vec();
         Spreading::new(&model).spread(&mut truths);
-        for (truth, value) in truths.iter().zip(oracle::exact(&model, &condition, 5)).filter(|(truth, _)| truth.known() & 1 == 1) {
+        for (truth, value) in truths
+            .iter()
+            .zip(oracle::exact(&model, &condition, 5))
+            .filter(|(truth, _)| truth.known() & 1 == 1)
+        {
             assert!((value - (truth.on & 1) as f64).abs() < 1e-9);
             decided += 1;
         }
@@ -144,7 +168,8 @@ fn values_that_still_move_are_named() {
 
 #[test]
 fn bins_put_edges_nearer_the_middle() {
-    let levels = [0.0, 0.19, 0.2, 0.39, 0.4, 0.6, 0.61, 0.8, 0.81, 1.0].map(|value| Bins::default().level(value).index());
+    let levels = [0.0, 0.19, 0.2, 0.39, 0.4, 0.6, 0.61, 0.8, 0.81, 1.0]
+        .map(|value| Bins::default().level(value).index());
     assert_eq!(levels, [0, 0, 1, 1, 2, 2, 3, 3, 4, 4]);
     assert!(Bins::new(&[0.2, 0.2, 0.6, 0.8]).is_err() && Bins::new(&[0.1, 0.2, 0.6, f64::NAN]).is_err());
 }
@@ -157,7 +182,10 @@ fn a_value_on_an_edge_is_undecided_and_no_mismatch() {
     let score = score(&coin, &conditions, &scoring, &Context::default()).unwrap();
     assert_eq!(score.comparisons.iter().map(|one| one.difference()).collect_vec(), [0.0, 0.0, 0.5]);
     let reading = score.comparisons[0].reading;
-    assert_eq!((reading.levels.to_string().as_str(), reading.evidence), ("0.25 to 0.5", Evidence::Sample(65_536)));
+    assert_eq!(
+        (reading.levels.to_string().as_str(), reading.evidence),
+        ("0.25 to 0.5", Evidence::Sample(65_536))
+    );
 }
 
 #[test]
@@ -165,9 +193,12 @@ fn the_papers_models_have_its_scores() {
     let scored = |name: &str, conditions: &str, seed| {
         let model = model(&wynn(&format!("{name}.booleannet")));
         let conditions = table(&wynn(conditions), model.names());
-        let score = score(&model, &conditions, &Scoring { seed, ..Scoring::default() }, &Context::default()).unwrap();
+        let score =
+            score(&model, &conditions, &Scoring { seed, ..Scoring::default() }, &Context::default()).unwrap();
         let wrong = score.comparisons.iter().filter(|one| one.difference() > 0.0);
-        let wrong = wrong.map(|one| format!("{} {}", model.names().name(one.species), conditions.rows[one.condition].name));
+        let wrong = wrong.map(|one| {
+            format!("{} {}", model.names().name(one.species), conditions.rows[one.condition].name)
+        });
         (format!("{:.3}", score.p_score), wrong.format(", ").to_string())
     };
     for seed in 0..10 {

@@ -17,7 +17,8 @@ fn totals(space: &Space) -> (String, String) {
 
 /// The rules of `A`, found by a search in which every network scores 0.
 fn listed(space: &Space) -> Vec<Option<Rule>> {
-    let found = infer(space, &table("SET:A,DV:A\n1,1", &space.names()), Search::Exhaustive, &Options::default());
+    let found =
+        infer(space, &table("SET:A,DV:A\n1,1", &space.names()), Search::Exhaustive, &Options::default());
     assert_eq!(found.count, space.size());
     let a = space.names().resolve("A").unwrap();
     found.frequencies.into_iter().filter(|entry| entry.species == a).map(|entry| entry.rule).collect()
@@ -25,8 +26,12 @@ fn listed(space: &Space) -> Vec<Option<Rule>> {
 
 #[test]
 fn rule_counts_are_the_published_ones() {
-    let counts = (2..=7).map(|species| Space::unrestricted(&oracle::names(species)).unwrap().rule_counts().remove(0));
-    assert_eq!(counts.map(|count| count.to_string()).collect_vec(), ["3", "13", "95", "1145", "19995", "456773"]);
+    let counts =
+        (2..=7).map(|species| Space::unrestricted(&oracle::names(species)).unwrap().rule_counts().remove(0));
+    assert_eq!(
+        counts.map(|count| count.to_string()).collect_vec(),
+        ["3", "13", "95", "1145", "19995", "456773"]
+    );
     assert_eq!(Space::unrestricted(&oracle::names(3)).unwrap().size(), 2197u32.into());
     assert!(Space::unrestricted(&oracle::names(15)).unwrap().size().bits() > 128);
 
@@ -44,7 +49,9 @@ fn rule_counts_are_the_published_ones() {
 #[test]
 fn the_rules_are_the_distinct_read_once_functions() {
     let space = space("A\nB\t1\tA\nC\t1\tA\nD\t1\tA\nE\t1\tA\n");
-    let tables = |rules: Vec<Option<Rule>>| rules.iter().map(|rule| oracle::truth_table(rule.as_ref(), 5)).sorted().collect_vec();
+    let tables = |rules: Vec<Option<Rule>>| {
+        rules.iter().map(|rule| oracle::truth_table(rule.as_ref(), 5)).sorted().collect_vec()
+    };
     assert_eq!(tables(listed(&space)), tables(oracle::all_rules(&[1, 2, 3, 4], 5)));
 }
 
@@ -57,7 +64,10 @@ fn constraints_narrow_the_rules() {
         space.limit_regulators(most);
         let rules = listed(&space);
         assert_eq!(space.size(), rules.len().into());
-        rules.iter().map(|rule| rule.as_ref().map_or("-".into(), |rule| rule_text(rule, &space.names()))).join(", ")
+        rules
+            .iter()
+            .map(|rule| rule.as_ref().map_or("-".into(), |rule| rule_text(rule, &space.names())))
+            .join(", ")
     };
     assert_eq!(rules(true, 9, ""), "-, B, not C, B and not C, B or not C");
     assert_eq!(rules(false, 1, "A,regulated,,"), "B, not B, C, not C");
@@ -73,6 +83,7 @@ fn a_gate_offers_its_inputs() {
     let prior = sif::read(b"B\t1\tand1\nC\t-1\tand1\nand1\t-1\tA\n", &Default::default()).unwrap();
     let mut space = Space::from_prior(&prior, true).unwrap();
     space.constrain(space.names().resolve("A").unwrap(), Constraint::Regulated).unwrap();
-    let texts: BTreeSet<_> = listed(&space).iter().flatten().map(|rule| rule_text(rule, &space.names())).collect();
+    let texts: BTreeSet<_> =
+        listed(&space).iter().flatten().map(|rule| rule_text(rule, &space.names())).collect();
     assert_eq!(texts, ["not B", "C", "not B and C", "not B or C"].map(String::from).into());
 }

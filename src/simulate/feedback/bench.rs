@@ -121,7 +121,8 @@ impl<'a> Bench<'a> {
             self.solve(subject, case, usize::MAX, &mut visit)?;
         }
         let (mut done, mut missed) = (0, 0);
-        let distance = |probe: &Probe| probe.levels.distance(subject.panel.readouts[probe.index].expected(case));
+        let distance =
+            |probe: &Probe| probe.levels.distance(subject.panel.readouts[probe.index].expected(case));
         for (blocks, verdicts) in &self.assay.samples {
             if done > 0 {
                 self.solve(subject, case, *blocks, &mut visit)?;
@@ -130,12 +131,16 @@ impl<'a> Bench<'a> {
                 return Ok(());
             }
             self.sample(subject, case, std::mem::replace(&mut done, *blocks)..*blocks, verdicts)?;
-            if matches!(effort, Effort::Within(slack) if missed + self.probes.iter().map(distance).sum::<u32>() > slack) {
+            if matches!(effort, Effort::Within(slack) if missed + self.probes.iter().map(distance).sum::<u32>() > slack)
+            {
                 self.probes.iter().for_each(|probe| visit(probe.index, probe.reading(done)));
                 return Ok(());
             }
             let finished = self.probes.extract_if(.., |probe| probe.levels.is_decided());
-            for probe in finished { missed += distance(&probe); visit(probe.index, probe.reading(done)); }
+            for probe in finished {
+                missed += distance(&probe);
+                visit(probe.index, probe.reading(done));
+            }
         }
         self.solve(subject, case, usize::MAX, &mut visit)?;
         self.probes.iter().for_each(|probe| visit(probe.index, probe.reading(done)));

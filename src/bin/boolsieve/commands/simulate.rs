@@ -6,7 +6,9 @@ use anyhow::Result;
 use boolsieve::formats::feedback::{conditions, results};
 use boolsieve::model::Names;
 use boolsieve::model::feedback::{Condition, Conditions};
-use boolsieve::simulate::feedback::{Course, Evidence, score, Sampling, Scoring, Updates, default_rounds, simulate};
+use boolsieve::simulate::feedback::{
+    Course, Evidence, Sampling, Scoring, Updates, default_rounds, score, simulate,
+};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -102,7 +104,9 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             let scoring = Scoring { rounds: Some(rounds), seed: args.seed, ..Scoring::default() };
             let readings = score(&model, &data, &scoring, &session.context)?.comparisons;
             let values = data.rows.iter_mut().flat_map(|row| &mut row.expected).zip(readings);
-            values.filter(|(_, one)| one.reading.evidence == Evidence::Exact).for_each(|(value, one)| *value = Some(one.reading.value));
+            values
+                .filter(|(_, one)| one.reading.evidence == Evidence::Exact)
+                .for_each(|(value, one)| *value = Some(one.reading.value));
         }
         output.write("simulation.csv", |out| conditions::write(out, &data, names))?;
     } else {
