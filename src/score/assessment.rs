@@ -45,6 +45,19 @@ impl Residual {
     }
 }
 
+/// The residuals of one readout, or of one experiment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Misfit {
+    /// The index of the readout or experiment.
+    pub index: usize,
+    /// How many values it has.
+    pub measurements: usize,
+    /// Their mean residual, which is above 0 if the networks predict too little.
+    pub mean_residual: f64,
+    /// Their mean squared residual.
+    pub mse: f64,
+}
+
 /// For each readout, the weight of each distinct signal that some networks give it.
 type Signals = Vec<FxHashMap<Box<[u64]>, u128>>;
 
@@ -89,6 +102,27 @@ impl Assessment {
         let finished = scores.len() == family.members.len();
         let weighted_mse = (total > 0).then(|| fit.mse_of(&shares));
         Ok(Outcome::new(Self { scores, weighted_mse, residuals: residuals.collect() }, finished))
+    }
+
+    /// The misfit of each readout that has a value.
+    pub fn by_readout(&self) -> Vec<Misfit> {
+        self.misfits(|residual| residual.readout)
+    }
+
+    /// The misfit of each experiment that has a value.
+    pub fn by_experiment(&self) -> Vec<Misfit> {
+        self.misfits(|residual| residual.experiment)
+    }
+
+    fn misfits(&self, index: fn(&Residual) -> usize) -> Vec<Misfit> {
+        let groups =
+            self.residuals.iter().map(|residual| (index(residual), residual.error())).into_group_map();
+        let misfits = groups.into_iter().map(|(index, errors)| {
+            let mean =
+                |power| errors.iter().map(|error| error.powi(power)).sum::<f64>() / errors.len() as f64;
+            Misfit { index, measurements: errors.len(), mean_residual: mean(1), mse: mean(2) }
+        });
+        misfits.sorted_by_key(|misfit| misfit.index).collect()
     }
 
     /// The index of the first member with the least RSS, and among those the least size.

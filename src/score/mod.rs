@@ -3,5 +3,5 @@
 mod assessment;
 mod fit;
 
-pub use assessment::{Assessment, Residual};
+pub use assessment::{Assessment, Misfit, Residual};
 pub use fit::{Discretization, Fit, MAX_FACTOR, Rounding, Score};

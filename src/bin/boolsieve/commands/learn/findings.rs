@@ -4,14 +4,16 @@ use std::io;
 
 use anyhow::{Result, ensure};
 use boolsieve::formats::networks::clause_name;
-use boolsieve::formats::results::{families, frequencies};
+use boolsieve::formats::results::{self, families, frequencies};
 use boolsieve::formats::setup;
-use boolsieve::model::{ClauseId, Frequency};
-use boolsieve::{Context, Stopped};
+use boolsieve::learn::edges::{self, Support};
+use boolsieve::model::{ClauseId, Frequency, Prior};
+use boolsieve::validation::{Floor, Noise};
+use boolsieve::{Context, Outcome, Stopped};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{Learned, is_replaceable};
+use super::{LearnArgs, Learned, is_replaceable};
 use crate::output::Output;
 use crate::session::Session;
 
@@ -30,10 +32,15 @@ pub enum Listing {
 
 /// A family with its statistics.
 pub struct Findings<'a> {
+    pub prior: &'a Prior,
     pub learned: Learned<'a>,
     /// Items are indices into the problem's catalog.
     pub frequencies: Vec<Frequency>,
+    /// For each edge of the prior. Not proved if a stop left some of `--explain-edges` undone.
+    pub edges: Outcome<Vec<Support>>,
     pub weighted_mse: Option<f64>,
+    pub floor: Floor,
+    pub noise: Option<Noise>,
     /// The rows of `networks.csv`, once that is written.
     pub(super) listed: Option<u128>,
     /// Whether a stop cut the list short.
@@ -41,15 +48,34 @@ pub struct Findings<'a> {
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(learned: Learned<'a>) -> Self {
-        let family = learned.family.value();
-        let (frequencies, weighted_mse) = (family.frequencies(), family.weighted_mse());
-        Self { learned, frequencies, weighted_mse, listed: None, interrupted: false }
+    pub fn new(prior: &'a Prior, learned: Learned<'a>, args: &LearnArgs, context: &Context) -> Self {
+        let (problem, family) = (learned.problem, learned.family.value());
+        let support = edges::support(prior, problem, family);
+        Self {
+            prior,
+            frequencies: family.frequencies(),
+            edges: if args.explain_edges && learned.is_complete() {
+                edges::explain(prior, problem, &learned.bounds, &support, context)
+            } else {
+                Outcome::Proved(support)
+            },
+            weighted_mse: family.weighted_mse(),
+            floor: Floor::new(problem, args.problem.discretization()),
+            noise: Noise::new(problem.dataset()),
+            learned,
+            listed: None,
+            interrupted: false,
+        }
     }
 
     /// Whether nothing was cut short by a stop.
     pub fn is_finished(&self) -> bool {
-        self.learned.is_complete() && !self.interrupted
+        self.learned.is_complete() && !self.interrupted && self.edges.is_proved()
+    }
+
+    /// The `--fit` that the replicates suggest, to two significant digits.
+    pub fn suggested_fit(&self) -> Option<f64> {
+        format!("{:.1e}", self.noise?.tolerance(self.learned.anchor.score().mse)).parse().ok()
     }
 
     /// Writes the files, and gives the results for `learn.json`.
@@ -63,6 +89,7 @@ impl<'a> Findings<'a> {
         let name = |item| clause_name(problem.catalog(), ClauseId::new(item));
         output
             .write("stats-networks.csv", |out| frequencies::write(out, "mapping", &self.frequencies, name))?;
+        output.write("edges.csv", |out| results::edges::write(out, self.prior, self.edges.value()))?;
 
         // A setup is often written by hand, and kept beside the data.
         let mut text = Vec::new();
@@ -129,7 +156,7 @@ impl<'a> Findings<'a> {
             "networks": family.value().count().to_string(),
             "weighted_mse": self.weighted_mse,
             "optimal": searched.is_some_and(|optimum| optimum.is_proved()),
-            "complete": self.is_finished(),
+            "complete": self.learned.is_complete() && !self.interrupted,
             "count_is_exact": self.learned.is_complete(),
             "networks_listed": self.listed.unwrap_or(0).to_string(),
             "tolerance": width,
@@ -139,6 +166,9 @@ impl<'a> Findings<'a> {
             "clauses": problem.catalog().len(),
             "experiments": problem.dataset().experiments().len(),
             "measurements": problem.dataset().measurements().count(),
+            "rss_floor": self.floor,
+            "noise": self.noise,
+            "suggested_fit": self.suggested_fit(),
             "reason": self.reason(),
         })
     }

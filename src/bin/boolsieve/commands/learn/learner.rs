@@ -21,6 +21,12 @@ pub struct Width {
     pub max_mse: Option<f64>,
 }
 
+impl Width {
+    pub fn tolerance(self) -> Tolerance {
+        Tolerance { fit: self.fit, size: self.size }
+    }
+}
+
 impl From<Tolerance> for Width {
     fn from(Tolerance { fit, size }: Tolerance) -> Self {
         Self { fit, size, max_mse: None }
@@ -39,8 +45,9 @@ impl std::fmt::Display for Width {
 impl LearnArgs {
     /// `None` if no flag gives a tolerance.
     pub fn width(&self) -> Option<Width> {
-        let tolerance = self.tolerance.given().or(self.max_mse.map(|_| Tolerance::default()))?;
-        Some(Width { max_mse: self.max_mse, ..tolerance.into() })
+        let Self { fit, size, max_mse, .. } = *self;
+        let width = Width { fit: fit.unwrap_or(0.0), size: size.unwrap_or(0) as usize, max_mse };
+        (fit.is_some() || size.is_some() || max_mse.is_some()).then_some(width)
     }
 }
 
@@ -118,7 +125,7 @@ impl<'a> Learner<'a> {
     }
 
     pub fn learn(&mut self, width: Width, context: &Context) -> Result<Learned<'a>, Error> {
-        let (problem, tolerance) = (self.problem, Tolerance { fit: width.fit, size: width.size });
+        let (problem, tolerance) = (self.problem, width.tolerance());
         let anchor = match (self.given, width.max_mse) {
             (Some(score), _) => Anchor::Given(score),
             (None, Some(_)) => Anchor::Searched(self.search.optimum(context)?),

@@ -6,18 +6,21 @@
 mod findings;
 mod flags;
 mod learner;
+mod resampling;
 mod words;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use serde::Deserialize;
 
 pub use findings::{Findings, Listing};
-pub use flags::{HEADING, LearnArgs, ProblemArgs, ToleranceArgs, non_negative};
+pub use flags::{HEADING, LearnArgs, ProblemArgs, non_negative};
 pub use learner::{Anchor, Learned, Learner, Width};
 pub use words::{counted, grouped};
+
+use resampling::ResamplingArgs;
 
 use crate::inputs::{StudyArgs, warn_about};
 use crate::output::FileRecord;
@@ -42,23 +45,30 @@ pub struct Args {
     count: bool,
     #[command(flatten)]
     #[serde(flatten)]
+    resampling: ResamplingArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
     reading: StudyArgs,
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    let (_, problem) =
+    let (study, problem) =
         args.learning.problem.read(session, &args.reading, [&args.prior, &args.data], &[], args.time)?;
+    args.resampling.check(&study.dataset).with_context(|| args.data.display().to_string())?;
     warn_about(session, &problem);
     let mut learner = Learner::new(session, &args.learning, &problem)?;
     let learned = learner.learn(args.learning.width().unwrap_or_default(), &session.context)?;
-    let mut findings = Findings::new(learned);
+    let mut findings = Findings::new(&study.prior, learned, &args.learning, &session.context);
 
     let mut output = session.output("learn");
-    let results =
-        findings.write(session, &mut output, if args.count { Listing::Nothing } else { Listing::All })?;
+    let listing = if args.count { Listing::Nothing } else { Listing::All };
+    let mut results = findings.write(session, &mut output, listing)?;
+    let trials = args.resampling.run(&findings, &args.learning.problem.options()?, &session.context)?;
+    trials.write(&findings, &mut output, &mut results)?;
     output.finish(session, args, results)?;
     findings.print(session);
-    Ok(Status::done_if(findings.is_finished()))
+    trials.print(&findings, session);
+    Ok(Status::done_if(findings.is_finished() && trials.is_finished()))
 }
 
 /// Whether writing `content` as `name` in `folder` would lose nothing of the user's: the file is

@@ -2,6 +2,9 @@
 
 use boolsieve::Outcome;
 use boolsieve::formats::midas;
+use boolsieve::formats::results::edges::status;
+use boolsieve::learn::edges::Verdict;
+use itertools::Itertools;
 
 use super::{Anchor, Findings, Learned};
 use crate::session::Session;
@@ -66,7 +69,47 @@ impl Findings<'_> {
                 grouped(listed)
             ));
         }
-        self.reason().into_iter().for_each(|reason| session.say(reason));
+        self.reason().into_iter().chain(self.edge_summary()).for_each(|line| session.say(line));
+    }
+
+    /// What the tolerance is a share of, and what it might be.
+    pub fn print_tolerance_advice(&self, session: &Session) {
+        let rss = self.learned.anchor.score().rss;
+        let percent = |part: u64| 100.0 * part as f64 / rss as f64;
+        if self.floor.total() > 0 {
+            let unreachable = match self.floor.unreachable {
+                0 => String::new(),
+                part => format!(
+                    ", and {:.0}% comes from readouts that no stimulus reaches in the prior",
+                    percent(part)
+                ),
+            };
+            session.say(format_args!(
+                "--fit is a share of the whole RSS, of which no network can change {:.0}%{unreachable}.",
+                percent(self.floor.total())
+            ));
+        }
+        if let Some((noise, fit)) = self.noise.zip(self.suggested_fit()) {
+            session.say(format_args!(
+                "Replicates scatter by {:.3} (standard deviation), which suggests `--fit {fit}`.",
+                noise.deviation
+            ));
+        }
+    }
+
+    /// The count of each verdict, if some were searched for.
+    fn edge_summary(&self) -> Option<String> {
+        let verdicts = self.edges.value().iter().map(|edge| edge.verdict);
+        let is_searched = |verdict| matches!(verdict, Verdict::Refuted { .. } | Verdict::Redundant { .. });
+        let counts = verdicts.clone().map(status).sorted().dedup_with_count();
+        let counts = counts.map(|(count, status)| format!("{count} {status}")).join(", ");
+        let stopped = if self.edges.is_proved() {
+            ""
+        } else {
+            " The search stopped before it explained the unused ones."
+        };
+        (verdicts.clone().any(is_searched) || !self.edges.is_proved())
+            .then(|| format!("Edges of the prior (edges.csv): {counts}.{stopped}"))
     }
 
     /// Why the family is empty, or holds only the empty network, and what to try.

@@ -1,21 +1,39 @@
-//! `run`.
+//! `run`: from a prior and data to the next experiments.
+//!
+//! The family is never listed to be classified, so its size does not matter. What the steps find
+//! is gathered in a [`Round`], and no file takes its name until all are written.
+
+mod bench;
+mod ladder;
+mod previous;
+mod round;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
-use boolsieve::learn::Tolerance;
+use boolsieve::design;
 use itertools::Itertools;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::classify;
 use super::design::DesignArgs;
 use super::learn::{Findings, HEADING, LearnArgs, Learner, Listing, non_negative};
 use crate::inputs::{StudyArgs, warn_about};
+use crate::output::Output;
 use crate::session::{Session, Status};
+use ladder::{Choice, Ladder};
+use previous::Previous;
+use round::{Round, Shortfall};
+
+const BENCH: &str = "At the bench";
 
 /// From a prior and data to the next experiments: learn, classify and design
+///
+/// Without --fit, --size or --max-mse, the family is widened until there is something to tell
+/// apart, and a ladder shows what other tolerances would give.
 #[derive(clap::Args, serde::Serialize)]
-#[command(after_help = "Example:\n  boolsieve run prior.sif data.csv --stimuli 3 --inhibitors 2")]
+#[command(after_help = "Examples:\n  boolsieve run prior.sif data.csv --stimuli 3 --inhibitors 2\n  \
+                        boolsieve run prior.sif data.csv --add out/next-experiments.csv --previous out")]
 pub struct Args {
     /// The prior network (SIF)
     prior: PathBuf,
@@ -24,12 +42,21 @@ pub struct Args {
     /// The time point to fit [default: the only one after 0]
     #[arg(value_parser = non_negative)]
     time: Option<f64>,
+    /// More measurements, such as a filled-in next-experiments.csv; can be repeated
+    #[arg(long, value_name = "FILE", help_heading = BENCH)]
+    add: Vec<PathBuf>,
+    /// The results of an earlier run, to say which of its behaviours are gone
+    #[arg(long, value_name = "DIR", help_heading = BENCH)]
+    previous: Option<PathBuf>,
     #[command(flatten)]
     #[serde(flatten)]
     learning: LearnArgs,
     /// The most networks to list; counts, behaviours and designs cover them all
     #[arg(long, value_name = "N", default_value_t = 100_000, help_heading = HEADING)]
     max_networks: usize,
+    /// Time for the ladder of tolerances [default: 3, or 0 if a tolerance is given]
+    #[arg(long, value_name = "SECONDS", value_parser = non_negative, allow_negative_numbers = true, help_heading = HEADING)]
+    ladder: Option<f64>,
     #[command(flatten)]
     #[serde(flatten)]
     design: DesignArgs,
@@ -39,45 +66,99 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    let (study, problem) =
-        args.learning.problem.read(session, &args.reading, [&args.prior, &args.data], &[], args.time)?;
-    warn_about(session, &problem);
-    let plan = args
-        .design
-        .plan(session, problem.catalog(), study.dataset.setup(), &args.reading.data)?
-        .with_fallback();
+    let (study, problem) = args.learning.problem.read(
+        session,
+        &args.reading,
+        [&args.prior, &args.data],
+        &args.add,
+        args.time,
+    )?;
+    let plan = args.design.plan(session, problem.catalog(), study.dataset.setup(), &args.reading.data)?;
+    let plan = plan.with_fallback();
+    let previous = args.previous.as_deref().map(|folder| Previous::read(session, folder)).transpose()?;
     let mut learner = Learner::new(session, &args.learning, &problem)?;
-    let widths =
-        args.learning.width().map_or_else(|| Tolerance::widening().map_into().collect(), |width| vec![width]);
-    let mut last = None;
-    for width in widths {
-        let learned = learner.learn(width, &session.context)?;
-        let behaviors = learned.family.value().behaviors(&session.context.with_grace())?;
-        let enough = behaviors.members.len() > 1 || !learned.is_complete();
-        last = Some((learned, behaviors));
-        if enough {
-            break;
+    warn_about(session, &problem);
+    bench::warn_of_bridges(session, &study)?;
+    let context = session.context.clone();
+
+    let Choice { learned, behaviors, widening } = Choice::new(&mut learner, args.learning.width(), &context)?;
+    let mut findings = Findings::new(&study.prior, learned, &args.learning, &context);
+    let [mut learn, mut classify, mut design, mut run] =
+        ["learn", "classify", "design", "run"].map(|command| session.output(command));
+    let learn_results = findings.write(session, &mut learn, Listing::UpTo(args.max_networks as u128))?;
+
+    // A family that is too much for a later step is still worth keeping.
+    let mut proposal = match &behaviors {
+        Err(shortfall) => Err(shortfall.clone()),
+        Ok(behaviors) if !behaviors.complete => Err(Shortfall::Stopped),
+        Ok(behaviors) if behaviors.members.is_empty() => Err(Shortfall::NoNetwork),
+        Ok(behaviors) => match plan.propose(behaviors, &context) {
+            Ok(proposal) => Ok(proposal),
+            Err(error) => Err(Shortfall::Design(error.downcast::<design::Error>()?)),
+        },
+    };
+    if let Ok(proposal) = &mut proposal {
+        let done = study.dataset.experiments().iter().map(|done| done.perturbation.clone()).collect_vec();
+        proposal.mark_repeats(problem.catalog(), &done);
+        if json!(args.design)["suggest"] == true {
+            let networks = findings.learned.family.value().list(args.max_networks);
+            if !networks.complete {
+                session
+                    .warn("--suggest sees only the networks listed; raise --max-networks to cover them all");
+            }
+            proposal.suggest(&networks, &context)?;
         }
     }
-    let (learned, mut behaviors) = last.expect("there is a width");
-    behaviors.complete = learned.is_complete();
-    let mut findings = Findings::new(learned);
-    let mut proposal = plan.propose(&behaviors, &session.context)?;
-    let done = study.dataset.experiments().iter().map(|done| done.perturbation.clone()).collect_vec();
-    proposal.mark_repeats(problem.catalog(), &done);
+    let classify_results = match &behaviors {
+        Ok(behaviors) => classify::write(&mut classify, behaviors, Some(&study.dataset))?,
+        Err(shortfall) => shortfall.classify_results(&findings),
+    };
+    let design_results = match &proposal {
+        Ok(proposal) => proposal.write(&mut design)?,
+        Err(shortfall) => shortfall.design_results(),
+    };
 
-    let mut outputs = ["learn", "classify", "design", "run"].map(|step| session.output(step));
-    let results = [
-        findings.write(session, &mut outputs[0], Listing::UpTo(args.max_networks as u128))?,
-        classify::write(&mut outputs[1], &behaviors, Some(&study.dataset))?,
-        proposal.write(&mut outputs[2])?,
-        json!({ "tolerance": findings.learned.width }),
-    ];
-    for (output, results) in outputs.into_iter().zip(results).rev() {
+    let designs = proposal.as_ref().map(|proposal| &proposal.designs).map_err(Shortfall::clone);
+    let mut round = Round {
+        study: &study,
+        findings,
+        behaviors,
+        widening,
+        designs,
+        form: None,
+        previous: None,
+        ladder: None,
+    };
+    round.form = bench::write_form(session, &mut run, &round, args.add.is_empty())?;
+    round.previous = previous.map(|previous| previous.compare(&round, &mut learner, &context)).transpose()?;
+    let seconds = args.ladder.unwrap_or(if round.widening.is_some() { ladder::SECONDS } else { 0.0 });
+    round.ladder = Ladder::climb(
+        &round,
+        &mut learner,
+        |behaviors, context| plan.design(behaviors, context),
+        seconds,
+        &context,
+    );
+
+    let finished = round.is_finished() && proposal.iter().all(|proposal| proposal.status() == Status::Done);
+    let run_results = round.results(finished);
+    finish(
+        session,
+        args,
+        [(learn, learn_results), (classify, classify_results), (design, design_results), (run, run_results)],
+    )?;
+    round.print(session, || proposal.iter().for_each(|proposal| proposal.print(session)));
+    Ok(Status::done_if(finished))
+}
+
+/// Puts the files of `steps` in place. Each step records those of the earlier ones as inputs, so
+/// that whoever replaces one is told what no longer matches. Going backwards spares this run that
+/// warning about the results that it is about to replace.
+fn finish(session: &mut Session, args: &Args, steps: [(Output, Value); 4]) -> Result<()> {
+    session.inputs.extend(steps.iter().flat_map(|(output, _)| output.records()));
+    for (output, results) in steps.into_iter().rev() {
+        session.inputs.truncate(session.inputs.len() - output.records().len());
         output.finish(session, args, results)?;
     }
-    findings.print(session);
-    session.say(classify::describe(&behaviors));
-    proposal.print(session);
-    Ok(Status::done_if(findings.is_finished() && proposal.status() == Status::Done))
+    Ok(())
 }

@@ -1,0 +1,71 @@
+//! `edges.csv` and `bootstrap.csv`: a row for each edge of the prior.
+//!
+//! Cytoscape can import either as a network, from the first three columns, or attach it to the
+//! prior's own SIF file by `shared name`, which is what it calls an edge.
+
+use std::io;
+
+use super::{optional, rounded};
+use crate::formats::table::Writer;
+use crate::learn::edges::{Support, Verdict};
+use crate::model::{Prior, Sign};
+use crate::validation::Bootstrap;
+
+/// The word for `verdict` in the column `status`.
+pub fn status(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Used => "used",
+        Verdict::Unused => "unused",
+        Verdict::Refuted { .. } => "refuted",
+        Verdict::Redundant { .. } => "redundant",
+        Verdict::Untestable => "untestable",
+        Verdict::Forbidden => "forbidden",
+    }
+}
+
+/// Writes the `support` of each edge of `prior`.
+pub fn write(out: impl io::Write, prior: &Prior, support: &[Support]) -> io::Result<()> {
+    write_rows(out, prior, &["frequency", "status", "least_rss"], |table, edge| {
+        let Support { frequency, verdict } = support[edge];
+        table.number(frequency)?;
+        table.text(status(verdict))?;
+        match verdict {
+            Verdict::Refuted { least_rss } | Verdict::Redundant { least_rss } => table.number(least_rss),
+            _ => table.text(""),
+        }
+    })
+}
+
+/// Writes each edge's frequency in the family, beside what became of it in `bootstrap`.
+pub fn write_bootstrap(
+    out: impl io::Write,
+    prior: &Prior,
+    support: &[Support],
+    bootstrap: &Bootstrap,
+) -> io::Result<()> {
+    write_rows(out, prior, &["frequency", "mean_frequency", "share_of_draws"], |table, edge| {
+        table.number(support[edge].frequency)?;
+        (0..2).try_for_each(|column| optional(table, bootstrap.of(edge).map(|both| rounded(both[column]))))
+    })
+}
+
+fn write_rows<W: io::Write>(
+    out: W,
+    prior: &Prior,
+    headings: &[&str],
+    cells: impl Fn(&mut Writer<W>, usize) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut table =
+        Writer::new(out, ["source", "interaction", "target", "shared name"].iter().chain(headings))?;
+    for (index, edge) in prior.edges().enumerate() {
+        let [source, target] = [edge.source, edge.target].map(|species| prior.names().name(species));
+        let sign = if edge.sign == Sign::Positive { 1 } else { -1 };
+        table.text(source)?;
+        table.number(sign)?;
+        table.text(target)?;
+        table.text(&format!("{source} ({sign}) {target}"))?;
+        cells(&mut table, index)?;
+        table.end_row()?;
+    }
+    table.finish()
+}
