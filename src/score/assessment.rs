@@ -7,8 +7,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Discretization, Fit, Score};
-use crate::model::{Dataset, Family, Member};
-use crate::simulate::{Cycle, Wiring, bit};
+use crate::model::{Dataset, Family, Member, Network};
+use crate::simulate::{Cycle, States, Wiring, bit};
 use crate::{Context, Outcome};
 
 /// The networks that one task scores.
@@ -73,34 +73,26 @@ impl Assessment {
             (Fit::new(dataset, discretization), Wiring::new(&family.catalog, dataset.setup()));
         let parts = context.map(family.members.chunks(CHUNK).enumerate(), |(index, members)| {
             context.report("scoring", format_args!("{} of {} networks", index * CHUNK, family.members.len()));
-            (index == 0 || context.check().is_ok()).then(|| score(&fit, &wiring, members))
+            (index == 0 || context.check().is_ok()).then(|| {
+                let mut scores = Vec::new();
+                let score = |network: &_, states: &_| scores.push(fit.score_states(&wiring, network, states));
+                fit.signals(&wiring, members, score).map(|signals| (scores, signals))
+            })
         });
-        let mut scores = Vec::new();
-        let mut on = vec![vec![0_u128; fit.conditions().len()]; wiring.readouts().len()];
-        for part in parts.into_iter().map_while(|part| part) {
-            let (own, signals) = part?;
-            scores.extend(own);
-            for (on, signals) in on.iter_mut().zip(signals) {
-                for (signal, weight) in signals {
-                    let conditions =
-                        on.iter_mut().enumerate().filter(|(condition, _)| bit(&signal, *condition));
-                    conditions.for_each(|(_, sum)| *sum += weight);
-                }
-            }
-        }
-
-        let total: u128 = family.members[..scores.len()].iter().map(|member| member.weight).sum();
-        let share = |on: &u128| *on as f64 / total as f64;
-        let shares = on.iter().map(|on| on.iter().map(share).collect_vec()).collect_vec();
-        let residuals =
-            dataset.measurements().filter(|_| total > 0).map(|(experiment, readout, measured)| {
+        let parts: Vec<_> = parts.into_iter().map_while(|part| part).try_collect()?;
+        let (scores, signals): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+        let scores = scores.concat();
+        let shares = fit.shares(&family.members[..scores.len()], &signals);
+        let residuals = shares.iter().flat_map(|shares| {
+            dataset.measurements().map(|(experiment, readout, measured)| {
                 let condition =
                     fit.conditions().get_index_of(&dataset.experiments()[experiment].perturbation);
                 let predicted = shares[readout][condition.expect("the fit is of this data set")];
                 Residual { experiment, readout, measured, predicted }
-            });
+            })
+        });
         let finished = scores.len() == family.members.len();
-        let weighted_mse = (total > 0).then(|| fit.mse_of(&shares));
+        let weighted_mse = shares.as_ref().map(|shares| fit.mse_of(shares));
         Ok(Outcome::new(Self { scores, weighted_mse, residuals: residuals.collect() }, finished))
     }
 
@@ -131,14 +123,44 @@ impl Assessment {
     }
 }
 
-fn score(fit: &Fit, wiring: &Wiring<'_>, members: &[Member]) -> Result<(Vec<Score>, Signals), Cycle> {
-    let (mut scores, mut signals) = (Vec::new(), vec![FxHashMap::default(); wiring.readouts().len()]);
-    for member in members {
-        let states = wiring.circuit(&member.network)?.evaluate(fit.batch());
-        scores.push(fit.score_states(wiring, &member.network, &states));
-        for (signals, &readout) in signals.iter_mut().zip(wiring.readouts()) {
-            *signals.entry(states.row(readout).into()).or_default() += member.weight;
-        }
+impl Fit {
+    /// The MSE of the mean prediction of `members`, or `None` if there are none.
+    pub(crate) fn weighted_mse(&self, wiring: &Wiring<'_>, members: &[Member]) -> Result<Option<f64>, Cycle> {
+        let signals = self.signals(wiring, members, |_, _| ())?;
+        Ok(self.shares(members, &[signals]).map(|shares| self.mse_of(&shares)))
     }
-    Ok((scores, signals))
+
+    /// Runs each of `members` in the data's conditions, and shows it to `visit`.
+    fn signals(
+        &self,
+        wiring: &Wiring<'_>,
+        members: &[Member],
+        mut visit: impl FnMut(&Network, &States),
+    ) -> Result<Signals, Cycle> {
+        let mut signals = vec![FxHashMap::default(); wiring.readouts().len()];
+        for member in members {
+            let states = wiring.circuit(&member.network)?.evaluate(self.batch());
+            visit(&member.network, &states);
+            for (signals, &readout) in signals.iter_mut().zip(wiring.readouts()) {
+                *signals.entry(states.row(readout).into()).or_default() += member.weight;
+            }
+        }
+        Ok(signals)
+    }
+
+    /// By readout and condition, the share of `members` that are on, given the signals of their `parts`.
+    fn shares(&self, members: &[Member], parts: &[Signals]) -> Option<Vec<Vec<f64>>> {
+        let total: u128 = members.iter().map(|member| member.weight).sum();
+        let shares = (0..parts.first()?.len()).map(|readout| {
+            let mut on = vec![0_u128; self.conditions().len()];
+            for (signal, weight) in parts.iter().flat_map(|signals| &signals[readout]) {
+                on.iter_mut()
+                    .enumerate()
+                    .filter(|(at, _)| bit(signal, *at))
+                    .for_each(|(_, sum)| *sum += weight);
+            }
+            on.into_iter().map(|on| on as f64 / total as f64).collect()
+        });
+        (total > 0).then(|| shares.collect())
+    }
 }

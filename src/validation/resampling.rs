@@ -14,7 +14,8 @@ use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
 use crate::learn::{Diagram, Error, Options, Problem, Search, Tolerance, edges};
 use crate::model::{Dataset, Experiment, Prior};
-use crate::score::{Assessment, Score};
+use crate::score::{Fit, Score};
+use crate::simulate::Wiring;
 use crate::{Context, Outcome};
 
 /// What is learned, and the seed of the draws.
@@ -107,17 +108,14 @@ impl Resampler<'_> {
         };
         let measure = |fold, problem: &Problem, context: &Context| {
             let (family, testing) = (self.family(problem, context)?, self.with(part(fold, true)));
-            let tested =
-                Assessment::new(&family.behaviors(context)?, &testing, self.options.discretization, context);
+            let wiring = Wiring::new(family.catalog(), testing.setup());
+            let behaviors = family.behaviors(context)?.members;
+            let tested = Fit::new(&testing, self.options.discretization).weighted_mse(&wiring, &behaviors);
             Ok(Fold {
                 measurements: testing.measurements().count(),
                 networks: family.count(),
                 learning_mse: family.weighted_mse().expect(HAS_OPTIMUM),
-                testing_mse: tested
-                    .expect("learned networks have no cycle")
-                    .proved()?
-                    .weighted_mse
-                    .expect(HAS_OPTIMUM),
+                testing_mse: tested.expect("learned networks have no cycle").expect(HAS_OPTIMUM),
                 baseline_mse: baseline(problem.dataset(), &testing),
             })
         };

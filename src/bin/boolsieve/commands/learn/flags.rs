@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use boolsieve::formats::networks::parse_clause;
-use boolsieve::learn::{Options, Problem, Statement};
+use boolsieve::learn::{Options, Problem, Statement, Tolerance};
 use boolsieve::model::{Catalog, Sign};
 use boolsieve::score::{Discretization, MAX_FACTOR, Rounding};
 use itertools::Itertools;
@@ -110,15 +110,31 @@ impl ProblemArgs {
     }
 }
 
+/// How far from the optimum a network may be.
+#[derive(clap::Args, Serialize)]
+pub struct ToleranceArgs {
+    /// The share by which a network's RSS may exceed the least: 0.02 is 2%
+    #[arg(long, value_name = "F", value_parser = non_negative, allow_negative_numbers = true, help_heading = HEADING)]
+    fit: Option<f64>,
+    /// The regulators by which a network may be larger than the optimum
+    #[arg(long, value_name = "S", allow_negative_numbers = true, help_heading = HEADING)]
+    size: Option<u32>,
+}
+
+impl ToleranceArgs {
+    /// `None` if neither flag is given.
+    pub fn given(&self) -> Option<Tolerance> {
+        let tolerance = Tolerance { fit: self.fit.unwrap_or(0.0), size: self.size.unwrap_or(0) as usize };
+        (self.fit.is_some() || self.size.is_some()).then_some(tolerance)
+    }
+}
+
 /// The flags of `learn` that `run` has too.
 #[derive(clap::Args, Serialize)]
 pub struct LearnArgs {
-    /// The share by which a network's RSS may exceed the least: 0.02 is 2%
-    #[arg(long, value_name = "F", value_parser = non_negative, allow_negative_numbers = true, help_heading = HEADING)]
-    pub fit: Option<f64>,
-    /// The regulators by which a network may be larger than the optimum
-    #[arg(long, value_name = "S", allow_negative_numbers = true, help_heading = HEADING)]
-    pub size: Option<u32>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub tolerance: ToleranceArgs,
     /// The largest MSE of a network, in place of --fit
     #[arg(long, value_name = "MSE", value_parser = non_negative, allow_negative_numbers = true)]
     #[arg(conflicts_with = "fit", help_heading = HEADING)]

@@ -45,9 +45,8 @@ impl std::fmt::Display for Width {
 impl LearnArgs {
     /// `None` if no flag gives a tolerance.
     pub fn width(&self) -> Option<Width> {
-        let Self { fit, size, max_mse, .. } = *self;
-        let width = Width { fit: fit.unwrap_or(0.0), size: size.unwrap_or(0) as usize, max_mse };
-        (fit.is_some() || size.is_some() || max_mse.is_some()).then_some(width)
+        let tolerance = self.tolerance.given().or(self.max_mse.map(|_| Tolerance::default()))?;
+        Some(Width { max_mse: self.max_mse, ..tolerance.into() })
     }
 }
 

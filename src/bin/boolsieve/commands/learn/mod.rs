@@ -16,7 +16,7 @@ use anyhow::{Context as _, Result};
 use serde::Deserialize;
 
 pub use findings::{Findings, Listing};
-pub use flags::{HEADING, LearnArgs, ProblemArgs, non_negative};
+pub use flags::{HEADING, LearnArgs, ProblemArgs, ToleranceArgs, non_negative};
 pub use learner::{Anchor, Learned, Learner, Width};
 pub use words::{counted, grouped};
 

@@ -133,7 +133,7 @@ impl Trials {
             && let Some(least) = permutations.least_rss.iter().min()
         {
             session.say(format_args!(
-                "The best RSS in {} of the data is {}; the chance of the real fit is p = {:.2e}.",
+                "The best RSS in {} of the data is {}; the chance of the real fit is p = {:.5}.",
                 counted(permutations.least_rss.len(), "shuffle"),
                 grouped(least),
                 permutations.p_value(findings.learned.anchor.score().rss)

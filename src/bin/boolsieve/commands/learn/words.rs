@@ -80,7 +80,7 @@ impl Findings<'_> {
             let unreachable = match self.floor.unreachable {
                 0 => String::new(),
                 part => format!(
-                    ", and {:.0}% comes from readouts that no stimulus reaches in the prior",
+                    " ({:.0}% of it is from readouts that the prior lacks or no stimulus reaches)",
                     percent(part)
                 ),
             };

@@ -122,7 +122,7 @@ pub struct Rung {
     pub pairs_separated: u64,
 }
 
-/// The rungs that were reached, by fit and then by size.
+/// The rungs that were reached, by size and then by fit.
 pub struct Ladder {
     pub rungs: Vec<Rung>,
     /// The first rung that was out of reach.
@@ -178,13 +178,26 @@ impl Ladder {
             };
             rungs.push(rung(&learned, &behaviors, design(&behaviors, &budget).ok().as_ref()));
         }
-        rungs.sort_by(|a, b| a.width.fit.total_cmp(&b.width.fit).then(a.width.size.cmp(&b.width.size)));
+        rungs.sort_by(|a, b| a.width.size.cmp(&b.width.size).then(a.width.fit.total_cmp(&b.width.fit)));
         Some(Self { rungs, unreached, interrupted: context.check().is_err() })
     }
 
     pub fn print(&self, session: &Session, used: Width) {
-        session.say("The advice depends on the tolerance:");
-        let rows = self.rungs.iter().map(|rung| {
+        session.say("\nThe advice depends on the tolerance:");
+        // Families of one size are nested, so equal counts mean equal families.
+        let is_plain = |rung: &Rung| rung.width != used && rung.width.max_mse.is_none();
+        let are_alike = |a: &Rung, b: &Rung| {
+            is_plain(a) && is_plain(b) && (a.width.size, &a.networks) == (b.width.size, &b.networks)
+        };
+        let rows = self.rungs.chunk_by(are_alike).map(|alike| {
+            let rung = &alike[0];
+            let label = match alike {
+                [_, .., last] => {
+                    format!("--fit {} to {} --size {}", rung.width.fit, last.width.fit, rung.width.size)
+                }
+                _ if rung.width == used => format!("{used} (used)"),
+                _ => rung.width.to_string(),
+            };
             let share = match rung.pairs {
                 0 => String::new(),
                 pairs => format!(
@@ -195,7 +208,7 @@ impl Ladder {
                 ),
             };
             vec![
-                format!("{}{}", rung.width, if rung.width == used { " (used)" } else { "" }),
+                label,
                 grouped(&rung.networks),
                 grouped(rung.behaviors),
                 rung.perturbations.map_or("?".to_owned(), grouped),

@@ -94,7 +94,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         Ok(behaviors) if behaviors.members.is_empty() => Err(Shortfall::NoNetwork),
         Ok(behaviors) => match plan.propose(behaviors, &context) {
             Ok(proposal) => Ok(proposal),
-            Err(error) => Err(Shortfall::Design(error.downcast::<design::Error>()?)),
+            Err(error) => Err(error.downcast::<design::Error>()?.into()),
         },
     };
     if let Ok(proposal) = &mut proposal {

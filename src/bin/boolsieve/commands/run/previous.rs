@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use boolsieve::Context;
 use boolsieve::formats::midas;
 use boolsieve::model::{Family, Setup};
@@ -42,18 +42,30 @@ pub struct Comparison {
 impl Previous {
     pub fn read(session: &mut Session, folder: &Path) -> Result<Self> {
         #[derive(Deserialize)]
-        struct Summary {
+        struct Learned {
             tolerance: Width,
             outputs: Vec<FileRecord>,
         }
+        #[derive(Deserialize)]
+        struct Classified {
+            inputs: Vec<FileRecord>,
+        }
         let before = session.inputs.len();
         let mut read = || -> Result<_> {
-            let summary =
-                session.read(&folder.join("learn.json"), |bytes| serde_json::from_slice::<Summary>(bytes))?;
-            let aside = summary.outputs.iter().any(|file| file.path == "setup-learned.json");
-            let setup =
-                read_setup(session, &folder.join(if aside { "setup-learned.json" } else { "setup.json" }))?;
-            Ok((summary.tolerance, setup, read_networks(session, &folder.join("behaviors.csv"))?))
+            let learned: Learned =
+                session.read(&folder.join("learn.json"), |bytes| serde_json::from_slice(bytes))?;
+            let Classified { inputs } =
+                session.read(&folder.join("classify.json"), |bytes| serde_json::from_slice(bytes))?;
+            let written = |name| learned.outputs.iter().find(|file| file.path == name);
+            ensure!(
+                written("networks.csv")
+                    .is_some_and(|list| inputs.iter().any(|input| input.sha256 == list.sha256)),
+                "the behaviours in {} are not those of the family learned there",
+                folder.display()
+            );
+            let setup = written("setup-learned.json").map_or("setup.json", |file| &file.path);
+            let setup = read_setup(session, &folder.join(setup))?;
+            Ok((learned.tolerance, setup, read_networks(session, &folder.join("behaviors.csv"))?))
         };
         let (width, setup, behaviors) = read().context("--previous needs the folder of an earlier `run`")?;
         // They are recorded apart, since this run may replace them and would then seem out of date.

@@ -38,8 +38,21 @@ pub enum Shortfall {
         "the family has too many behaviours to tell apart. Lower --fit or --size; what was learned is kept"
     )]
     TooVaried,
-    #[error("{0}. What was learned is kept")]
+    #[error(
+        "{0} behaviours are too many to design for. Lower --fit or --size; the family and its behaviours are kept"
+    )]
+    TooManyBehaviors(usize),
+    #[error("{0}. The family and its behaviours are kept")]
     Design(design::Error),
+}
+
+impl From<design::Error> for Shortfall {
+    fn from(error: design::Error) -> Self {
+        match error {
+            design::Error::TooManyBehaviors(behaviors) => Self::TooManyBehaviors(behaviors),
+            error => Self::Design(error),
+        }
+    }
 }
 
 impl Shortfall {
@@ -103,9 +116,8 @@ impl Round<'_> {
             .filter_map(|widening| widening.describe(self))
             .for_each(|line| session.say(line));
         self.previous.iter().for_each(|previous| session.say(format_args!("\n{previous}")));
-        session.say("");
-        self.ladder.iter().for_each(|ladder| ladder.print(session, self.findings.learned.width));
         self.findings.print_tolerance_advice(session);
+        self.ladder.iter().for_each(|ladder| ladder.print(session, self.findings.learned.width));
         session.say("");
         match &self.designs {
             Ok(_) => print_proposal(),
