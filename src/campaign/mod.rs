@@ -1,1 +1,191 @@
-//! The `campaign` method.
+//! The loop of learning, designing and measuring (Videla and others, 2015), run without a bench.
+//!
+//! A [`Study`] stands in for the lab. It answers from a random network with noise added, or from
+//! measurements made earlier. Since it knows the answer to every experiment, it can say how well
+//! each round's family predicts those not yet done, and so compare one [`Strategy`] with another
+//! and with choosing at random.
+//!
+//! Each run draws from streams of its own, so it gives the same result whatever else is run, on
+//! whichever thread or machine.
+
+mod bench;
+pub mod cohorts;
+mod committee;
+mod record;
+mod rounds;
+mod saved;
+mod strategy;
+mod summary;
+mod truth;
+mod walk;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use itertools::{Either, Itertools};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+
+pub use bench::{CueLimits, Simulation, Study};
+pub use record::{Campaign, Round, Run, Stop, Trajectory};
+pub use strategy::Strategy;
+pub use summary::{Curve, Estimate, Point, Summary};
+
+use crate::infer::Share;
+use crate::learn::{self, Problem, Search, Tolerance};
+use crate::{Context, Stopped};
+use rounds::Runner;
+
+/// The most perturbations that are listed, as a start or as candidates.
+const MAX_PERTURBATIONS: usize = 1_000_000;
+
+/// Why a campaign or a comparison could not be made.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Learning failed.
+    #[error(transparent)]
+    Learn(#[from] learn::Error),
+    /// Designing failed.
+    #[error(transparent)]
+    Design(#[from] crate::design::Error),
+    /// The limits on cues allow too many perturbations.
+    #[error(
+        "the cues make more than the limit of {MAX_PERTURBATIONS} perturbations; allow fewer at a time with `--{0}stimuli` and `--{0}inhibitors`"
+    )]
+    TooManyPerturbations(&'static str),
+    /// No network of the prior can respond to the setup.
+    #[error("no stimulus reaches a readout in the prior; check that the setup names the prior's species")]
+    NothingReached,
+    /// No network of the kind asked for was found.
+    #[error(
+        "found no truth of the size asked for that regulates every readout and uses every stimulus; the nearest has size \
+         {size} and {and_clauses} AND clauses, so change `--truth-size` or `--truth-ands`"
+    )]
+    NoTruth {
+        /// The size of the nearest network.
+        size: usize,
+        /// Its clauses with several regulators.
+        and_clauses: usize,
+    },
+    /// A replay has nothing to start from.
+    #[error(
+        "no row of the start has a value for a readout of the full data and uses only its cues; give both files the same headings"
+    )]
+    EmptyStart,
+    /// The start alone uses up the budget.
+    #[error("the budget of {budget} experiments includes the {start} of the start; raise `--budget`")]
+    BudgetSpent {
+        /// The budget.
+        budget: usize,
+        /// The experiments of the start.
+        start: usize,
+    },
+}
+
+impl From<Stopped> for Error {
+    fn from(stopped: Stopped) -> Self {
+        Self::Learn(stopped.into())
+    }
+}
+
+/// What is run, and how often.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// How many runs there are. In silico each has its own truth.
+    pub runs: usize,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// The strategies, each of which goes through every run.
+    pub strategies: Vec<Strategy>,
+    /// The most experiments in one round.
+    pub max_experiments: usize,
+    /// The most experiments in all, with those of the start.
+    pub budget: usize,
+    /// The tolerances to try in turn while there is one behaviour.
+    pub widening: Vec<Tolerance>,
+    /// The numbers of experiments that the random control adds.
+    pub random_sizes: Vec<usize>,
+    /// How many draws of each size a run takes.
+    pub draws: usize,
+}
+
+/// What a stream of random numbers is for.
+#[derive(Clone, Copy)]
+enum Purpose {
+    Truth,
+    Noise,
+    Testing,
+    Design,
+    Control,
+}
+
+type Random = Xoshiro256PlusPlus;
+
+/// The random numbers for `purpose` at one `place`, independent of those at any other.
+fn stream(seed: u64, purpose: Purpose, place: impl IntoIterator<Item = usize>) -> Random {
+    let mix = |word: u64| SplitMix64::seed_from_u64(word).next_u64();
+    let words = [purpose as usize].into_iter().chain(place);
+    Random::seed_from_u64(words.fold(mix(seed), |state, word| mix(state ^ word as u64)))
+}
+
+/// Does the runs that fall to `share`, in parallel.
+///
+/// If stopped, the campaign has the rounds that were done, and is not [`Campaign::complete`].
+pub fn run(
+    study: &Study<'_>,
+    settings: &Settings,
+    share: Share,
+    context: &Context,
+) -> Result<Campaign, Error> {
+    let start = study.start().len();
+    if settings.budget <= start {
+        return Err(Error::BudgetSpent { budget: settings.budget, start });
+    }
+    let inner = context.clone().silent().single_threaded();
+    // Task 0 is the optimum on all the data, and the others are the runs of those numbers.
+    let tasks = share.of(usize::from(study.replayed().is_none())..=settings.runs).collect_vec();
+    let (total, finished) = (tasks.iter().filter(|&&task| task > 0).count(), AtomicUsize::new(0));
+    let results = context.map(tasks, |task| {
+        inner.check()?;
+        if task == 0 {
+            return optimal_mse(study, &inner).map(Either::Left);
+        }
+        context.report("campaign", format_args!("{} of {total} runs done", finished.load(Ordering::Relaxed)));
+        let run = Runner::new(study, settings, task, &inner)?.run();
+        finished.fetch_add(1, Ordering::Relaxed);
+        run.map(Either::Right)
+    });
+
+    let mut campaign = Campaign {
+        setup: study.setup().clone(),
+        catalog: study.catalog().clone(),
+        start,
+        optimal_mse: None,
+        runs: Vec::new(),
+        complete: true,
+    };
+    for result in results {
+        match unless_stopped(result)? {
+            Some(Either::Left(mse)) => campaign.optimal_mse = Some(mse),
+            Some(Either::Right(run)) => {
+                campaign.complete &= run.complete;
+                campaign.runs.push(run);
+            }
+            None => campaign.complete = false,
+        }
+    }
+    Ok(campaign)
+}
+
+fn optimal_mse(study: &Study<'_>, context: &Context) -> Result<f64, Error> {
+    let problem = Problem::new(study.prior, study.replayed().expect("only a replay asks"), study.options)?;
+    Ok(saved::rounded(Search::new(&problem).optimum(context)?.proved()?.score.mse))
+}
+
+/// Tells being stopped, which gives `None`, from failing.
+fn unless_stopped<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
+    match result {
+        Err(Error::Learn(learn::Error::Stopped(_))) => Ok(None),
+        result => result.map(Some),
+    }
+}

@@ -1,1 +1,19 @@
-//! Files of campaigns and cohorts.
+//! The tables of campaigns and of cohorts.
+
+pub mod cohorts;
+pub mod rounds;
+
+use std::io;
+
+use super::table::Writer;
+
+/// Adds a cell for each of `values`, with six decimals, or empty where it is missing.
+fn decimals<W: io::Write>(
+    table: &mut Writer<W>,
+    values: impl IntoIterator<Item = Option<f64>>,
+) -> io::Result<()> {
+    values.into_iter().try_for_each(|value| match value {
+        Some(value) => table.number(format_args!("{value:.6}")),
+        None => table.text(""),
+    })
+}

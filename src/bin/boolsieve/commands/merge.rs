@@ -28,6 +28,8 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     // The job's own summary names what the job read, as it would have without shards.
     let records = std::mem::replace(&mut session.inputs, shards.inputs().to_vec());
     let status = match shards.job() {
+        "campaign" => super::campaign::merge(&shards, session)?,
+        "cohorts" => super::cohorts::merge(&shards, session)?,
         "infer" => super::infer::merge(&shards, session)?,
         other => bail!("shards of `{other}` cannot be merged"),
     };

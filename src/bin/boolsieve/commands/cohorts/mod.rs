@@ -1,0 +1,166 @@
+//! `cohorts`: a family for each of several data files, and how the families differ.
+
+mod words;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail};
+use boolsieve::campaign::CueLimits;
+use boolsieve::campaign::cohorts::{Cohorts, Sharing};
+use boolsieve::formats::campaign::cohorts as tables;
+use boolsieve::formats::midas::{self, Against};
+use boolsieve::formats::{networks, setup};
+use boolsieve::infer::Share;
+use boolsieve::model::{Dataset, Prior, Setup};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::feedback::positive;
+use super::learn::{ProblemArgs, ToleranceArgs};
+use crate::inputs::{StudyArgs, read_measurements};
+use crate::session::{Session, Status};
+use crate::shard::{Shard, ShardArgs, Shards};
+
+/// Learn a family for each of several data files, and compare the families
+///
+/// Writes the clauses that are shared and specific to cohort-clauses.csv, and the perturbations under
+/// which the families differ most to cohort-differences.csv.
+#[derive(clap::Args, Serialize)]
+#[command(after_help = "Example:\n  boolsieve cohorts prior.sif responders.csv resistant.csv --length 2")]
+pub struct Args {
+    /// The prior, as SIF
+    #[serde(skip)]
+    prior: PathBuf,
+    /// The measurements of each cohort
+    #[arg(num_args = 2.., required = true)]
+    #[serde(skip)]
+    data: Vec<PathBuf>,
+    /// The time point, in every file [default: the only one after 0]
+    #[arg(long, value_name = "TIME")]
+    time: Option<f64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    contrasts: ContrastArgs,
+    #[command(flatten)]
+    #[serde(skip)]
+    shard: ShardArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    tolerance: ToleranceArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    problem: ProblemArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    reading: StudyArgs,
+}
+
+/// Where to look for differences. `merge` reads these back from the shards' options.
+#[derive(clap::Args, Serialize, Deserialize)]
+struct ContrastArgs {
+    /// The most stimuli in a perturbation under which the families are compared
+    #[arg(long, value_name = "S", default_value_t = 3)]
+    stimuli: usize,
+    /// The most inhibitors in one
+    #[arg(long, value_name = "I", default_value_t = 2)]
+    inhibitors: usize,
+    /// How many of those perturbations to list
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = positive)]
+    top: usize,
+}
+
+pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+    let shard = args.shard.resolve()?;
+    let names = names(&args.data)?;
+    let (prior, setup, datasets) = read(args, session)?;
+    let learning = (&args.problem.options()?, args.tolerance.given().unwrap_or_default());
+    let share = shard.map_or(Share::ALL, Shard::share);
+    let cohorts =
+        Cohorts::learn(&prior, &setup, &datasets, learning, share, &session.context).map_err(|failure| {
+            let path = failure.index.map_or(&args.prior, |index| &args.data[index]);
+            anyhow::Error::new(failure).context(path.display().to_string())
+        })?;
+    match shard {
+        Some(shard) => {
+            shard.save(session, "cohorts", args, &(names, &cohorts))?;
+            Ok(Status::done_if(cohorts.is_complete()))
+        }
+        None => compare(&cohorts, &names, &serde_json::to_value(args)?, session),
+    }
+}
+
+/// Joins the shards of a comparison.
+pub fn merge(shards: &Shards, session: &mut Session) -> Result<Status> {
+    let joined = shards.pieces::<(Vec<String>, Cohorts)>().process_results(|pieces| {
+        pieces.reduce(|(names, cohorts), (_, more)| (names, cohorts.merge(more)))
+    })?;
+    let (names, cohorts) = joined.context("there is no shard")?;
+    compare(&cohorts, &names, shards.options(), session)
+}
+
+/// The files' names without folder or ending, or their paths if those are not distinct.
+fn names(paths: &[PathBuf]) -> Result<Vec<String>> {
+    if let Some(path) = paths.iter().duplicates().next() {
+        bail!("{} is named twice; name each cohort's file once", path.display());
+    }
+    let stem = |path: &Path| path.file_stem().unwrap_or_default().display().to_string();
+    let stems = paths.iter().map(|path| stem(path)).collect_vec();
+    Ok(if stems.iter().all_unique() {
+        stems
+    } else {
+        paths.iter().map(|path| path.display().to_string()).collect()
+    })
+}
+
+/// The prior, the setup that has every file's cues and readouts, and each file's experiments.
+fn read(args: &Args, session: &mut Session) -> Result<(Prior, Setup, Vec<Dataset>)> {
+    let prior = args.reading.prior.read(session, &args.prior)?;
+    let roles = args.reading.setup.read(session)?;
+    let options = args.reading.data.options(session, roles.as_ref())?;
+    let (mut time, mut datasets) = (args.time, Vec::new());
+    for path in &args.data {
+        let measurements = read_measurements(session, path, &options, Against::Prior(&prior))?;
+        time = Some(measurements.time(time).with_context(|| path.display().to_string())?);
+        datasets.push(measurements.at(time)?);
+    }
+    for name in &args.problem.always_on {
+        prior.names().resolve(name).with_context(|| format!("--always-on, in {}", args.prior.display()))?;
+    }
+    let setup = midas::join(&datasets).setup().clone().with_always_on(args.problem.always_on.clone());
+    Ok((args.reading.cut(session, prior, &setup), setup, datasets))
+}
+
+fn compare(cohorts: &Cohorts, names: &[String], options: &Value, session: &mut Session) -> Result<Status> {
+    let ContrastArgs { stimuli, inhibitors, top } = ContrastArgs::deserialize(options)?;
+    let contrasts =
+        cohorts.contrasts(CueLimits { stimuli, inhibitors }, top, &session.context.with_grace())?;
+    words::warn(cohorts, names, contrasts.is_proved(), session);
+
+    let mut output = session.output("cohorts");
+    output.write("cohorts.csv", |out| tables::write(out, cohorts, names))?;
+    output.write("cohort-clauses.csv", |out| tables::write_clauses(out, cohorts, names))?;
+    output.write("cohort-differences.csv", |out| {
+        tables::write_contrasts(out, cohorts, names, contrasts.value())
+    })?;
+    for cohort in &cohorts.cohorts {
+        let folder = format!("cohort-{}", cohort.index + 1);
+        output.write(&format!("{folder}/setup.json"), |out| setup::write(out, &cohorts.setup))?;
+        output.write(&format!("{folder}/behaviors.csv"), |out| {
+            let mut table = networks::Writer::new(out, &cohorts.catalog, &["networks"], cohort.complete)?;
+            cohort.behaviors.iter().try_for_each(|own| table.row(own.network.clauses(), &[&own.weight]))?;
+            table.finish()
+        })?;
+    }
+    let clauses = cohorts.clauses();
+    let count = |sharing| clauses.iter().filter(|clause| clause.1 == sharing).count();
+    let complete = cohorts.is_complete() && contrasts.is_proved();
+    let results = json!({
+        "cohorts": names, "shared": count(Sharing::Shared), "partial": count(Sharing::Partial),
+        "specific": count(Sharing::Specific), "difference": contrasts.value().first().map_or(0.0, |own| own.difference),
+        "optimal": cohorts.cohorts.iter().all(|cohort| cohort.optimal), "complete": complete,
+    });
+    output.finish(session, options, results)?;
+    words::describe(cohorts, names, &contrasts, session);
+    Ok(Status::done_if(complete))
+}

@@ -1,0 +1,147 @@
+//! One run: each strategy from the start until it stops, and the random control.
+
+use itertools::Itertools;
+use rand::seq::IndexedRandom;
+
+use super::bench::Bench;
+use super::saved::rounded;
+use super::strategy::Situation;
+use super::{
+    Error, Purpose, Round, Run, Settings, Stop, Strategy, Study, Trajectory, stream, unless_stopped,
+};
+use crate::Context;
+use crate::design::{self, Done};
+use crate::learn::{self, Problem, Search, Tolerance};
+use crate::model::{Cue, Family, Perturbation};
+use crate::score::Fit;
+use crate::simulate::Wiring;
+
+pub(super) struct Runner<'a> {
+    study: &'a Study<'a>,
+    settings: &'a Settings,
+    number: usize,
+    bench: Bench<'a>,
+    testing: Fit,
+    context: &'a Context,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(
+        study: &'a Study<'a>,
+        settings: &'a Settings,
+        number: usize,
+        context: &'a Context,
+    ) -> Result<Self, Error> {
+        let bench = Bench::new(study, settings.seed, number, context)?;
+        let testing = Fit::new(&bench.testing_data(), study.options.discretization);
+        Ok(Self { study, settings, number, bench, testing, context })
+    }
+
+    pub fn run(&self) -> Result<Run, Error> {
+        let mut trajectories = Vec::new();
+        for &strategy in &self.settings.strategies {
+            let mut rounds = Vec::new();
+            let stop = match self.follow(strategy, &mut rounds) {
+                Err(
+                    Error::Learn(learn::Error::FamilyTooLarge)
+                    | Error::Design(design::Error::TooManyBehaviors(_)),
+                ) if !rounds.is_empty() => Stop::TooLarge,
+                result => unless_stopped(result)?.unwrap_or(Stop::Interrupted),
+            };
+            trajectories.push(Trajectory { strategy, rounds, stop });
+        }
+        let mut draws = Vec::new();
+        let complete = unless_stopped(self.draw(&mut draws))?.is_some()
+            && trajectories.iter().all(|trajectory| trajectory.stop != Stop::Interrupted);
+        trajectories.retain(|trajectory| !trajectory.rounds.is_empty());
+
+        let truth = self.bench.truth.clauses().iter().map(|id| id.index()).collect();
+        let truth_mse = self.study.replayed().is_none().then(|| {
+            let wiring = Wiring::new(self.study.catalog(), self.study.setup());
+            rounded(self.testing.score(&wiring, &self.bench.truth).expect("a truth has no cycle").mse)
+        });
+        Ok(Run { number: self.number, truth, truth_mse, trajectories, draws, complete })
+    }
+
+    fn follow(&self, strategy: Strategy, rounds: &mut Vec<Round>) -> Result<Stop, Error> {
+        let (study, settings) = (self.study, self.settings);
+        let mut done = study.start().to_vec();
+        let mut latest = Vec::new();
+        loop {
+            let problem = self.problem(&done[study.start().len()..])?;
+            let mut search = Search::new(&problem);
+            let (round, behaviors) = self.learn(&mut search, &latest, done.len())?;
+            rounds.push(round);
+            let mut situation = Situation {
+                study,
+                settings,
+                problem: &problem,
+                search,
+                done: &done,
+                random: stream(settings.seed, Purpose::Design, [self.number, rounds.len()]),
+                context: self.context,
+            };
+            latest = match situation.choose(strategy, behaviors)? {
+                Ok(next) if done.len() + next.len() <= settings.budget => next,
+                Ok(_) => return Ok(Stop::Budget),
+                Err(stop) => return Ok(stop),
+            };
+            done.extend_from_slice(&latest);
+        }
+    }
+
+    fn draw(&self, draws: &mut Vec<Round>) -> Result<(), Error> {
+        let Self { study, settings, .. } = self;
+        let done = Done::new(study.catalog(), study.setup(), study.start());
+        let open = study.candidates().iter().filter(|candidate| !done.contains(candidate)).collect_vec();
+        let sizes = settings.random_sizes.iter().map(|&size| size.min(open.len())).sorted().dedup();
+        for (size, draw) in sizes.cartesian_product(0..settings.draws) {
+            let mut random = stream(settings.seed, Purpose::Control, [self.number, size, draw]);
+            let added = open.sample(&mut random, size).copied().cloned().collect_vec();
+            let problem = self.problem(&added)?;
+            draws.push(self.learn(&mut Search::new(&problem), &added, study.start().len() + size)?.0);
+        }
+        Ok(())
+    }
+
+    fn problem(&self, added: &[Perturbation]) -> Result<Problem, Error> {
+        self.context.check()?;
+        Ok(Problem::new(self.study.prior, &self.bench.learning_data(added), self.study.options)?)
+    }
+
+    /// The record and the behaviours of the family with no tolerance.
+    fn learn(
+        &self,
+        search: &mut Search<'_>,
+        added: &[Perturbation],
+        experiments: usize,
+    ) -> Result<(Round, Family), Error> {
+        let learned = search.learn(Tolerance::default(), self.context)?;
+        let (score, family) = (learned.optimum.proved()?.score, learned.family.proved()?);
+        let behaviors = family.behaviors(self.context)?;
+        let round = Round {
+            added: added
+                .iter()
+                .map(|perturbation| perturbation.present().map(Cue::index).collect())
+                .collect(),
+            experiments,
+            rss: score.rss,
+            size: score.size,
+            networks: family.count(),
+            behaviors: behaviors.members.len(),
+            learning_mse: rounded(family.weighted_mse().expect("the optimum is in its family")),
+            testing_mse: rounded(self.testing_mse(&behaviors)?),
+        };
+        Ok((round, behaviors))
+    }
+
+    fn testing_mse(&self, behaviors: &Family) -> Result<f64, Error> {
+        let conditions = self.testing.conditions().iter().cloned().collect_vec();
+        let rows = crate::predict::predict(behaviors, self.study.setup(), &conditions, self.context)
+            .expect("no cycle")
+            .proved()?;
+        let means = (0..self.study.setup().readouts().len())
+            .map(|readout| rows.iter().map(|row| row[readout].mean).collect_vec());
+        Ok(self.testing.mse_of(&means.collect_vec()))
+    }
+}
