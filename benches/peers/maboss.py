@@ -50,7 +50,7 @@ class Comparison:
 def run_boolsieve(binary: Path, out: Path, *args: object) -> float:
     """Runs a command on one thread, and gives its CPU seconds."""
     before = os.times()
-    command = [binary, *map(str, args), "--threads", "1", "--quiet", "--out", out]
+    command = [str(word) for word in (binary, *args, "--threads", 1, "--quiet", "--out", out)]
     subprocess.run(command, check=True, capture_output=True)
     after = os.times()
     return after.children_user + after.children_system - before.children_user - before.children_system

@@ -4,9 +4,8 @@
 //! only where their ranges do not meet. Networks that differ nowhere share a behaviour, and the
 //! table of responses goes to [`crate::design`] like that of any other dynamics.
 
-use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
 
 use super::Error;
 use crate::design::{self, Designs, Responses};
@@ -79,13 +78,15 @@ pub struct Behaviors {
 }
 
 /// Groups `models` by their responses, in the readouts of `conditions`, to every candidate.
+///
+/// If it is stopped, the result covers the first of the models.
 pub fn classify(
     models: &Ensemble,
     conditions: &Conditions,
     holding: &Holding,
     scoring: &Scoring,
     context: &Context,
-) -> Result<Behaviors, Error> {
+) -> Result<Outcome<Behaviors>, Error> {
     let readouts = conditions.readouts.clone();
     if readouts.is_empty() {
         return Err(feedback::Error::NothingMeasured.into());
@@ -104,7 +105,7 @@ pub fn classify(
     let panels = assay.panels(&candidates);
 
     // Networks are read a batch at a time, so that only distinct responses are kept.
-    let mut distinct = IndexMap::<Vec<Levels>, Vec<usize>, FxBuildHasher>::default();
+    let (mut responses, mut membership, mut met) = (Vec::new(), Vec::new(), FxHashMap::default());
     let size = (4096 / panels.len()).max(1);
     for first in (0..models.len()).step_by(size) {
         context.report("simulating", format_args!("network {} of {}", first + 1, models.len()));
@@ -112,17 +113,18 @@ pub fn classify(
         let parts = context.map(batch.clone().cartesian_product(&panels), |(member, panel)| {
             respond(&assay, panel, models.choices(member), context)
         });
-        let parts = parts.into_iter().collect::<Result<Vec<_>, _>>()?;
-        batch
-            .zip(parts.chunks(panels.len()))
-            .for_each(|(member, parts)| distinct.entry(parts.concat()).or_default().push(member));
+        let Ok(parts) = parts.into_iter().collect::<Result<Vec<_>, _>>() else { break };
+        for levels in parts.chunks(panels.len()).map(<[_]>::concat) {
+            membership.push(*met.entry(levels).or_insert_with_key(|levels| join(&mut responses, levels)));
+        }
+    }
+    if membership.is_empty() {
+        context.check()?;
     }
 
-    let groups = unite(distinct, context)?;
-    let mut representatives = Ensemble::new(models.names().clone(), models.complete);
-    let mut membership = vec![0; models.len()];
-    for (number, (_, members)) in groups.iter().enumerate() {
-        members.iter().for_each(|&member| membership[member] = number);
+    let finished = membership.len() == models.len();
+    let mut representatives = Ensemble::new(models.names().clone(), models.complete && finished);
+    for (_, members) in membership.iter().zip(0..).into_group_map().into_iter().sorted() {
         let weight = members.iter().map(|&member| models.weight(member)).fold(0, u64::saturating_add);
         representatives.push(weight, |species| models.rule(members[0], species));
     }
@@ -131,13 +133,7 @@ pub fn classify(
         [row.held.len() - inputs, row.held.iter().filter(|(_, on)| *on).count()].map(|count| count as u32)
     };
     let efforts = candidates.rows.iter().map(effort).collect();
-    Ok(Behaviors {
-        representatives,
-        membership,
-        candidates,
-        efforts,
-        responses: groups.into_iter().map(|(levels, _)| levels).collect(),
-    })
+    Ok(Outcome::new(Behaviors { representatives, membership, candidates, responses, efforts }, finished))
 }
 
 fn respond(assay: &Assay, panel: &Panel, choices: &[u32], context: &Context) -> Result<Vec<Levels>, Stopped> {
@@ -156,27 +152,20 @@ fn respond(assay: &Assay, panel: &Panel, choices: &[u32], context: &Context) -> 
     Ok(levels)
 }
 
-/// Some responses, and the networks that give them.
-type Group = (Vec<Levels>, Vec<usize>);
-
-/// Joins each group to the first that it does not differ from, whose ranges narrow to what both allow.
-fn unite(distinct: impl IntoIterator<Item = Group>, context: &Context) -> Result<Vec<Group>, Stopped> {
-    let mut groups: Vec<Group> = Vec::new();
-    for (levels, members) in distinct {
-        context.check()?;
-        let meets = |known: &[Levels]| known.iter().zip(&levels).all(|(a, &b)| a.shared(b).is_some());
-        match groups.iter_mut().find(|(known, _)| meets(known)) {
-            Some((known, earlier)) => {
-                known
-                    .iter_mut()
-                    .zip(levels)
-                    .for_each(|(known, new)| *known = known.shared(new).unwrap_or(*known));
-                earlier.extend(members);
-            }
-            None => groups.push((levels, members)),
-        }
-    }
-    Ok(groups)
+/// The first of `behaviors` that `levels` do not differ from, or else a new one. Its ranges narrow
+/// to what both allow.
+fn join(behaviors: &mut Vec<Vec<Levels>>, levels: &[Levels]) -> usize {
+    let meets =
+        |known: &Vec<Levels>| known.iter().zip(levels).all(|(known, &new)| known.shared(new).is_some());
+    let Some(number) = behaviors.iter().position(meets) else {
+        behaviors.push(levels.to_vec());
+        return behaviors.len() - 1;
+    };
+    behaviors[number]
+        .iter_mut()
+        .zip(levels)
+        .for_each(|(known, &new)| *known = known.shared(new).unwrap_or(*known));
+    number
 }
 
 impl Behaviors {

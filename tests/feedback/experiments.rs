@@ -76,8 +76,9 @@ fn behaviours_are_those_of_the_exact_levels() {
     }
     let (holding, scoring) =
         (Holding { most: 1, species: None }, Scoring { rounds: Some(30), ..Scoring::default() });
-    let found =
-        classify(&ensemble, &table("DV:A\n1", &names), &holding, &scoring, &Context::default()).unwrap();
+    let found = classify(&ensemble, &table("DV:A\n1", &names), &holding, &scoring, &Context::default())
+        .unwrap()
+        .into_value();
     assert_eq!(found.candidates.rows.len(), 7);
     let levels = |network| {
         found
@@ -111,7 +112,8 @@ fn sampling_noise_is_no_difference() {
             &scoring,
             &Context::default(),
         )
-        .unwrap();
+        .unwrap()
+        .into_value();
         assert_eq!((found.representatives.len(), found.undecided()), (1, 1));
     }
 }
@@ -156,8 +158,9 @@ fn validate(count: usize, seed: u64) -> u64 {
         let found =
             infer(&space, &data, Search::Exhaustive, &Options { max_models: 20, ..Options::default() });
         assert_eq!((found.p_score, found.complete), (Some(0.0), true));
-        let behaviors =
-            classify(&found.models, &data, &Holding::default(), &Scoring::default(), &context).unwrap();
+        let behaviors = classify(&found.models, &data, &Holding::default(), &Scoring::default(), &context)
+            .unwrap()
+            .into_value();
         if found.models.complete && behaviors.representatives.len() == 1 {
             assert!(
                 (0..found.models.len())

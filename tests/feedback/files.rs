@@ -22,6 +22,7 @@ fn every_spelling_of_a_rule_is_read() {
         "\u{feff}# a comment\r\n\r\n 2: Ca2+c * = not RAS-GTP and B or C # another\r\n",
         "targets, factors\rCa2+c, !RAS-GTP & B | C\rB, B\r",
         "Ca2+c,!!!RAS-GTP&&B||(C)",
+        "p_score,Ca2+c\n0,not RAS-GTP and B or C",
         "B,Ca2+c,p_score\n,not RAS-GTP and B or C,0.25",
     ] {
         assert_eq!(texts(&read_model(text.as_bytes()).unwrap()), expected, "{text}");
@@ -43,6 +44,7 @@ fn faults_are_located() {
             "A,B,p_score\nB,A or,0",
             "line 2, column 2: expected a species or `(`, but the line ends, at character 5",
         ),
+        ("A,B,p_score\nb,,0", "line 2, column 1: `b` has no column"),
         ("# nothing", "there is no rule"),
         (&deep, "line 1, column 207: brackets nest more than 200 deep"),
     ] {

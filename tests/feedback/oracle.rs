@@ -166,7 +166,7 @@ pub fn random_model(random: &mut Random, species: usize) -> Model {
 
 /// Holds each of the first `holdable` species with probability 0.4.
 pub fn random_condition(random: &mut Random, holdable: usize) -> Condition {
-    let held = (0..holdable)
-        .filter_map(|index| random.random_bool(0.4).then(|| (Species::new(index), random.random())));
+    let settings = (0..holdable).map(|index| (Species::new(index), random.random_range(0..5)));
+    let held = settings.filter(|&(_, draw)| draw < 2).map(|(species, draw)| (species, draw == 1));
     Condition { held: held.collect(), ..Condition::default() }
 }

@@ -1,7 +1,7 @@
 //! Tables of models, such as `models.csv`: a column for each species, which holds its rule as
 //! BooleanNet text or nothing for no rule, and a row for each model.
 //!
-//! Three columns may follow, in this order: `p_score`; `networks`, with weights; and `complete`,
+//! Three columns of numbers may follow: `p_score`; `networks`, with weights; and `complete`,
 //! which is 0 in a list from which models may be missing.
 
 use std::io::{self, Write};
@@ -17,14 +17,19 @@ use crate::model::feedback::Ensemble;
 
 /// Reads models. A species that occurs only inside rules has no rule.
 pub fn read(bytes: &[u8]) -> Result<Ensemble, Error> {
-    let table = Table::read(bytes, |cell| cell == "p_score").or_else(|_| Table::read(bytes, |_| true))?;
-    let mut headings: Vec<&str> = table.header().collect();
-    while headings.pop_if(|heading| heading.is_empty()).is_some() {}
-    let mut last = |name: &str| headings.pop_if(|heading| *heading == name).map(|_| headings.len());
-    let (marks, weights, _) = (last("complete"), last("networks"), last("p_score"));
+    let table =
+        Table::read(bytes, |cell| folded(cell) == "pscore").or_else(|_| Table::read(bytes, |_| true))?;
+    let headings: Vec<&str> = table.header().collect();
+    // A species can have one of these names too, but then its column holds rules.
+    let has_numbers = |column| table.rows().all(|row| matches!(row.amount(column), Ok(Some(_))));
+    let extras = ["complete", "networks", "pscore"].map(|name| {
+        (0..headings.len()).rfind(|&column| folded(headings[column]) == name && has_numbers(column))
+    });
+    let [marks, weights, _] = extras;
 
     // A column with no heading holds the row numbers that R and pandas add.
-    let columns: Vec<usize> = (0..headings.len()).filter(|&column| !headings[column].is_empty()).collect();
+    let is_species = |&column: &usize| !headings[column].is_empty() && !extras.contains(&Some(column));
+    let columns: Vec<usize> = (0..headings.len()).filter(is_species).collect();
     let mut names = Names::default();
     for (place, &column) in columns.iter().enumerate() {
         let heading = headings[column];
@@ -40,10 +45,17 @@ pub fn read(bytes: &[u8]) -> Result<Ensemble, Error> {
     }
     // Thousands of rows share a few rules, so each text is parsed once.
     let mut rules = FxHashMap::default();
+    let alike: FxHashMap<_, _> =
+        columns.iter().map(|&column| (folded(headings[column]), headings[column])).collect();
+    let mut resolve = |name: &str| match (names.get(name), alike.get(&folded(name))) {
+        (None, Some(heading)) => Err(Error::new(format_args!("`{name}` has no column"))
+            .remedy(format_args!("write `{heading}`, or add an empty column for it"))),
+        _ => Ok(names.intern(name)),
+    };
     for row in table.rows() {
         for &column in &columns {
             if !rules.contains_key(row.text(column)) {
-                rules.insert(row.text(column), read_cell(row, column, &mut |name| Ok(names.intern(name)))?);
+                rules.insert(row.text(column), read_cell(row, column, &mut resolve)?);
             }
         }
     }
@@ -59,6 +71,11 @@ pub fn read(bytes: &[u8]) -> Result<Ensemble, Error> {
         return Err(Error::new("there is no model").remedy("give a table with a row of rules for each"));
     }
     Ok(ensemble)
+}
+
+/// `name` without its letter case, spaces, dots and underscores.
+fn folded(name: &str) -> String {
+    name.to_lowercase().replace([' ', '.', '_'], "")
 }
 
 fn weight(row: Row<'_>, column: usize) -> Result<u64, Error> {

@@ -24,13 +24,14 @@ pub struct HoldArgs {
     holdable: Option<Vec<String>>,
 }
 
-/// Reads a table of models and its conditions, and groups the models. Also gives the summary's keys.
+/// Reads a table of models and its conditions, and groups the models. Also gives the summary's
+/// keys, and whether every model was reached.
 pub(super) fn group(
     session: &mut Session,
     [path, conditions]: [&Path; 2],
     dynamics: &DynamicsArgs,
     hold: &HoldArgs,
-) -> Result<(Behaviors, Value)> {
+) -> Result<(Behaviors, Value, bool)> {
     let models = session.read(path, models::read)?;
     if !models.complete {
         let path = path.display();
@@ -43,19 +44,27 @@ pub(super) fn group(
         .as_ref()
         .map(|names| names.iter().map(|name| models.names().resolve(name)).try_collect());
     let holding = Holding { most: hold.hold, species: species.transpose().context("--holdable")? };
-    let behaviors =
+    let outcome =
         infer::classify(&models, &conditions, &holding, &dynamics.scoring.scoring(), &session.context)?;
 
-    let networks: u128 = (0..models.len()).map(|member| u128::from(models.weight(member))).sum();
+    let (finished, behaviors) = (outcome.is_proved(), outcome.into_value());
+    let done = behaviors.membership.len();
+    if !finished {
+        session.warn(format_args!(
+            "stopped after {done} of {} models; the results hold only for those",
+            models.len()
+        ));
+    }
+    let networks: u128 = (0..done).map(|member| u128::from(models.weight(member))).sum();
     let (count, candidates) = (behaviors.representatives.len(), behaviors.candidates.rows.len());
     session.say(format_args!(
         "{networks} network(s) show {count} behaviour(s) under {candidates} candidate experiment(s)."
     ));
     let summary = json!({
         "networks": networks.to_string(), "behaviors": count, "candidates": candidates,
-        "undecided": behaviors.undecided(), "complete": models.complete,
+        "undecided": behaviors.undecided(), "complete": behaviors.representatives.complete,
     });
-    Ok((behaviors, summary))
+    Ok((behaviors, summary, finished))
 }
 
 /// Classifies the models in the first of `paths`, by the conditions in the second.
@@ -66,10 +75,10 @@ pub fn classify(
     hold: &HoldArgs,
     options: &impl Serialize,
 ) -> Result<Status> {
-    let (behaviors, summary) = group(session, paths, dynamics, hold)?;
+    let (behaviors, summary, finished) = group(session, paths, dynamics, hold)?;
     let mut output = session.output("classify");
     output.write("behaviors.csv", |out| models::write_weighted(out, &behaviors.representatives))?;
     output.write("membership.csv", |out| results::write_membership(out, &behaviors))?;
     output.finish(session, options, summary)?;
-    Ok(Status::Done)
+    Ok(Status::done_if(finished))
 }

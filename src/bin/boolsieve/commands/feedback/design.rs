@@ -36,7 +36,7 @@ pub fn design(
             flag.replace('_', "-")
         );
     }
-    let (behaviors, mut summary) = group(session, paths, dynamics, hold)?;
+    let (behaviors, mut summary, finished) = group(session, paths, dynamics, hold)?;
     let outcome = behaviors.design(&flags.options(), &session.context).map_err(|error| match error {
         Error::TooManyBehaviors(count) => anyhow!(
             "{count} behaviours are too many to design for; list fewer models with `infer --max-models 1000`, \
@@ -90,7 +90,7 @@ pub fn design(
         print(session, design, &behaviors);
     }
     found.reason().iter().for_each(|reason| session.say(format_args!("No design: {}", explain(reason))));
-    Ok(Status::done_if(outcome.is_proved() || found.is_heuristic()))
+    Ok(Status::done_if(finished && (outcome.is_proved() || found.is_heuristic())))
 }
 
 fn print(session: &Session, design: &Design<'_, usize>, behaviors: &Behaviors) {

@@ -7,6 +7,7 @@ use boolsieve::formats::feedback::{conditions, read_models};
 use boolsieve::formats::midas::{self, Against};
 use boolsieve::model::feedback::{Conditions, Model};
 use boolsieve::model::{Names, Prior, Species, UnknownName};
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::inputs::{DataArgs, SetupArgs};
@@ -49,11 +50,16 @@ pub enum Vocabulary<'a> {
 
 impl Vocabulary<'_> {
     fn resolve(&mut self, name: &str) -> Result<Species, UnknownName> {
-        match self {
-            Self::Model(model) => model.names().resolve(name),
-            Self::Prior(_, names) => names.resolve(name),
-            Self::Open(names) => Ok(names.intern(name)),
-        }
+        let names = match self {
+            Self::Model(model) => model.names(),
+            Self::Prior(_, names) => names,
+            Self::Open(names) => return Ok(names.intern(name)),
+        };
+        // As in a MIDAS file, another letter case will do where it leaves no doubt.
+        names.resolve(name).or_else(|unknown| {
+            let alike = names.species().filter(|&species| names.name(species).eq_ignore_ascii_case(name));
+            alike.exactly_one().map_err(|_| unknown)
+        })
     }
 
     /// What the columns of a MIDAS file are matched against.
