@@ -26,8 +26,8 @@ pub struct CueLimits {
 }
 
 impl CueLimits {
-    /// Every perturbation of `cues` within the limits, fewest cues first, unless they are too many.
-    pub(super) fn list(self, setup: &Setup, cues: impl Iterator<Item = Cue>) -> Option<Vec<Perturbation>> {
+    /// Every perturbation of `cues` within the limits, fewest cues first, unless they pass a million.
+    pub fn list(self, setup: &Setup, cues: impl Iterator<Item = Cue>) -> Option<Vec<Perturbation>> {
         let (stimuli, inhibitors): (Vec<_>, Vec<_>) = cues.partition(|&cue| setup.is_stimulus(cue));
         let [stimuli, inhibitors] =
             [(stimuli, self.stimuli), (inhibitors, self.inhibitors)].map(|(cues, most)| {

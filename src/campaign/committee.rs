@@ -1,59 +1,59 @@
 //! Choosing experiments by what a committee of plausible networks disagrees on.
+//!
+//! The optimal family is the wrong thing to ask what is unknown. It holds only the smallest networks,
+//! so it leaves out, unanimously, every clause that the data has not yet had a chance to show. Most
+//! of its error on new conditions comes from those clauses, and no design that tells its own
+//! behaviours apart aims at them.
+//!
+//! The committee is instead a sample of all networks, weighted by how well they fit. Two members that
+//! differ on a readout have a *dispute*, whose *stake* is the number of candidates on which they
+//! differ: the predictions lost by believing the wrong one. Experiments are taken one at a time, each
+//! touching the greatest stake. A measurement is noisy, so it halves a stake and does not end it.
+//!
+//! This is a heuristic, in the line of query by committee. It seeks good predictions, and promises
+//! no separation of behaviours.
 
+use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 
 use super::Random;
 use super::walk::Walk;
+use crate::design::Done;
 use crate::learn::Problem;
 use crate::model::{Network, Perturbation};
 use crate::score::{Discretization, Fit};
-use crate::simulate::{Batch, Wiring};
+use crate::simulate::{Batch, Wiring, bit};
 use crate::{Context, Stopped};
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+const WALKS: usize = 4;
+const MEMBERS_PER_WALK: usize = 16;
+/// The steps between two members, for each usable clause, and at most.
+const SWEEPS: usize = 4;
+const MAX_STEPS: usize = 20_000;
+/// Errors are taken to be normal, with this many times the variance that the best network leaves,
+/// since those of one experiment are far from independent.
+const TEMPERATURE: f64 = 2.0;
+/// Even data that is fitted perfectly is not trusted beyond this MSE.
+const LEAST_MSE: f64 = 0.02;
+/// Of more candidates than this, a random sample is looked at.
+const MAX_CANDIDATES: usize = 4096;
+
+struct Dispute {
+    stake: f64,
+    candidates: FixedBitSet,
 }
 
-pub fn coverage(
-    all: &[Perturbation],
-    done: &[Perturbation],
-    mut open: Vec<Perturbation>,
-    count: usize,
-    random: &mut Random,
-) -> Vec<Perturbation> {
-    let features = |p: &Perturbation| {
-        p.present().collect_vec().into_iter().combinations_with_replacement(2).collect_vec()
-    };
-    let weights = all.iter().flat_map(features).counts();
-    let mut seen = done.iter().flat_map(features).counts();
-    open.shuffle(random);
-    (0..count)
-        .map_while(|_| {
-            let best = open
-                .iter()
-                .map(|p| {
-                    features(p)
-                        .iter()
-                        .map(|f| {
-                            let n = *seen.get(f).unwrap_or(&0) as f64;
-                            weights[f] as f64 / (n + 1.0) / (n + 2.0)
-                        })
-                        .sum::<f64>()
-                })
-                .position_max_by(f64::total_cmp)?;
-            let p = open.swap_remove(best);
-            features(&p).into_iter().for_each(|f| *seen.entry(f).or_default() += 1);
-            Some(p)
-        })
-        .collect()
-}
-
-fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
-    (0..words.len() * 64).filter(|&i| words[i / 64] >> (i % 64) & 1 == 1)
-}
-
+/// Up to `count` of `candidates` that the data of `problem` lacks, the most useful first. They are
+/// fewer if the committee agrees on all the others.
+///
+/// `best` is an optimal network of `problem`. The committee draws on all its candidate clauses,
+/// whether or not they are required or forbidden.
+///
+/// # Panics
+///
+/// If `best` has a cycle.
 pub fn choose(
     problem: &Problem,
     best: &Network,
@@ -63,85 +63,74 @@ pub fn choose(
     context: &Context,
 ) -> Result<Vec<Perturbation>, Stopped> {
     let mut random = Random::seed_from_u64(seed);
-    let setup = problem.dataset().setup();
+    let (setup, rows) = (problem.dataset().setup(), problem.dataset().experiments());
+    let done = rows.iter().map(|row| row.perturbation.clone()).collect_vec();
+    let done = Done::new(problem.catalog(), setup, &done);
+    let mut open = candidates.iter().filter(|candidate| !done.contains(candidate)).unique().collect_vec();
+    open.shuffle(&mut random);
+    open.truncate(MAX_CANDIDATES);
+    // Ties go to the last, which is to have the fewest cues.
+    open.sort_by_key(|candidate| std::cmp::Reverse(candidate.present().count()));
+
     let wiring = Wiring::new(problem.catalog(), setup);
-    let fit = Fit::new(problem.dataset(), Discretization::default());
-    let mse = |network: &Network| fit.score(&wiring, network).expect("no cycle").mse;
-    let sharpness = fit.measurements() as f64 / (2.0 * knob("T", 2.0) * mse(best).max(0.02));
-    let mut candidates = candidates.to_vec();
-    candidates.shuffle(&mut random);
-    let open = candidates.len();
-    candidates.extend(fit.conditions().iter().cloned());
-    let features = |p: &Perturbation| {
-        p.present().collect_vec().into_iter().combinations_with_replacement(2).collect_vec()
-    };
-    let weights = candidates.iter().flat_map(features).counts();
-    let mut seen = candidates[open..].iter().flat_map(features).counts();
-    let (h, nn) = (knob("H", 0.0), knob("N", 0.0));
-    let batch = Batch::new(setup, candidates.iter());
-    let mut rows = vec![Vec::new(); wiring.readouts().len()];
-    for _ in 0..4 {
-        let mut walk = Walk::new(&wiring, best, &mut random);
-        for _ in 0..16 {
-            context.check()?;
-            walk.advance(knob("S", 4.0) as usize * walk.usable().len(), &mut random, |network| {
-                sharpness * mse(network)
-            });
-            let states = wiring.circuit(walk.network()).expect("no cycle").evaluate(&batch);
-            rows.iter_mut()
-                .zip(wiring.readouts())
-                .for_each(|(rows, &readout)| rows.push(states.row(readout).to_vec()));
-        }
-    }
-    let mut disputes = Vec::new();
-    let power = knob("P", 1.0);
-    for rows in rows {
-        let rows = rows.into_iter().sorted().dedup_with_count().collect_vec();
-        for (i, (m, one)) in rows.iter().enumerate() {
-            for (n, other) in &rows[..i] {
-                let differing = one.iter().zip(other).map(|(a, b)| a ^ b).collect_vec();
-                let stake = (m * n) as f64
-                    * (differing.iter().map(|word| word.count_ones()).sum::<u32>() as f64).powf(power);
-                let n = ones(&differing).filter(|&i| i >= open).count() as f64;
-                disputes.push(((stake, n), differing));
-            }
-        }
-    }
+    let committee = convene(problem, &wiring, best, &mut random, context)?;
+    let mut disputes = disputes(&committee, &wiring, &Batch::new(setup, open.iter().copied()));
     let mut chosen = Vec::new();
-    let discount = knob("D", 0.5);
-    for _ in 0..count {
-        let mut gains = vec![0.0; candidates.len()];
-        for ((stake, n), differing) in &disputes {
-            let stake = stake / (n + 1.0).powf(nn);
-            ones(differing).for_each(|candidate| gains[candidate] += stake);
+    while chosen.len() < count {
+        context.check()?;
+        let mut stakes = vec![0.0; open.len()];
+        for dispute in &disputes {
+            dispute.candidates.ones().for_each(|candidate| stakes[candidate] += dispute.stake);
         }
-        gains.truncate(open);
-        if h > 0.0 {
-            for (g, p) in gains.iter_mut().zip(&candidates) {
-                *g *= features(p)
-                    .iter()
-                    .map(|f| {
-                        let n = *seen.get(f).unwrap_or(&0) as f64;
-                        weights[f] as f64 / (n + 1.0) / (n + 2.0)
-                    })
-                    .sum::<f64>()
-                    .powf(h);
-            }
+        let greatest = stakes.iter().copied().position_max_by(f64::total_cmp);
+        let Some(next) = greatest.filter(|&next| stakes[next] > 0.0) else { break };
+        for dispute in disputes.iter_mut().filter(|dispute| dispute.candidates.contains(next)) {
+            dispute.stake /= 2.0;
+            dispute.candidates.remove(next);
         }
-        chosen.iter().for_each(|&taken| gains[taken] = 0.0);
-        let Some(next) =
-            gains.iter().copied().position_max_by(f64::total_cmp).filter(|&next| gains[next] > 0.0)
-        else {
-            break;
-        };
-        chosen.push(next);
-        features(&candidates[next]).into_iter().for_each(|f| *seen.entry(f).or_default() += 1);
-        disputes.iter_mut().filter(|(_, differing)| crate::simulate::bit(differing, next)).for_each(
-            |((stake, n), _)| {
-                *stake *= discount;
-                *n += 1.0;
-            },
-        );
+        chosen.push(open[next].clone());
     }
-    Ok(chosen.into_iter().map(|index| candidates[index].clone()).collect())
+    Ok(chosen)
+}
+
+/// Samples networks by their likelihood, on several walks that start from `best`.
+fn convene(
+    problem: &Problem,
+    wiring: &Wiring<'_>,
+    best: &Network,
+    random: &mut Random,
+    context: &Context,
+) -> Result<Vec<Network>, Stopped> {
+    let fit = Fit::new(problem.dataset(), Discretization::default());
+    let mse = |network: &Network| fit.score(wiring, network).expect("an admissible network has no cycle").mse;
+    let sharpness = fit.measurements() as f64 / (2.0 * TEMPERATURE * mse(best).max(LEAST_MSE));
+    let mut committee = Vec::new();
+    for _ in 0..WALKS {
+        let mut walk = Walk::new(wiring, best, random);
+        let steps = (SWEEPS * walk.usable().len()).min(MAX_STEPS);
+        for _ in 0..MEMBERS_PER_WALK {
+            walk.advance(steps, random, |network| sharpness * mse(network), context)?;
+            committee.push(walk.network().clone());
+        }
+    }
+    Ok(committee)
+}
+
+/// Members that agree on a readout throughout `batch` are one party, weighted by their number.
+fn disputes(committee: &[Network], wiring: &Wiring<'_>, batch: &Batch) -> Vec<Dispute> {
+    let evaluate = |member| wiring.circuit(member).expect("a walk makes no cycle").evaluate(batch);
+    let states = committee.iter().map(evaluate).collect_vec();
+    let mut disputes = Vec::new();
+    for &readout in wiring.readouts() {
+        let parties = states.iter().map(|states| states.row(readout)).sorted().dedup_with_count();
+        let on = |row| (0..batch.len()).filter(|&candidate| bit(row, candidate)).collect::<FixedBitSet>();
+        let parties = parties.map(|(members, row)| (members, on(row))).collect_vec();
+        for (index, (members, on)) in parties.iter().enumerate() {
+            disputes.extend(parties[..index].iter().map(|(others, other_on)| {
+                let candidates = on ^ other_on;
+                Dispute { stake: (members * others * candidates.count_ones(..)) as f64, candidates }
+            }));
+        }
+    }
+    disputes
 }

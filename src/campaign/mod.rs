@@ -10,7 +10,7 @@
 
 mod bench;
 pub mod cohorts;
-mod committee;
+pub mod committee;
 mod record;
 mod rounds;
 mod saved;
@@ -101,7 +101,9 @@ pub struct Settings {
     pub max_experiments: usize,
     /// The most experiments in all, with those of the start.
     pub budget: usize,
-    /// The tolerances to try in turn while there is one behaviour.
+    /// The tolerance of the family that each round and each random draw records. The paper has none.
+    pub tolerance: Tolerance,
+    /// What to add to that, in turn, while there is one behaviour.
     pub widening: Vec<Tolerance>,
     /// The numbers of experiments that the random control adds.
     pub random_sizes: Vec<usize>,

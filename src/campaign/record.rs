@@ -68,7 +68,7 @@ pub struct Trajectory {
     pub stop: Stop,
 }
 
-/// The family learned with no tolerance from the experiments so far.
+/// The family learned from the experiments so far.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Round {
     /// The experiments that are new in this round, each as the indices of its cues.
@@ -79,7 +79,7 @@ pub struct Round {
     pub rss: u64,
     /// The least size with that RSS.
     pub size: usize,
-    /// How many networks have both.
+    /// How many networks the family has.
     pub networks: u128,
     /// How many behaviours they have.
     pub behaviors: usize,
@@ -99,7 +99,7 @@ pub enum Stop {
     Budget,
     /// Even the widest tolerance leaves one behaviour.
     OneBehavior,
-    /// No candidate shows a difference between the behaviours.
+    /// No candidate shows a difference between the behaviours, or within the committee.
     Indistinguishable,
     /// The family has too many behaviours to hold, or to design for.
     TooLarge,

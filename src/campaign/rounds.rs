@@ -11,8 +11,8 @@ use super::{
 };
 use crate::Context;
 use crate::design::{self, Done};
-use crate::learn::{self, Problem, Search, Tolerance};
-use crate::model::{Cue, Family, Perturbation};
+use crate::learn::{self, Problem, Search};
+use crate::model::{Cue, Family, Network, Perturbation};
 use crate::score::Fit;
 use crate::simulate::Wiring;
 
@@ -21,6 +21,7 @@ pub(super) struct Runner<'a> {
     settings: &'a Settings,
     number: usize,
     bench: Bench<'a>,
+    wiring: Wiring<'a>,
     testing: Fit,
     context: &'a Context,
 }
@@ -34,7 +35,8 @@ impl<'a> Runner<'a> {
     ) -> Result<Self, Error> {
         let bench = Bench::new(study, settings.seed, number, context)?;
         let testing = Fit::new(&bench.testing_data(), study.options.discretization);
-        Ok(Self { study, settings, number, bench, testing, context })
+        let wiring = Wiring::new(study.catalog(), study.setup());
+        Ok(Self { study, settings, number, bench, wiring, testing, context })
     }
 
     pub fn run(&self) -> Result<Run, Error> {
@@ -57,8 +59,7 @@ impl<'a> Runner<'a> {
 
         let truth = self.bench.truth.clauses().iter().map(|id| id.index()).collect();
         let truth_mse = self.study.replayed().is_none().then(|| {
-            let wiring = Wiring::new(self.study.catalog(), self.study.setup());
-            rounded(self.testing.score(&wiring, &self.bench.truth).expect("a truth has no cycle").mse)
+            rounded(self.testing.score(&self.wiring, &self.bench.truth).expect("a truth has no cycle").mse)
         });
         Ok(Run { number: self.number, truth, truth_mse, trajectories, draws, complete })
     }
@@ -70,18 +71,20 @@ impl<'a> Runner<'a> {
         loop {
             let problem = self.problem(&done[study.start().len()..])?;
             let mut search = Search::new(&problem);
-            let (round, behaviors) = self.learn(&mut search, &latest, done.len())?;
+            let (round, best, behaviors) = self.learn(&mut search, &latest, done.len())?;
             rounds.push(round);
-            let mut situation = Situation {
+            let situation = Situation {
                 study,
                 settings,
                 problem: &problem,
                 search,
+                best,
+                behaviors,
                 done: &done,
                 random: stream(settings.seed, Purpose::Design, [self.number, rounds.len()]),
                 context: self.context,
             };
-            latest = match situation.choose(strategy, behaviors)? {
+            latest = match situation.choose(strategy)? {
                 Ok(next) if done.len() + next.len() <= settings.budget => next,
                 Ok(_) => return Ok(Stop::Budget),
                 Err(stop) => return Ok(stop),
@@ -109,39 +112,30 @@ impl<'a> Runner<'a> {
         Ok(Problem::new(self.study.prior, &self.bench.learning_data(added), self.study.options)?)
     }
 
-    /// The record and the behaviours of the family with no tolerance.
+    /// The record of the round, its best network, and its behaviours.
     fn learn(
         &self,
         search: &mut Search<'_>,
         added: &[Perturbation],
         experiments: usize,
-    ) -> Result<(Round, Family), Error> {
-        let learned = search.learn(Tolerance::default(), self.context)?;
-        let (score, family) = (learned.optimum.proved()?.score, learned.family.proved()?);
+    ) -> Result<(Round, Network, Family), Error> {
+        let learned = search.learn(self.settings.tolerance, self.context)?;
+        let (best, family) = (learned.optimum.proved()?, learned.family.proved()?);
         let behaviors = family.behaviors(self.context)?;
+        let testing_mse = self.testing.weighted_mse(&self.wiring, &behaviors.members).ok().flatten();
         let round = Round {
             added: added
                 .iter()
                 .map(|perturbation| perturbation.present().map(Cue::index).collect())
                 .collect(),
             experiments,
-            rss: score.rss,
-            size: score.size,
+            rss: best.score.rss,
+            size: best.score.size,
             networks: family.count(),
             behaviors: behaviors.members.len(),
             learning_mse: rounded(family.weighted_mse().expect("the optimum is in its family")),
-            testing_mse: rounded(self.testing_mse(&behaviors)?),
+            testing_mse: rounded(testing_mse.expect("a family has a member and no cycle")),
         };
-        Ok((round, behaviors))
-    }
-
-    fn testing_mse(&self, behaviors: &Family) -> Result<f64, Error> {
-        let conditions = self.testing.conditions().iter().cloned().collect_vec();
-        let rows = crate::predict::predict(behaviors, self.study.setup(), &conditions, self.context)
-            .expect("no cycle")
-            .proved()?;
-        let means = (0..self.study.setup().readouts().len())
-            .map(|readout| rows.iter().map(|row| row[readout].mean).collect_vec());
-        Ok(self.testing.mse_of(&means.collect_vec()))
+        Ok((round, best.network, behaviors))
     }
 }

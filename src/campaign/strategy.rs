@@ -1,4 +1,7 @@
 //! The ways to choose a round's experiments.
+//!
+//! All but the committee follow the paper: widen the family until it has several behaviours, and ask
+//! `design` for experiments that tell those apart.
 
 use std::fmt;
 
@@ -8,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Error, Random, Settings, Stop, Study, committee};
 use crate::Context;
-use crate::design::{Done, Objective, Options, design};
+use crate::design::{Candidates, Done, Objective, Options, design};
 use crate::learn::{Problem, Search, Tolerance};
-use crate::model::{Family, Perturbation};
+use crate::model::{Family, Network, Perturbation};
 
 /// How a round's experiments are chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -25,10 +28,6 @@ pub enum Strategy {
     Pairs,
     /// As `fresh`, gaining the most information.
     Entropy,
-    /// W
-    Wide,
-    /// C
-    Coverage,
     /// The experiments that best settle what a sample of plausible networks disagrees on.
     Committee,
 }
@@ -42,95 +41,84 @@ impl fmt::Display for Strategy {
 /// The next experiments, or why there are none.
 type Choice = Result<Vec<Perturbation>, Stop>;
 
-/// All that a strategy may look at. The results of experiments not yet done are no part of it.
+/// Where a run stands once a round's family is learned.
 pub(super) struct Situation<'a> {
     pub study: &'a Study<'a>,
     pub settings: &'a Settings,
     pub problem: &'a Problem,
     pub search: Search<'a>,
+    pub best: Network,
+    pub behaviors: Family,
     pub done: &'a [Perturbation],
     pub random: Random,
     pub context: &'a Context,
 }
 
 impl Situation<'_> {
-    /// Chooses, given the `behaviors` of the family with no tolerance.
-    pub fn choose(&mut self, strategy: Strategy, mut behaviors: Family) -> Result<Choice, Error> {
-        let Self { study, settings, context, .. } = *self;
-        let done = Done::new(study.catalog(), study.setup(), self.done);
+    pub fn choose(mut self, strategy: Strategy) -> Result<Choice, Error> {
+        let Self { study, settings, problem, context, .. } = self;
+        // The paper's designs take no heed of the budget; the others are made to fit it.
         let room = settings.max_experiments.min(settings.budget - self.done.len());
-        let (objectives, max_experiments): (&[_], _) = match strategy {
-            Strategy::Paper => (&[Objective::Differences, Objective::Relaxed], settings.max_experiments),
-            _ if room == 0 => return Ok(Err(Stop::Budget)),
-            Strategy::Fresh => (&[Objective::Differences, Objective::Relaxed], room),
-            Strategy::Pairs => (&[Objective::Pairs], room),
-            Strategy::Entropy => (&[Objective::Entropy], room),
-            Strategy::Wide => {
-                let tolerance = Tolerance { fit: committee::knob("WF", 0.02), size: 1 };
-                let wide = self.search.learn(tolerance, context)?.family.proved()?.behaviors(context)?;
-                behaviors = wide;
-                behaviors.members.truncate(2000);
-                (&[Objective::Entropy], room)
+        let fresh = Candidates { done: self.done.to_vec(), ..study.design_candidates() };
+        let separating = [Objective::Differences, Objective::Relaxed];
+        match strategy {
+            Strategy::Paper => {
+                self.separate(&separating, &study.design_candidates(), settings.max_experiments)
             }
-            Strategy::Coverage => {
-                let open = study
-                    .candidates()
-                    .iter()
-                    .filter(|candidate| !done.contains(candidate))
-                    .cloned()
-                    .collect_vec();
-                return Ok(Ok(committee::coverage(
-                    study.candidates(),
-                    self.done,
-                    open,
-                    room,
-                    &mut self.random,
-                )));
-            }
+            _ if room == 0 => Ok(Err(Stop::Budget)),
+            Strategy::Fresh => self.separate(&separating, &fresh, room),
+            Strategy::Pairs => self.separate(&[Objective::Pairs], &fresh, room),
+            Strategy::Entropy => self.separate(&[Objective::Entropy], &fresh, room),
             Strategy::Committee => {
-                let open = study
-                    .candidates()
-                    .iter()
-                    .filter(|candidate| !done.contains(candidate))
-                    .cloned()
-                    .collect_vec();
-                let best = &behaviors.members[0].network;
-                let chosen =
-                    committee::choose(self.problem, best, &open, room, self.random.next_u64(), context)?;
-                let stop = if open.is_empty() { Stop::AllProposed } else { Stop::Indistinguishable };
-                return Ok(if chosen.is_empty() { Err(stop) } else { Ok(chosen) });
+                let seed = self.random.next_u64();
+                let chosen = committee::choose(problem, &self.best, study.candidates(), room, seed, context)?;
+                Ok(if chosen.is_empty() { Err(Stop::Indistinguishable) } else { Ok(chosen) })
             }
-        };
-        let mut candidates = study.design_candidates();
-        if strategy != Strategy::Paper {
-            candidates.done = self.done.to_vec();
         }
+    }
 
-        let mut widening = settings.widening.iter();
-        let mut stop = Stop::OneBehavior;
-        loop {
-            for &objective in objectives.iter().filter(|_| behaviors.members.len() > 1) {
-                let options = Options { objective, max_experiments, ..Options::default() };
-                let designs = design(&behaviors, study.setup(), &candidates, &options, context)?;
-                context.check()?;
-                let designs = designs.value();
-                stop = Stop::Indistinguishable;
-                if designs.first().is_none() {
-                    continue;
-                }
-                // The designs can be too many to go through in vain.
-                if designs.experiments().all(|experiment| done.contains(&experiment.candidate)) {
-                    return Ok(Err(Stop::AllProposed));
-                }
-                let mut remainders = designs.shuffled(self.random.next_u64()).map(|design| {
-                    design.candidates().filter(|candidate| !done.contains(candidate)).cloned().collect_vec()
-                });
-                return Ok(remainders.find(|remainder| !remainder.is_empty()).ok_or(Stop::AllProposed));
-            }
-            // The paper gives up on behaviours that it cannot tell apart; the others look further.
-            let gives_up = strategy == Strategy::Paper && stop == Stop::Indistinguishable;
-            let Some(&tolerance) = widening.next().filter(|_| !gives_up) else { return Ok(Err(stop)) };
-            behaviors = self.search.learn(tolerance, context)?.family.proved()?.behaviors(context)?;
+    /// What is not yet done of a random best design, for the first of `objectives` that has one.
+    fn separate(
+        &mut self,
+        objectives: &[Objective],
+        candidates: &Candidates,
+        max_experiments: usize,
+    ) -> Result<Choice, Error> {
+        self.widen()?;
+        if self.behaviors.members.len() == 1 {
+            return Ok(Err(Stop::OneBehavior));
         }
+        let done = Done::new(self.study.catalog(), self.study.setup(), self.done);
+        for &objective in objectives {
+            let options = Options { objective, max_experiments, ..Options::default() };
+            let designs =
+                design(&self.behaviors, self.study.setup(), candidates, &options, self.context)?.into_value();
+            self.context.check()?;
+            if designs.first().is_none() {
+                continue;
+            }
+            // The designs can be too many to go through in vain.
+            if designs.experiments().all(|experiment| done.contains(&experiment.candidate)) {
+                return Ok(Err(Stop::AllProposed));
+            }
+            let mut remainders = designs.shuffled(self.random.next_u64()).map(|design| {
+                design.candidates().filter(|candidate| !done.contains(candidate)).cloned().collect_vec()
+            });
+            return Ok(remainders.find(|remainder| !remainder.is_empty()).ok_or(Stop::AllProposed));
+        }
+        Ok(Err(Stop::Indistinguishable))
+    }
+
+    fn widen(&mut self) -> Result<(), Error> {
+        let base = self.settings.tolerance;
+        for step in &self.settings.widening {
+            if self.behaviors.members.len() > 1 {
+                break;
+            }
+            let tolerance = Tolerance { fit: base.fit + step.fit, size: base.size.saturating_add(step.size) };
+            self.behaviors =
+                self.search.learn(tolerance, self.context)?.family.proved()?.behaviors(self.context)?;
+        }
+        Ok(())
     }
 }

@@ -44,8 +44,12 @@ pub(super) fn draw(
 
     let mut nearest = (f64::INFINITY, Network::default());
     for sweep in 1..=LAST_SWEEP {
-        context.check()?;
-        walk.advance(walk.usable().len(), random, |network| PULL * sweep as f64 * distance(network));
+        walk.advance(
+            walk.usable().len(),
+            random,
+            |network| PULL * sweep as f64 * distance(network),
+            context,
+        )?;
         let left = distance(walk.network());
         if sweep >= FIRST_SWEEP && left == 0.0 {
             return Ok(walk.network().clone());

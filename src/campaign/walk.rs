@@ -12,6 +12,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use super::Random;
 use crate::model::{ClauseId, Network, Species};
 use crate::simulate::Wiring;
+use crate::{Context, Stopped};
 
 /// Each regulator makes a rule this much less likely, which keeps the unused rules small.
 const REGULATOR_ODDS: f64 = 0.25;
@@ -64,8 +65,14 @@ impl<'a> Walk<'a> {
         &self.usable
     }
 
-    /// Takes `steps` steps, with networks weighted by exp(−`energy`), and gives the last one's energy.
-    pub fn advance(&mut self, steps: usize, random: &mut Random, energy: impl Fn(&Network) -> f64) -> f64 {
+    /// Takes `steps` steps, with networks weighted by exp(−`energy`).
+    pub fn advance(
+        &mut self,
+        steps: usize,
+        random: &mut Random,
+        energy: impl Fn(&Network) -> f64,
+        context: &Context,
+    ) -> Result<(), Stopped> {
         let mut current = energy(&self.network);
         for _ in 0..steps {
             let Some((target, rule)) = self.propose(random) else { continue };
@@ -73,6 +80,7 @@ impl<'a> Walk<'a> {
             if !previous.first().is_some_and(|&id| self.network.contains(id)) {
                 continue;
             }
+            context.check()?;
             let network = self.upstream(self.wiring.readouts().to_vec()).collect();
             let proposed = energy(&network);
             if random.random::<f64>() < (current - proposed).exp() {
@@ -81,7 +89,7 @@ impl<'a> Walk<'a> {
                 self.rules[target.index()] = previous;
             }
         }
-        current
+        Ok(())
     }
 
     /// A rule with one clause added, dropped or exchanged, unless that is inadmissible or unlucky.

@@ -11,6 +11,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::commands::feedback::positive;
+use crate::commands::learn::{ToleranceArgs, non_negative};
 use crate::inputs::{PriorArgs, StudyArgs};
 use crate::shard::ShardArgs;
 
@@ -19,7 +20,7 @@ use crate::shard::ShardArgs;
 /// Writes every round to rounds.csv, and the means over the runs to stats-rounds.csv.
 #[derive(clap::Args, Serialize)]
 #[command(
-    after_help = "Example:\n  boolsieve campaign replay prior.sif screen.csv all.csv --strategy paper,pairs"
+    after_help = "Example:\n  boolsieve campaign replay prior.sif screen.csv all.csv --strategy paper,committee"
 )]
 pub struct Args {
     #[command(subcommand)]
@@ -145,11 +146,14 @@ pub(super) struct LoopArgs {
     #[arg(long, value_name = "SIZES", value_delimiter = ',', default_value = "1,2,3,4,5")]
     size_steps: Vec<usize>,
     /// The fit tolerances to try after those; 0 for none
-    #[arg(long, value_name = "FITS", value_delimiter = ',', default_value = "0.01,0.02,0.03,0.04,0.05", value_parser = share)]
+    #[arg(long, value_name = "FITS", value_delimiter = ',', default_value = "0.01,0.02,0.03,0.04,0.05", value_parser = non_negative)]
     fit_steps: Vec<f64>,
     #[command(flatten)]
     #[serde(skip)]
     pub shard: ShardArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    tolerance: ToleranceArgs,
 }
 
 impl LoopArgs {
@@ -166,6 +170,7 @@ impl LoopArgs {
             strategies: self.strategy.iter().copied().unique().collect(),
             max_experiments: self.nexp.into(),
             budget: self.budget,
+            tolerance: self.tolerance.given().unwrap_or_default(),
             widening: sizes.chain(fits).filter(|&step| step != Tolerance::default()).collect(),
             random_sizes: self.random.clone(),
             draws: self.draws.into(),
@@ -178,10 +183,4 @@ fn range(text: &str) -> Result<RangeInclusive<usize>> {
     let range = least.parse()?..=most.parse()?;
     ensure!(!range.is_empty(), "write the smaller number first, as in 28-32");
     Ok(range)
-}
-
-fn share(text: &str) -> Result<f64> {
-    let share: f64 = text.parse()?;
-    ensure!(share.is_finite() && share >= 0.0, "a tolerance is a share from 0 up: 0.02 is 2%");
-    Ok(share)
 }

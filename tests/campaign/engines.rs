@@ -1,0 +1,116 @@
+//! Shards, by hand and under Open MPI and Snakemake, give what one process gives.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use assert_cmd::Command;
+use itertools::Itertools;
+use serde_json::json;
+
+use crate::cohorts::{COHORTS, planted};
+use crate::support::Workspace;
+use crate::{SIMULATED, assert_same_results, example};
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_boolsieve");
+
+/// A command for `engine`, or `None`, with a notice, if it is not on the PATH.
+fn launcher(engine: &str, workspace: &Workspace) -> Option<Command> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    if !std::env::split_paths(&path).any(|folder| folder.join(engine).is_file()) {
+        writeln!(std::io::stderr(), "SKIPPED a test with {engine}: it is not on the PATH").unwrap();
+        return None;
+    }
+    let mut command = Command::new(engine);
+    command.current_dir(workspace.path("")).timeout(std::time::Duration::from_secs(300));
+    Some(command)
+}
+
+#[test]
+fn merge_takes_only_a_whole_set_of_matching_shards() {
+    let workspace = planted();
+    workspace.write("start.csv", "TR:a,TR:b,DA:ALL,DV:x,DV:y\n1,1,1,0.9,0.7\n");
+    let replay = "campaign replay prior.sif start.csv first.csv --runs 2";
+    workspace.succeed(&format!("{replay} --out single"));
+    // The last of the four has nothing to do.
+    for shard in 1..=3 {
+        workspace.succeed(&format!("{replay} --shard {shard}/4"));
+    }
+    workspace.refuse("merge", &["missing: 4/4"]);
+    workspace.succeed(&format!("{replay} --shard 4/4 --seed 1"));
+    workspace.refuse("merge", &["mismatched", "`seed`"]);
+    workspace.succeed(&format!("{replay} --shard 4/4"));
+    workspace.refuse("merge out out/shard-2-of-4", &["2/4 is repeated"]);
+    assert!(!workspace.path("out/rounds.csv").exists());
+    workspace.succeed("merge");
+    assert_same_results(&workspace, "campaign", ["single", "out"]);
+}
+
+#[test]
+fn ranks_under_mpirun_give_the_result_of_one_process() {
+    for (workspace, command) in
+        [(example(), format!("{SIMULATED} --runs 5")), (planted(), COHORTS.to_owned())]
+    {
+        let Some(mut mpirun) = launcher("mpirun", &workspace) else { return };
+        // Containers run as root, and may have fewer cores than ranks.
+        mpirun.env("OMPI_ALLOW_RUN_AS_ROOT", "1").env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
+        mpirun.args(["--oversubscribe", "-n", "3", PROGRAM]).args(command.split(' '));
+        mpirun.args(["--shard", "auto", "--threads", "1"]).assert().success();
+        workspace.succeed("merge");
+        assert_eq!(workspace.json("out/merge.json")["shards"], 3);
+        workspace.succeed(&format!("{command} --out single"));
+        assert_same_results(&workspace, command.split(' ').next().unwrap(), ["single", "out"]);
+    }
+}
+
+fn snakemake(workspace: &Workspace, config: &Path) -> Option<Command> {
+    let mut command = launcher("snakemake", workspace)?;
+    command.arg("--snakefile").arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("workflow/Snakefile"));
+    command.args(["--cores", "2", "--config", &format!("boolsieve={PROGRAM}"), "--configfile"]).arg(config);
+    Some(command)
+}
+
+#[test]
+fn the_shipped_workflow_gives_the_result_of_one_process_and_resumes() {
+    let workspace = example();
+    fs::create_dir_all(workspace.path("datasets/signalling")).unwrap();
+    for name in ["prior.sif", "setup.json"] {
+        workspace.write(&format!("datasets/signalling/{name}"), workspace.read(name));
+    }
+    let config = Path::new(env!("CARGO_MANIFEST_DIR")).join("workflow/config.yaml");
+    let Some(mut snakemake) = snakemake(&workspace, &config) else { return };
+    snakemake.assert().success();
+    workspace.succeed(
+        "campaign insilico datasets/signalling/prior.sif datasets/signalling/setup.json \
+         --runs 8 --truth-size 15-20 --truth-ands 1-3 --budget 35 --random 10 --out single",
+    );
+    assert_same_results(&workspace, "campaign", ["single", "out"]);
+
+    // Each record has the seconds that its shard took, so one that is run again changes.
+    let records =
+        || (1..=4).map(|shard| workspace.read(&format!("out/shard-{shard}-of-4/shard.json"))).collect_vec();
+    let before = records();
+    fs::remove_dir_all(workspace.path("out/shard-3-of-4")).unwrap();
+    for name in ["out/merge.json", "out/rounds.csv"] {
+        fs::remove_file(workspace.path(name)).unwrap();
+    }
+    snakemake.assert().success();
+    assert_eq!(
+        before.iter().zip(records()).map(|(old, new)| *old == new).collect_vec(),
+        [true, true, false, true]
+    );
+    assert_same_results(&workspace, "campaign", ["single", "out"]);
+}
+
+#[test]
+fn the_workflow_compares_cohorts_whose_names_mean_something_to_a_shell() {
+    let workspace = planted();
+    let inputs = ["prior.sif", "first.csv", "it's $second; too.csv"];
+    workspace.write(inputs[2], workspace.read("second.csv"));
+    let config = json!({ "command": ["cohorts"], "inputs": inputs, "shards": 2, "out": "my results" });
+    workspace.write("config.json", config.to_string());
+    let Some(mut snakemake) = snakemake(&workspace, &workspace.path("config.json")) else { return };
+    snakemake.assert().success();
+    workspace.run_args(["cohorts"].iter().chain(&inputs)).success();
+    assert_same_results(&workspace, "cohorts", ["out", "my results"]);
+}
