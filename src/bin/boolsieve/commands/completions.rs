@@ -1,13 +1,28 @@
 //! `completions`.
 
-use anyhow::{Result, bail};
+use std::io::{self, Write};
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
 
 use crate::session::{Session, Status};
 
-/// Not built yet
-#[derive(clap::Args, serde::Serialize)]
-pub struct Args {}
+/// Print a script that makes a shell complete commands and flags
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  source <(boolsieve completions bash)\n  \
+                        boolsieve completions fish > ~/.config/fish/completions/boolsieve.fish")]
+pub struct Args {
+    /// The shell that is to read the script
+    shell: Shell,
+}
 
-pub fn run(_: &Args, _: &mut Session) -> Result<Status> {
-    bail!("`completions` is not built yet")
+pub fn run(args: &Args, _: &mut Session) -> Result<Status> {
+    // The generator panics if it cannot write, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut crate::Cli::command(), "boolsieve", &mut script);
+    match io::stdout().write_all(&script) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(Status::Done),
+    }
 }

@@ -1,0 +1,218 @@
+//! `visualize`, and the frame of the reports that other commands write.
+
+pub mod report;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, ensure};
+use boolsieve::learn::Compression;
+use boolsieve::model::{ClauseId, Dataset, Family, Setup};
+use boolsieve::report::{Figure, Graph, figures, saved};
+use boolsieve::score::{Assessment, Discretization};
+use itertools::Itertools;
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use serde_json::json;
+
+use super::learn::{counted, non_negative};
+use crate::inputs::{DataArgs, PriorArgs, read_networks, read_setup};
+use crate::output::Output;
+use crate::session::{Session, Status};
+
+/// The most networks that are drawn one by one.
+const MAX_SAMPLE: usize = 10_000;
+
+/// Draw a prior, networks and the files of other commands, as SVG and DOT
+#[derive(clap::Args, serde::Serialize)]
+#[command(
+    group = clap::ArgGroup::new("drawn").required(true).multiple(true),
+    group = clap::ArgGroup::new("scored").args(["networks", "behaviors"]).multiple(true),
+    after_help = "Example:\n  boolsieve visualize --pkn prior.sif --setup out/setup.json --networks out/networks.csv"
+)]
+pub struct Args {
+    /// A prior network (SIF); with --setup, it is also drawn compressed
+    #[arg(long, value_name = "SIF", group = "drawn", visible_alias = "prior")]
+    pkn: Option<PathBuf>,
+    /// The stimuli, inhibitors and readouts (setup.json), to mark them
+    #[arg(long, value_name = "JSON")]
+    setup: Option<PathBuf>,
+    /// Networks, as `learn` writes them
+    #[arg(long, value_name = "CSV", group = "drawn")]
+    networks: Option<PathBuf>,
+    /// Also draw how the networks or behaviours fit these measurements
+    #[arg(long, num_args = 2, value_names = ["DATA", "TIME"], action = clap::ArgAction::Set, requires = "scored")]
+    midas: Option<Vec<String>>,
+    /// Also draw this many of the networks one by one: 0 for all, -1 for none
+    #[arg(long, value_name = "R", default_value_t = -1, allow_negative_numbers = true)]
+    #[arg(value_parser = clap::value_parser!(i64).range(-1..))]
+    sample: i64,
+    /// The seed from which that sample is drawn
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The frequencies of clauses (stats-networks.csv)
+    #[arg(long, value_name = "CSV", group = "drawn")]
+    stats_networks: Option<PathBuf>,
+    /// Behaviours, as `classify` writes them
+    #[arg(long, value_name = "CSV", group = "drawn")]
+    behaviors: Option<PathBuf>,
+    /// Designs, as `design` writes them
+    #[arg(long, value_name = "CSV", group = "drawn")]
+    designs: Option<PathBuf>,
+    /// The most designs to draw
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    max_designs: usize,
+    /// Predictions, as `predict` writes them
+    #[arg(long, value_name = "CSV", group = "drawn")]
+    predictions: Option<PathBuf>,
+    /// Strategies, as `control` writes them
+    #[arg(long, value_name = "CSV", group = "drawn")]
+    strategies: Option<PathBuf>,
+    /// The frequencies of interventions (stats-strategies.csv)
+    #[arg(long, value_name = "CSV", group = "drawn")]
+    stats_strategies: Option<PathBuf>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    data: DataArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    relations: PriorArgs,
+}
+
+pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+    ensure!(args.sample < 0 || args.networks.is_some(), "--sample draws from --networks; give that too");
+    let given = args.setup.as_deref().map(|path| read_setup(session, path)).transpose()?;
+    let setup = given.clone().unwrap_or_default();
+    let mut album = Album { output: session.output("visualize"), session, complete: true };
+
+    if let Some(path) = &args.pkn {
+        let prior = args.relations.read(album.session, path)?;
+        album.graph("pkn", &Graph::of_prior(&prior, &setup, None))?;
+        if given.is_some() {
+            album.graph("pkn-zip", &Graph::of_prior(Compression::new(&prior, &setup).prior(), &setup, None))?;
+        }
+    }
+    for (name, path) in [("networks", &args.networks), ("behaviors", &args.behaviors)] {
+        let Some(path) = path else { continue };
+        let family = read_networks(album.session, path)?;
+        let dataset = args.dataset(album.session, &family, given.as_ref())?;
+        let setup = dataset.as_ref().map_or(&setup, Dataset::setup);
+        let shares = clause_shares(&family);
+        album.figure(&format!("{name}-heatmap"), &figures::clause_table(&family, &shares))?;
+        if name == "networks" {
+            album.networks(&family, &shares, setup, args)?;
+        } else {
+            album.figure("behaviors-distribution", &figures::behavior_sizes(&family))?;
+        }
+        if let Some(dataset) = &dataset {
+            album.fit(name, &family, dataset).with_context(|| path.display().to_string())?;
+        }
+    }
+    if let Some(path) = &args.designs {
+        let designs = album.session.read(path, |bytes| saved::designs(bytes, &setup, args.max_designs))?;
+        if designs.is_empty() {
+            album.session.warn(format_args!("{}: there is no design to draw", path.display()));
+        }
+        designs.iter().try_for_each(|(id, figure)| album.figure(&format!("design-{id}"), figure))?;
+    }
+    let tables: [(_, _, &dyn Fn(&[u8]) -> _); 4] = [
+        ("mappings-frequency", &args.stats_networks, &|bytes| saved::frequencies(bytes, "mapping", "networks")),
+        ("predictions-heatmap", &args.predictions, &|bytes| saved::predictions(bytes, &setup)),
+        ("strategies-heatmap", &args.strategies, &saved::strategies),
+        ("interventions-frequency", &args.stats_strategies, &|bytes| {
+            saved::frequencies(bytes, "intervention", "strategies")
+        }),
+    ];
+    for (name, path, draw) in tables {
+        let Some(path) = path else { continue };
+        let figure = album.session.read(path, draw)?;
+        album.figure(name, &figure)?;
+    }
+
+    let Album { output, complete, .. } = album;
+    let files = output.records().into_iter().map(|record| record.path).collect_vec();
+    output.finish(session, args, json!({ "files": files.len(), "complete": complete }))?;
+    let names = boolsieve::formats::midas::list(&files);
+    session.say(format_args!("Wrote {} to {}: {names}", counted(files.len(), "file"), session.out.display()));
+    Ok(Status::done_if(complete))
+}
+
+impl Args {
+    fn dataset(&self, session: &mut Session, family: &Family, setup: Option<&Setup>) -> Result<Option<Dataset>> {
+        let Some([data, time]) = self.midas.as_deref() else { return Ok(None) };
+        let time = non_negative(time).with_context(|| format!("`{time}` is no TIME for --midas"))?;
+        self.data.read_for(session, Path::new(data), Some(time), &family.catalog, setup).map(Some)
+    }
+}
+
+/// Each clause that is in use, with the share of the networks that have it.
+fn clause_shares(family: &Family) -> Vec<(ClauseId, f64)> {
+    let mut counts = vec![0; family.catalog.len()];
+    for member in &family.members {
+        member.network.clauses().iter().for_each(|id| counts[id.index()] += member.weight);
+    }
+    let (used, total) = (counts.iter().enumerate().filter(|(_, count)| **count > 0), family.networks());
+    used.map(|(index, &count)| (ClauseId::new(index), count as f64 / total as f64)).collect()
+}
+
+/// The pictures so far.
+struct Album<'a> {
+    session: &'a mut Session,
+    output: Output,
+    /// False once a limit has cost a picture.
+    complete: bool,
+}
+
+impl Album<'_> {
+    fn figure(&mut self, name: &str, figure: &Figure) -> Result<()> {
+        self.output.write(&format!("{name}.svg"), |out| writeln!(out, "{figure}"))
+    }
+
+    fn graph(&mut self, name: &str, graph: &Graph) -> Result<()> {
+        self.output.write(&format!("{name}.dot"), |out| graph.write_dot(out))?;
+        match graph.draw(&self.session.context) {
+            Ok(figure) => self.figure(name, &figure)?,
+            Err(error) => {
+                self.complete = false;
+                self.session.warn(format_args!("there is no {name}.svg, since {error}; Graphviz can draw {name}.dot"));
+            }
+        }
+        Ok(())
+    }
+
+    fn networks(&mut self, family: &Family, shares: &[(ClauseId, f64)], setup: &Setup, args: &Args) -> Result<()> {
+        let Family { catalog, members, .. } = family;
+        let size = match usize::try_from(args.sample) {
+            Ok(0) => members.len(),
+            size => size.unwrap_or(0).min(members.len()),
+        };
+        ensure!(size <= MAX_SAMPLE, "{size} networks are past the limit of {MAX_SAMPLE} pictures; lower --sample");
+        let union = shares.iter().map(|&(id, share)| (id, Some(share)));
+        self.graph("networks-union", &Graph::of_clauses(catalog, setup, union))?;
+        let sizes = members.iter().map(|member| (catalog.size(&member.network) as f64, member.weight));
+        self.figure("networks-distribution", &figures::distribution("size", sizes))?;
+
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(args.seed);
+        for row in rand::seq::index::sample(&mut random, members.len(), size).into_iter().sorted() {
+            if self.session.context.check().is_err() {
+                self.complete = false;
+                self.session.warn("stopped before every network of the sample was drawn");
+                break;
+            }
+            let clauses = members[row].network.clauses().iter().map(|&id| (id, None));
+            self.graph(&format!("network-{row}"), &Graph::of_clauses(catalog, setup, clauses))?;
+        }
+        Ok(())
+    }
+
+    fn fit(&mut self, name: &str, family: &Family, dataset: &Dataset) -> Result<()> {
+        let assessment = Assessment::new(family, dataset, Discretization::default(), &self.session.context)?;
+        let Ok(assessment) = assessment.proved() else {
+            self.complete = false;
+            self.session.warn(format_args!("stopped before the {name} were scored"));
+            return Ok(());
+        };
+        let fits = assessment.scores.iter().zip(&family.members).map(|(score, member)| (score.mse, member.weight));
+        self.figure(&format!("{name}-mse"), &figures::distribution("MSE", fits))?;
+        self.figure(&format!("{name}-fit"), &figures::fit(dataset, &assessment.residuals))
+    }
+}

@@ -1,0 +1,46 @@
+//! How every report ends, and where it goes.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use boolsieve::Context;
+use boolsieve::report::{Graph, Page};
+use itertools::Itertools;
+
+use crate::commands::learn::is_replaceable;
+use crate::output::Output;
+use crate::session::Session;
+
+/// The most edges that can be followed by eye, and laid out with no wait.
+const MAX_EDGES: usize = 200;
+
+/// Adds the picture of `graph`, or the reason why there is none.
+pub fn add_graph(page: &mut Page, graph: Graph, caption: &str) {
+    // So few edges take no time, and a run that was stopped still gets its picture.
+    match graph.at_most(MAX_EDGES).draw(&Context::default()) {
+        Ok(figure) => page.figure(&figure, caption),
+        Err(error) => page.text(format_args!("There is no picture, since {error}.")),
+    }
+}
+
+/// Ends `page` with the warnings and the way to reproduce it, and writes it for `command`. Gives its
+/// path, which is `report.html` unless that is another command's or the user's.
+pub fn write(mut page: Page, command: &str, session: &Session, output: &mut Output) -> Result<PathBuf> {
+    if !session.warnings.is_empty() {
+        page.section("Warnings");
+        page.warnings(&session.warnings);
+    }
+    page.section("How to reproduce this");
+    page.text(format_args!("Run boolsieve {} in the same folder:", env!("CARGO_PKG_VERSION")));
+    let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect_vec();
+    page.code(&format!("boolsieve {}", shlex::try_join(arguments.iter().map(String::as_str))?));
+    let inputs = session.inputs.iter().map(|file| vec![file.path.clone(), file.sha256.clone()]);
+    page.table(&["Input", "SHA-256"], inputs);
+    page.text(format_args!("{command}.json, beside this file, has every option and result."));
+
+    let html = page.to_string();
+    let is_free = is_replaceable(&session.out, command, "report.html", html.as_bytes());
+    let name = if is_free { "report.html".to_owned() } else { format!("report-{command}.html") };
+    output.write(&name, |out| out.write_all(html.as_bytes()))?;
+    Ok(session.out.join(name))
+}

@@ -1,0 +1,122 @@
+//! Networks as pictures: species, AND gates, and the signed links between them.
+
+mod dot;
+mod draw;
+mod layout;
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::canvas::omission;
+use crate::model::{Catalog, ClauseId, Prior, Setup, Sign};
+
+pub use layout::TooLarge;
+
+#[derive(Clone, Debug, Default)]
+struct Node {
+    name: String,
+    is_gate: bool,
+    is_stimulus: bool,
+    is_inhibited: bool,
+    is_readout: bool,
+}
+
+impl Node {
+    fn species(name: &str, setup: &Setup) -> Self {
+        let among = |names: &[String]| names.iter().any(|other| other == name);
+        Self {
+            name: name.to_owned(),
+            is_gate: false,
+            is_stimulus: among(setup.stimuli()) || among(setup.always_on()),
+            is_inhibited: among(setup.inhibitors()),
+            is_readout: among(setup.readouts()),
+        }
+    }
+
+    fn gate(name: String) -> Self {
+        Self { name, is_gate: true, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    source: usize,
+    target: usize,
+    sign: Sign,
+    /// The share of a family that has it, if the graph is of a family.
+    share: Option<f64>,
+}
+
+/// A signed graph whose species are marked with their roles. It may have cycles and self-loops.
+#[derive(Clone, Debug)]
+pub struct Graph {
+    nodes: Vec<Node>,
+    links: Vec<Link>,
+    omission: Option<String>,
+}
+
+impl Graph {
+    /// The graph of `prior`. If given, `shares` says for each edge what share of a family has it.
+    pub fn of_prior(prior: &Prior, setup: &Setup, shares: Option<&[f64]>) -> Self {
+        let nodes = prior.names().species().zip(prior.names().iter()).map(|(species, name)| {
+            if prior.is_gate(species) { Node::gate(name.to_owned()) } else { Node::species(name, setup) }
+        });
+        let links = prior.edges().enumerate().map(|(index, edge)| Link {
+            source: edge.source.index(),
+            target: edge.target.index(),
+            sign: edge.sign,
+            share: shares.and_then(|shares| shares.get(index).copied()),
+        });
+        Self { nodes: nodes.collect(), links: links.collect(), omission: None }
+    }
+
+    /// The graph of `clauses`, each with the share of a family that has it, if they are of a family.
+    /// A clause of several regulators passes through a gate.
+    pub fn of_clauses(
+        catalog: &Catalog,
+        setup: &Setup,
+        clauses: impl IntoIterator<Item = (ClauseId, Option<f64>)>,
+    ) -> Self {
+        let mut nodes = catalog.names().iter().map(|name| Node::species(name, setup)).collect_vec();
+        let mut gates = (1..).map(|number| format!("and{number}")).filter(|name| catalog.names().get(name).is_none());
+        let mut links = Vec::new();
+        for (id, share) in clauses {
+            let mut target = catalog[id].target.index();
+            if catalog[id].regulators.len() > 1 {
+                links.push(Link { source: nodes.len(), target, sign: Sign::Positive, share });
+                target = nodes.len();
+                nodes.extend(gates.next().map(Node::gate));
+            }
+            links.extend(catalog[id].regulators.iter().map(|regulator| Link {
+                source: regulator.species.index(),
+                target,
+                sign: regulator.sign,
+                share,
+            }));
+        }
+        Self { nodes, links, omission: None }.without_loose_nodes()
+    }
+
+    /// The graph itself if it has at most `most` links, and otherwise the most frequent of those in use.
+    #[must_use]
+    pub fn at_most(mut self, most: usize) -> Self {
+        let all = self.links.len();
+        if all <= most {
+            return self;
+        }
+        self.links.retain(|link| link.share != Some(0.0));
+        let kept = if self.links.len() <= most { "edges that some network has" } else { "most frequent edges" };
+        self.links.sort_by_key(|link| Reverse(link.share.map(f64::to_bits)));
+        self.links.truncate(most);
+        Self { omission: omission(self.links.len(), all, kept), ..self }.without_loose_nodes()
+    }
+
+    fn without_loose_nodes(mut self) -> Self {
+        let linked = self.links.iter().flat_map(|link| [link.source, link.target]).sorted().dedup().collect_vec();
+        for end in self.links.iter_mut().flat_map(|link| [&mut link.source, &mut link.target]) {
+            *end = linked.partition_point(|node| node < end);
+        }
+        Self { nodes: linked.iter().map(|&node| self.nodes[node].clone()).collect(), ..self }
+    }
+}
