@@ -136,7 +136,8 @@ impl Figure {
     pub(super) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         for note in notes {
             (self.width, self.height) = (self.width.max(text_width(&note)), self.height + LINE);
-            self.content.0 += &html! { text y=(self.height - 3.0) fill=(GREY) font-style="italic" { (note) } }.0;
+            self.content.0 +=
+                &html! { text y=(self.height - 3.0) fill=(GREY) font-style="italic" { (note) } }.0;
         }
         self
     }

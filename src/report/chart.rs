@@ -77,7 +77,9 @@ pub(super) fn bars(title: &str, axis: &str, reach: f64, all: &[Bar]) -> Figure {
         for ((bar, label), row) in bars.iter().zip(labels).zip((0..rows).rev().map(f64::from)) {
             let corners = [(0.0, row + 0.15), (bar.value, row + 0.85)];
             chart.draw_series([Rectangle::new(corners, paint(BLUE).filled())])?;
-            for (text, at, gap, side) in [(&label, 0.0, -6, HPos::Right), (&bar.text, bar.value, 5, HPos::Left)] {
+            for (text, at, gap, side) in
+                [(&label, 0.0, -6, HPos::Right), (&bar.text, bar.value, 5, HPos::Left)]
+            {
                 let (x, y) = chart.backend_coord(&(at, row + 0.5));
                 area.draw(&Text::new(text.as_str(), (x + gap, y), font().pos(Pos::new(side, VPos::Center))))?;
             }
@@ -135,7 +137,8 @@ pub(super) fn curves(title: &str, [across, up]: [&str; 2], series: &[Series]) ->
             .draw()?;
         for Series { color, stroke, points, .. } in series {
             let color = paint(*color);
-            let edge = |side: f64| points.iter().map(move |[x, mean, margin]| (*x, (mean + side * margin).max(0.0)));
+            let edge =
+                |side: f64| points.iter().map(move |[x, mean, margin]| (*x, (mean + side * margin).max(0.0)));
             let dots = edge(0.0).map(|point| Circle::new(point, 4, color.filled()));
             match *stroke {
                 Stroke::Line { .. } if points.len() == 1 => chart.draw_series(dots)?,
@@ -144,7 +147,12 @@ pub(super) fn curves(title: &str, [across, up]: [&str; 2], series: &[Series]) ->
                     chart.draw_series([Polygon::new(band, color.mix(0.15))])?;
                     match dash {
                         0 => chart.draw_series(LineSeries::new(edge(0.0), color.stroke_width(2)))?,
-                        _ => chart.draw_series(DashedLineSeries::new(edge(0.0), dash, 3, color.stroke_width(2)))?,
+                        _ => chart.draw_series(DashedLineSeries::new(
+                            edge(0.0),
+                            dash,
+                            3,
+                            color.stroke_width(2),
+                        ))?,
                     }
                 }
                 Stroke::Dots => {

@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::canvas::{BLUE, Figure, GREY, INK, omission, percent};
-use super::chart::{Bar, bars};
-use super::grid::{Block, Cell, MAX_ROWS, grid};
+use super::canvas::{BLUE, Figure, GREEN, GREY, INK, ORANGE, PURPLE, VERMILION, omission, percent};
+use super::chart::{Bar, Series, Stroke, bars, curves};
+use super::grid::{Block, Cell, HELD, MAX_ROWS, grid};
+use crate::campaign::{Estimate, Point, Summary};
 use crate::design::Design;
 use crate::infer::{Change, Sensitivity};
 use crate::model::feedback::Conditions;
-use crate::model::{ClauseId, Dataset, Family, Names, Setup};
+use crate::model::{ClauseId, Dataset, Family, Names, Setup, Species};
 use crate::score::Residual;
 use crate::simulate::feedback::Comparison;
 
@@ -39,8 +40,10 @@ struct Fit {
 impl Fit {
     fn new(mut pairs: Vec<Pair>) -> Self {
         let worst = |index: fn(&Pair) -> usize, most, things| {
-            let errors = pairs.iter().map(|pair| (index(pair), pair.difference.powi(2))).into_grouping_map().sum();
-            let ranked = errors.iter().k_smallest_by_key(most, |(index, error)| (Reverse(error.to_bits()), **index));
+            let errors =
+                pairs.iter().map(|pair| (index(pair), pair.difference.powi(2))).into_grouping_map().sum();
+            let ranked =
+                errors.iter().k_smallest_by_key(most, |(index, error)| (Reverse(error.to_bits()), **index));
             let kept = ranked.map(|(index, _)| *index).sorted().collect_vec();
             (omission(kept.len(), errors.len(), things), kept)
         };
@@ -60,11 +63,16 @@ impl Fit {
         let block = |title: &str, color, cell: fn(&Pair) -> Cell| {
             let cells = |readout| {
                 self.rows.iter().map(move |&row| {
-                    let found = self.pairs.binary_search_by_key(&(row, readout), |pair| (pair.row, pair.readout));
+                    let found =
+                        self.pairs.binary_search_by_key(&(row, readout), |pair| (pair.row, pair.readout));
                     found.map_or(Cell::Missing, |at| cell(&self.pairs[at]))
                 })
             };
-            Block::new(title, color, self.readouts.iter().map(|&readout| (readout_name(readout), cells(readout))))
+            Block::new(
+                title,
+                color,
+                self.readouts.iter().map(|&readout| (readout_name(readout), cells(readout))),
+            )
         };
         let values = [
             block(observed, BLUE, |pair| Cell::Level(pair.observed)),
@@ -99,7 +107,12 @@ pub fn fit(dataset: &Dataset, residuals: &[Residual]) -> Figure {
     let (fit, setup) = (Fit::new(pairs.collect()), dataset.setup());
     let perturbations = fit.rows.iter().map(|&row| &dataset.experiments()[row].perturbation).collect_vec();
     let treatments = Block::treatments(setup, &perturbations);
-    fit.draw(treatments, ["Measured", "Predicted"], |row| (row + 1).to_string(), |readout| &setup.readouts()[readout])
+    fit.draw(
+        treatments,
+        ["Measured", "Predicted"],
+        |row| (row + 1).to_string(),
+        |readout| &setup.readouts()[readout],
+    )
 }
 
 /// The expected values of `conditions` beside those of a network with feedback over the species `names`.
@@ -107,19 +120,22 @@ pub fn simulated_fit(conditions: &Conditions, names: &Names, comparisons: &[Comp
     let pairs = comparisons.iter().map(|comparison| {
         let (observed, modelled) = (comparison.expected.value(), comparison.reading.value);
         let difference = comparison.difference().copysign(observed - modelled);
-        Pair { row: comparison.condition, readout: comparison.species.index(), observed, modelled, difference }
+        Pair {
+            row: comparison.condition,
+            readout: comparison.species.index(),
+            observed,
+            modelled,
+            difference,
+        }
     });
     let fit = Fit::new(pairs.collect());
-    let cells = |species| {
-        let held = fit.rows.iter().map(move |&row| conditions.rows[row].holds(species));
-        held.map(|held| Cell::Signed(held.map_or(0.0, |on| if on { 1.0 } else { -1.0 })))
-    };
+    let cells = |species| fit.rows.iter().map(move |&row| Cell::held(conditions.rows[row].holds(species)));
     let held = conditions.held_species().into_iter().map(|species| (names.name(species), cells(species)));
     fit.draw(
-        [Block::new("Held on (+) or off (−)", INK, held)],
+        [Block::new(HELD, INK, held)],
         ["Expected", "Simulated"],
         |row| conditions.rows[row].name.clone(),
-        |readout| names.name(crate::model::Species::new(readout)),
+        |readout| names.name(Species::new(readout)),
     )
 }
 
@@ -132,7 +148,11 @@ pub fn design(design: &Design<'_>, setup: &Setup) -> Figure {
         (setup.readouts()[readout].as_str(), counts.collect())
     });
     let pairs = experiments.iter().map(|experiment| experiment.pairs as f64).collect();
-    design_grid(Block::treatments(setup, &design.candidates().collect_vec()), &differences.collect_vec(), pairs)
+    design_grid(
+        Block::treatments(setup, &design.candidates().collect_vec()),
+        &differences.collect_vec(),
+        pairs,
+    )
 }
 
 pub(super) fn design_grid(
@@ -158,7 +178,9 @@ pub fn distribution(measure: &str, values: impl IntoIterator<Item = (f64, u128)>
     let values = values.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
     let is_few = values.iter().map(|(value, _)| value).dedup().count() <= BINS;
     let (low, high) = values.first().zip(values.last()).map_or((0.0, 0.0), |(first, last)| (first.0, last.0));
-    let bin = |value: f64| if is_few { value } else { ((value - low) / (high - low) * (BINS as f64 - 0.5)).floor() };
+    let bin = |value: f64| {
+        if is_few { value } else { ((value - low) / (high - low) * (BINS as f64 - 0.5)).floor() }
+    };
     let bins = values.chunk_by(|a, b| bin(a.0) == bin(b.0)).map(|bin| {
         let networks: u128 = bin.iter().map(|(_, weight)| weight).sum();
         let range = [bin[0].0, bin[bin.len() - 1].0].into_iter().dedup().join(" to ");
@@ -204,4 +226,40 @@ pub fn sensitivity(sensitivity: &Sensitivity, names: &Names) -> Figure {
     let all = all.chain(changes.sorted_by(|a, b| b.1.total_cmp(&a.1)));
     let all = all.map(|(label, value)| Bar { label, value, text: format!("{value:.3}") });
     bars("Sensitivity", "p-score after the change", 0.01, &all.collect_vec())
+}
+
+/// The mean of `measure`, which is called `name`, as each strategy of a campaign adds experiments,
+/// beside that of random draws and the value to `aim` for.
+pub fn trajectories(
+    summary: &Summary,
+    name: &str,
+    measure: fn(&Point) -> Estimate,
+    aim: Option<f64>,
+) -> Figure {
+    let points = |points: &[Point]| {
+        let estimates = points.iter().map(|point| (point.experiments as f64, measure(point)));
+        estimates
+            .map(|(count, Estimate { mean, margin, .. })| [count, mean, margin.unwrap_or(0.0)])
+            .collect_vec()
+    };
+    let styles = [(BLUE, 0), (VERMILION, 10), (GREEN, 5), (PURPLE, 16), (ORANGE, 3)];
+    let strategies = summary.strategies.iter().zip(styles.into_iter().cycle());
+    let mut series = Vec::from_iter(strategies.map(|(curve, (color, dash))| Series {
+        name: curve.strategy.to_string(),
+        color,
+        stroke: Stroke::Line { dash },
+        points: points(&curve.points),
+    }));
+    if !summary.random.is_empty() {
+        let points = points(&summary.random);
+        series.push(Series { name: "random draws".into(), color: INK, stroke: Stroke::Dots, points });
+    }
+    let ends = series.iter().flat_map(|series| &series.points).map(|point| point[0]).minmax().into_option();
+    series.extend(aim.zip(ends).map(|(aim, (first, last))| Series {
+        name: "the value to aim for".into(),
+        color: GREY,
+        stroke: Stroke::Line { dash: 2 },
+        points: vec![[first, aim, 0.0], [last, aim, 0.0]],
+    }));
+    curves(name, ["Experiments", name], &series)
 }

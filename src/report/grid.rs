@@ -18,6 +18,8 @@ use crate::model::{Perturbation, Setup};
 pub(super) const MAX_ROWS: usize = 150;
 /// The most columns that one block shows.
 pub(super) const MAX_COLUMNS: usize = 70;
+/// The title of a block of [`Cell::held`].
+pub(super) const HELD: &str = "Held on (+) or off (−)";
 /// The side of a cell, with the gap to the next.
 const STEP: f64 = 14.0;
 const BLOCK_GAP: f64 = 12.0;
@@ -40,6 +42,11 @@ pub(super) enum Cell {
 }
 
 impl Cell {
+    /// A species that is held on, held off, or left alone.
+    pub fn held(value: Option<bool>) -> Self {
+        Self::Signed(value.map_or(0.0, |on| if on { 1.0 } else { -1.0 }))
+    }
+
     fn color(&self) -> Color {
         let shade = |color: Color, value: f64| match (value * SHADES).round() / SHADES {
             0.0 => GREY.tint(0.09),

@@ -69,7 +69,9 @@ impl Page {
 
     /// Adds a few headline figures, each under its name.
     pub fn facts(&mut self, facts: &[(&str, String)]) {
-        self.push(html! { dl.facts { @for (name, value) in facts { div { dt { (name) } dd { (value) } } } } });
+        self.push(
+            html! { dl.facts { @for (name, value) in facts { div { dt { (name) } dd { (value) } } } } },
+        );
     }
 
     /// Adds a list that stands out.

@@ -8,9 +8,9 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use maud::{Markup, html};
 
+use super::Page;
 use super::canvas::{BLUE, Figure, GREY, omission, percent};
 use super::grid::{Block, Cell, grid};
-use super::Page;
 use crate::formats::midas::list;
 use crate::model::{Family, Perturbation, Setup};
 use crate::score::Score;
@@ -46,8 +46,10 @@ impl<'a> Responses<'a> {
         perturbations: &'a [Perturbation],
         readouts: &'a [usize],
     ) -> Result<Self, Cycle> {
-        let (wiring, batch) = (Wiring::new(&behaviors.catalog, setup), Batch::new(setup, perturbations.iter()));
-        let states = behaviors.members.iter().map(|member| Ok(wiring.circuit(&member.network)?.evaluate(&batch)));
+        let (wiring, batch) =
+            (Wiring::new(&behaviors.catalog, setup), Batch::new(setup, perturbations.iter()));
+        let states =
+            behaviors.members.iter().map(|member| Ok(wiring.circuit(&member.network)?.evaluate(&batch)));
         Ok(Self { behaviors, setup, perturbations, readouts, states: states.try_collect()?, wiring })
     }
 
@@ -70,7 +72,9 @@ impl<'a> Responses<'a> {
     pub fn explain(&self, page: &mut Page) {
         let shown = if self.states.is_empty() { 0 } else { self.perturbations.len().min(MAX_EXPERIMENTS) };
         page.push(html! { div.cards { @for experiment in 0..shown { (self.card(experiment)) } } });
-        omission(shown, self.perturbations.len(), "first experiments").into_iter().for_each(|note| page.text(note));
+        omission(shown, self.perturbations.len(), "first experiments")
+            .into_iter()
+            .for_each(|note| page.text(note));
     }
 
     fn card(&self, experiment: usize) -> Markup {
@@ -80,7 +84,8 @@ impl<'a> Responses<'a> {
             differing.iter().map(|&readout| self.is_on(behavior, experiment, readout)).collect_vec()
         };
         let outcomes = (0..self.states.len()).into_group_map_by(values).into_iter();
-        let outcomes = outcomes.sorted_by_cached_key(|(_, left)| (Reverse(self.networks(left)), left[0])).collect_vec();
+        let outcomes =
+            outcomes.sorted_by_cached_key(|(_, left)| (Reverse(self.networks(left)), left[0])).collect_vec();
         let (likely, rare) = outcomes.split_at(outcomes.len().min(MAX_OUTCOMES));
         let rare_behaviors = rare.iter().flat_map(|(_, left)| left).copied().sorted().collect_vec();
         let in_columns = (1..=MAX_READOUT_COLUMNS).contains(&differing.len());
@@ -93,7 +98,8 @@ impl<'a> Responses<'a> {
                 td { (percent(self.networks(left) as f64 / self.behaviors.networks().max(1) as f64)) }
             }
         };
-        let (agreed_on, agreed_off): (Vec<usize>, _) = agreed.iter().partition(|&&readout| self.is_on(0, experiment, readout));
+        let (agreed_on, agreed_off): (Vec<usize>, _) =
+            agreed.iter().partition(|&&readout| self.is_on(0, experiment, readout));
         html! {
             div.card {
                 h4 { (experiment + 1) ". " (self.treatment(experiment)) }
@@ -130,7 +136,9 @@ impl<'a> Responses<'a> {
     fn treatment(&self, experiment: usize) -> String {
         let names = |stimuli| {
             let cues = self.perturbations[experiment].present();
-            cues.filter(|&cue| self.setup.is_stimulus(cue) == stimuli).map(|cue| self.setup.cue_name(cue)).join(", ")
+            cues.filter(|&cue| self.setup.is_stimulus(cue) == stimuli)
+                .map(|cue| self.setup.cue_name(cue))
+                .join(", ")
         };
         match (names(true).as_str(), names(false).as_str()) {
             ("", "") => "No treatment".to_owned(),
@@ -143,22 +151,37 @@ impl<'a> Responses<'a> {
     /// The largest behaviours, with their `scores` and their prediction for each telling measurement.
     pub fn figure(&self, scores: &[Score]) -> Figure {
         let members = &self.behaviors.members;
-        let rows = (0..members.len()).k_smallest_by_key(MAX_BEHAVIORS, |&row| (Reverse(members[row].weight), row));
+        let rows =
+            (0..members.len()).k_smallest_by_key(MAX_BEHAVIORS, |&row| (Reverse(members[row].weight), row));
         let rows = rows.collect_vec();
         let total = self.behaviors.networks().max(1) as f64;
-        let shares = rows.iter().map(|&row| members[row].weight as f64 / total).map(|share| Cell::Number(percent(share), share));
-        let fits = rows.iter().filter_map(|&row| scores.get(row)).map(|score| Cell::Number(format!("{:.5}", score.mse), 0.0));
-        let mut blocks = vec![Block::new("Networks", GREY, [("", shares)]), Block::new("MSE", GREY, [("", fits)])];
+        let shares = rows
+            .iter()
+            .map(|&row| members[row].weight as f64 / total)
+            .map(|share| Cell::Number(percent(share), share));
+        let fits = rows
+            .iter()
+            .filter_map(|&row| scores.get(row))
+            .map(|score| Cell::Number(format!("{:.5}", score.mse), 0.0));
+        let mut blocks =
+            vec![Block::new("Networks", GREY, [("", shares)]), Block::new("MSE", GREY, [("", fits)])];
 
         let mut columns = 0;
-        let telling = (0..self.perturbations.len()).map(|experiment| (experiment, self.split_readouts(experiment).0));
+        let telling =
+            (0..self.perturbations.len()).map(|experiment| (experiment, self.split_readouts(experiment).0));
         let fitting = telling.take_while(|(experiment, readouts)| {
             columns += readouts.len() + 1;
             *experiment == 0 || columns <= MAX_MEASUREMENTS
         });
         blocks.extend(fitting.map(|(experiment, readouts)| {
-            let cells = |readout| rows.iter().map(move |&row| Cell::Level(self.is_on(row, experiment, readout).into()));
-            Block::new(experiment + 1, BLUE, readouts.iter().map(|&readout| (&self.setup.readouts()[readout], cells(readout))))
+            let cells = |readout| {
+                rows.iter().map(move |&row| Cell::Level(self.is_on(row, experiment, readout).into()))
+            };
+            Block::new(
+                experiment + 1,
+                BLUE,
+                readouts.iter().map(|&readout| (&self.setup.readouts()[readout], cells(readout))),
+            )
         }));
         let notes = [
             omission(rows.len(), members.len(), "behaviours with the most networks"),

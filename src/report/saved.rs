@@ -2,21 +2,24 @@
 
 use itertools::Itertools;
 
-use super::canvas::{BLUE, Figure, GREEN, GREY, INK, VERMILION};
+use super::canvas::{BLUE, Figure, GREEN, GREY, INK, VERMILION, omission};
 use super::figures::{self, design_grid};
-use super::grid::{Block, Cell, MAX_ROWS, grid};
+use super::grid::{Block, Cell, HELD, MAX_ROWS, grid};
 use crate::formats::Error;
 use crate::formats::table::{Row, Table, strip_prefix};
 use crate::model::Setup;
 
 /// Reads a table that must have a heading with `prefix`, as `file` has.
 fn read(bytes: &[u8], prefix: &str, file: &str) -> Result<Table, Error> {
-    Table::read(bytes, |heading| strip_prefix(heading, prefix).is_some())
-        .map_err(|error| error.or_remedy(format_args!("give a file like {file}, with `{prefix}` in its header")))
+    Table::read(bytes, |heading| strip_prefix(heading, prefix).is_some()).map_err(|error| {
+        error.or_remedy(format_args!("give a file like {file}, with `{prefix}` in its header"))
+    })
 }
 
 fn column(table: &Table, name: &str) -> Result<usize, Error> {
-    table.column(name).ok_or_else(|| table.error(0, format_args!("there is no column `{name}`")).remedy("add it"))
+    table
+        .column(name)
+        .ok_or_else(|| table.error(0, format_args!("there is no column `{name}`")).remedy("add it"))
 }
 
 fn number(row: Row<'_>, column: usize, [low, high]: [f64; 2]) -> Result<f64, Error> {
@@ -37,18 +40,29 @@ fn columns<'a>(
     table.prefixed(prefix).map(|(column, name)| Ok((name, numbers(column).try_collect()?))).collect()
 }
 
-/// The `TR:` columns. Without a setup that knows better, a name that ends in `i` is an inhibitor's.
-fn treatments(table: &Table, rows: &[Row<'_>], setup: &Setup) -> Result<[Block; 2], Error> {
+/// The `TR:` and `SET:` columns. Without a setup that knows better, a name that ends in `i` is an inhibitor's.
+fn treatments(table: &Table, rows: &[Row<'_>], setup: &Setup) -> Result<[Block; 3], Error> {
     let (mut stimuli, mut inhibitors) = (Vec::new(), Vec::new());
     for (heading, values) in columns(table, "TR:", rows, [0.0, 1.0])? {
         let cells = values.into_iter().map(|value| Cell::Present(value > 0.0));
         let bare = heading.strip_suffix(":Inhibitors").unwrap_or(heading);
-        match bare.strip_suffix('i').filter(|_| setup.stimulus(heading).is_none() && !heading.ends_with(":Stimuli")) {
+        match bare
+            .strip_suffix('i')
+            .filter(|_| setup.stimulus(heading).is_none() && !heading.ends_with(":Stimuli"))
+        {
             Some(species) => inhibitors.push((species, cells)),
             None => stimuli.push((heading.strip_suffix(":Stimuli").unwrap_or(heading), cells)),
         }
     }
-    Ok([Block::new("Stimuli", GREEN, stimuli), Block::new("Inhibitors", VERMILION, inhibitors)])
+    let held = table.prefixed("SET:").map(|(column, name)| {
+        let cells = rows.iter().map(|row| Ok(Cell::held(row.amount(column)?.map(|value| value > 0.0))));
+        Ok::<_, Error>((name, cells.collect::<Result<Vec<_>, Error>>()?))
+    });
+    Ok([
+        Block::new("Stimuli", GREEN, stimuli),
+        Block::new("Inhibitors", VERMILION, inhibitors),
+        held.process_results(|held| Block::new(HELD, INK, held))?,
+    ])
 }
 
 /// A figure for each of the first `most` designs of a `designs.csv`, with its `id`.
@@ -56,7 +70,8 @@ pub fn designs(bytes: &[u8], setup: &Setup, most: usize) -> Result<Vec<(u32, Fig
     const COUNT: [f64; 2] = [0.0, u32::MAX as f64];
     let table = read(bytes, "DIF:", "designs.csv")?;
     let (id, pairs) = (column(&table, "id")?, column(&table, "pairs")?);
-    let rows: Vec<_> = table.rows().map(|row| Ok((number(row, id, COUNT)? as u32, row))).try_collect::<_, _, Error>()?;
+    let rows: Vec<_> =
+        table.rows().map(|row| Ok((number(row, id, COUNT)? as u32, row))).try_collect::<_, _, Error>()?;
     let designs = rows.into_iter().into_group_map().into_iter().k_smallest_by_key(most, |(id, _)| *id);
     let figures = designs.map(|(id, rows)| {
         let pairs = rows.iter().map(|&row| number(row, pairs, COUNT)).try_collect()?;
@@ -80,11 +95,15 @@ pub fn predictions(bytes: &[u8], setup: &Setup) -> Result<Figure, Error> {
     for (title, prefix, color, full) in [("Mean", "AVG:", BLUE, 1.0), ("Variance", "VAR:", GREY, 0.25)] {
         let cells = |values: Vec<f64>| values.into_iter().map(move |value| Cell::Level(value / full));
         let columns = columns(&table, prefix, &rows, [0.0, 1.0])?;
-        blocks.push(Block::new(title, color, columns.into_iter().map(|(name, values)| (name, cells(values)))));
+        blocks.push(Block::new(
+            title,
+            color,
+            columns.into_iter().map(|(name, values)| (name, cells(values))),
+        ));
     }
     Ok(grid("Predictions", kept.iter().map(|row| row + 1), blocks)
         .with_key([Cell::Level(0.0).means("0"), Cell::Level(1.0).means("a mean of 1, or a variance of 0.25")])
-        .with_notes(super::canvas::omission(kept.len(), all.len(), "rows with the most variance")))
+        .with_notes(omission(kept.len(), all.len(), "rows with the most variance")))
 }
 
 /// The interventions of each row of a `strategies.csv`.

@@ -25,7 +25,11 @@ impl Node {
     }
 
     fn size(&self) -> Point {
-        if self.is_gate { [GATE_SIZE; 2] } else { [(text_width(&self.label()) + 12.0).max(28.0), NODE_HEIGHT] }
+        if self.is_gate {
+            [GATE_SIZE; 2]
+        } else {
+            [(text_width(&self.label()) + 12.0).max(28.0), NODE_HEIGHT]
+        }
     }
 
     pub(super) fn fill(&self) -> Color {
@@ -79,10 +83,13 @@ impl Link {
         let [.., before, tip] = *points else { return html! {} };
         let length = (tip[0] - before[0]).hypot(tip[1] - before[1]).max(1e-6);
         let [dx, dy] = [0, 1].map(|axis| (tip[axis] - before[axis]) / length);
-        let near_tip = |back: f64, side: f64| text([tip[0] - back * dx - side * dy, tip[1] - back * dy + side * dx]);
+        let near_tip =
+            |back: f64, side: f64| text([tip[0] - back * dx - side * dy, tip[1] - back * dy + side * dx]);
         let half = 2.2 + 0.8 * self.width();
         let (depth, head) = match self.sign {
-            Sign::Positive => (2.0 * half, vec![(0.5, 0.0), (2.0 * half + 0.5, half), (2.0 * half + 0.5, -half)]),
+            Sign::Positive => {
+                (2.0 * half, vec![(0.5, 0.0), (2.0 * half + 0.5, half), (2.0 * half + 0.5, -half)])
+            }
             Sign::Negative => {
                 let (half, back) = (half + 1.5, 3.0 + self.width());
                 (3.0, vec![(2.0, half), (back, half), (back, -half), (2.0, -half)])
@@ -92,7 +99,8 @@ impl Link {
         let mut line = format!("M{}", text(points[0]));
         for (index, (bend, next)) in points[1..].iter().tuple_windows().enumerate() {
             let middle = [0, 1].map(|axis| bend[axis].midpoint(next[axis]));
-            let end = if index + 3 == points.len() { near_tip(depth.max(length / 2.0), 0.0) } else { text(middle) };
+            let end =
+                if index + 3 == points.len() { near_tip(depth.max(length / 2.0), 0.0) } else { text(middle) };
             write!(line, "Q{} {end}", text(*bend)).expect("text grows");
         }
         html! {
@@ -151,7 +159,9 @@ impl Graph {
 
     /// The share, where it is in doubt. The links into a gate leave that to the link out of it.
     fn label(&self, link: &Link) -> Option<String> {
-        link.share.filter(|&share| 0.0 < share && share < 1.0 && !self.nodes[link.target].is_gate).map(percent)
+        link.share
+            .filter(|&share| 0.0 < share && share < 1.0 && !self.nodes[link.target].is_gate)
+            .map(percent)
     }
 
     fn describe(&self, link: &Link) -> String {
@@ -196,7 +206,10 @@ impl Graph {
             if self.nodes.iter().any(|node| *flag(&mut node.clone())) {
                 let mut sample = Node::default();
                 *flag(&mut sample) = true;
-                key.push(Key(sample.shape([if sample.is_gate { 12.0 } else { 22.0 }, 12.0]), meaning.to_owned()));
+                key.push(Key(
+                    sample.shape([if sample.is_gate { 12.0 } else { 22.0 }, 12.0]),
+                    meaning.to_owned(),
+                ));
             }
         }
         let samples = self.links.iter().map(|link| match link.sign {
@@ -204,8 +217,12 @@ impl Graph {
             Sign::Positive => ("activates", Link { share: None, ..*link }),
             Sign::Negative => ("inhibits", Link { share: None, ..*link }),
         });
-        let samples = samples.unique_by(|(meaning, _)| *meaning).sorted_by_key(|(meaning, link)| (link.is_unused(), *meaning));
-        key.extend(samples.map(|(meaning, link)| Key(link.draw(&[[-12.0, 0.0], [12.0, 0.0]]), meaning.to_owned())));
+        let samples = samples
+            .unique_by(|(meaning, _)| *meaning)
+            .sorted_by_key(|(meaning, link)| (link.is_unused(), *meaning));
+        key.extend(
+            samples.map(|(meaning, link)| Key(link.draw(&[[-12.0, 0.0], [12.0, 0.0]]), meaning.to_owned())),
+        );
         key
     }
 }

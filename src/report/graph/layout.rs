@@ -77,11 +77,17 @@ pub(super) fn lay_out(sizes: &[Point], wishes: &[Wish], context: &Context) -> Re
     for (link, wish) in wishes.iter().enumerate().filter(|(_, wish)| wish.ends[0] != wish.ends[1]) {
         let (width, weight) = (wish.label_width, wish.weight);
         let label = EdgeLabel { width, height: width.min(10.0), weight, ..EdgeLabel::default() };
-        graph.set_edge_named(wish.ends[0].to_string(), wish.ends[1].to_string(), Some(link.to_string()), Some(label));
+        graph.set_edge_named(
+            wish.ends[0].to_string(),
+            wish.ends[1].to_string(),
+            Some(link.to_string()),
+            Some(label),
+        );
     }
     dugong::layout_controlled(&mut graph, &mut Budget(MAX_WORK, context)).or(Err(too_large))?;
 
-    let centers = (0..sizes.len()).map(|node| graph.node(&node.to_string()).and_then(|node| Some([node.x?, node.y?])));
+    let centers =
+        (0..sizes.len()).map(|node| graph.node(&node.to_string()).and_then(|node| Some([node.x?, node.y?])));
     let routes = wishes.iter().enumerate().map(|(link, wish)| {
         let [source, target] = wish.ends.map(|node| node.to_string());
         graph.edge(&source, &target, Some(&link.to_string())).map_or_else(Route::default, |edge| Route {

@@ -79,7 +79,8 @@ impl Graph {
         clauses: impl IntoIterator<Item = (ClauseId, Option<f64>)>,
     ) -> Self {
         let mut nodes = catalog.names().iter().map(|name| Node::species(name, setup)).collect_vec();
-        let mut gates = (1..).map(|number| format!("and{number}")).filter(|name| catalog.names().get(name).is_none());
+        let mut gates =
+            (1..).map(|number| format!("and{number}")).filter(|name| catalog.names().get(name).is_none());
         let mut links = Vec::new();
         for (id, share) in clauses {
             let mut target = catalog[id].target.index();
@@ -106,14 +107,16 @@ impl Graph {
             return self;
         }
         self.links.retain(|link| link.share != Some(0.0));
-        let kept = if self.links.len() <= most { "edges that some network has" } else { "most frequent edges" };
+        let kept =
+            if self.links.len() <= most { "edges that some network has" } else { "most frequent edges" };
         self.links.sort_by_key(|link| Reverse(link.share.map(f64::to_bits)));
         self.links.truncate(most);
         Self { omission: omission(self.links.len(), all, kept), ..self }.without_loose_nodes()
     }
 
     fn without_loose_nodes(mut self) -> Self {
-        let linked = self.links.iter().flat_map(|link| [link.source, link.target]).sorted().dedup().collect_vec();
+        let linked =
+            self.links.iter().flat_map(|link| [link.source, link.target]).sorted().dedup().collect_vec();
         for end in self.links.iter_mut().flat_map(|link| [&mut link.source, &mut link.target]) {
             *end = linked.partition_point(|node| node < end);
         }

@@ -88,7 +88,8 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         let prior = args.relations.read(album.session, path)?;
         album.graph("pkn", &Graph::of_prior(&prior, &setup, None))?;
         if given.is_some() {
-            album.graph("pkn-zip", &Graph::of_prior(Compression::new(&prior, &setup).prior(), &setup, None))?;
+            album
+                .graph("pkn-zip", &Graph::of_prior(Compression::new(&prior, &setup).prior(), &setup, None))?;
         }
     }
     for (name, path) in [("networks", &args.networks), ("behaviors", &args.behaviors)] {
@@ -115,7 +116,9 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         designs.iter().try_for_each(|(id, figure)| album.figure(&format!("design-{id}"), figure))?;
     }
     let tables: [(_, _, &dyn Fn(&[u8]) -> _); 4] = [
-        ("mappings-frequency", &args.stats_networks, &|bytes| saved::frequencies(bytes, "mapping", "networks")),
+        ("mappings-frequency", &args.stats_networks, &|bytes| {
+            saved::frequencies(bytes, "mapping", "networks")
+        }),
         ("predictions-heatmap", &args.predictions, &|bytes| saved::predictions(bytes, &setup)),
         ("strategies-heatmap", &args.strategies, &saved::strategies),
         ("interventions-frequency", &args.stats_strategies, &|bytes| {
@@ -137,7 +140,12 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 }
 
 impl Args {
-    fn dataset(&self, session: &mut Session, family: &Family, setup: Option<&Setup>) -> Result<Option<Dataset>> {
+    fn dataset(
+        &self,
+        session: &mut Session,
+        family: &Family,
+        setup: Option<&Setup>,
+    ) -> Result<Option<Dataset>> {
         let Some([data, time]) = self.midas.as_deref() else { return Ok(None) };
         let time = non_negative(time).with_context(|| format!("`{time}` is no TIME for --midas"))?;
         self.data.read_for(session, Path::new(data), Some(time), &family.catalog, setup).map(Some)
@@ -173,19 +181,30 @@ impl Album<'_> {
             Ok(figure) => self.figure(name, &figure)?,
             Err(error) => {
                 self.complete = false;
-                self.session.warn(format_args!("there is no {name}.svg, since {error}; Graphviz can draw {name}.dot"));
+                self.session.warn(format_args!(
+                    "there is no {name}.svg, since {error}; Graphviz can draw {name}.dot"
+                ));
             }
         }
         Ok(())
     }
 
-    fn networks(&mut self, family: &Family, shares: &[(ClauseId, f64)], setup: &Setup, args: &Args) -> Result<()> {
+    fn networks(
+        &mut self,
+        family: &Family,
+        shares: &[(ClauseId, f64)],
+        setup: &Setup,
+        args: &Args,
+    ) -> Result<()> {
         let Family { catalog, members, .. } = family;
         let size = match usize::try_from(args.sample) {
             Ok(0) => members.len(),
             size => size.unwrap_or(0).min(members.len()),
         };
-        ensure!(size <= MAX_SAMPLE, "{size} networks are past the limit of {MAX_SAMPLE} pictures; lower --sample");
+        ensure!(
+            size <= MAX_SAMPLE,
+            "{size} networks are past the limit of {MAX_SAMPLE} pictures; lower --sample"
+        );
         let union = shares.iter().map(|&(id, share)| (id, Some(share)));
         self.graph("networks-union", &Graph::of_clauses(catalog, setup, union))?;
         let sizes = members.iter().map(|member| (catalog.size(&member.network) as f64, member.weight));
@@ -211,7 +230,8 @@ impl Album<'_> {
             self.session.warn(format_args!("stopped before the {name} were scored"));
             return Ok(());
         };
-        let fits = assessment.scores.iter().zip(&family.members).map(|(score, member)| (score.mse, member.weight));
+        let fits =
+            assessment.scores.iter().zip(&family.members).map(|(score, member)| (score.mse, member.weight));
         self.figure(&format!("{name}-mse"), &figures::distribution("MSE", fits))?;
         self.figure(&format!("{name}-fit"), &figures::fit(dataset, &assessment.residuals))
     }
