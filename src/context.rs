@@ -155,6 +155,24 @@ impl Context {
         if self.single_threaded { 1 } else { rayon::current_num_threads() }
     }
 
+    /// Runs `here` on this thread, and `beside` on another if there is one.
+    pub(crate) fn join<A, B: Send>(
+        &self,
+        here: impl FnOnce() -> A,
+        beside: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        if self.single_threaded {
+            let second = beside();
+            return (here(), second);
+        }
+        let mut second = None;
+        let first = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| second = Some(beside()));
+            here()
+        });
+        (first, second.expect("the scope has ended"))
+    }
+
     /// Maps `items` in parallel, keeping their order. All parallel work goes through here, so
     /// that a single-threaded context never touches a thread pool.
     pub(crate) fn map<T: Send, U: Send>(

@@ -29,23 +29,16 @@ pub(super) struct Explorer<'a> {
 }
 
 impl<'a> Explorer<'a> {
+    /// `solver` has the formula of `fitting`.
     pub fn new(
         problem: &'a Problem,
         encoding: &Encoding,
-        fitting: Fitting,
+        (fitting, mut solver): (&Fitting, Solver),
         bounds: &'a Bounds,
         context: &'a Context,
     ) -> Self {
-        let Fitting { mut formula, limit, size, .. } = fitting;
-        let limits = [limit, size.at_most(&mut formula, bounds.size as u64)];
-        Self {
-            problem,
-            bounds,
-            context,
-            encoding: encoding.clone(),
-            solver: Solver::new(formula, context),
-            limits,
-        }
+        let limits = [fitting.limit.clone(), fitting.size.clone().at_most(&mut solver, bounds.size as u64)];
+        Self { problem, bounds, context, encoding: encoding.clone(), solver, limits }
     }
 
     /// Adds to `domain` the parts of every network within the bounds.

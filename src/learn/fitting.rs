@@ -13,6 +13,9 @@ const MAX_LISTED_FITS: usize = 32;
 /// On a smaller formula the counters cost less than the listing would.
 const LEAST_CLAUSES_TO_LIST: usize = 10_000;
 
+/// The [`Solver::effort`] after which listing is given up: about a second.
+const LISTING_EFFORT: u64 = 8 << 20;
+
 /// A formula for the networks with at most some RSS, with their size minimised.
 #[derive(Clone)]
 pub(super) struct Fitting {
@@ -23,31 +26,33 @@ pub(super) struct Fitting {
 }
 
 impl Fitting {
-    /// Starts from `formula` with `rss` minimised on it. `observe` gets each model, with the
-    /// lower bound on size so far.
+    /// Starts from a `solver` with `rss` minimised on it, and ends with one for the new formula.
+    /// `observe` follows the search for the least size.
     pub fn new(
         problem: &Problem,
         encoding: &Encoding,
-        (mut formula, rss): (Formula, Objective),
+        (mut solver, rss): (Solver, Objective),
         most_rss: u64,
         context: &Context,
         observe: impl FnMut(Option<&Solver>, u64),
-    ) -> Result<Self, Stopped> {
+    ) -> Result<(Self, Solver), Stopped> {
         let t = crate::sat::cpu();
-        let mut limit = rss.at_most(&mut formula, most_rss);
-        if formula.len() >= LEAST_CLAUSES_TO_LIST
-            && let Some(fits) = fits(problem, encoding, Solver::new(formula.clone(), context), most_rss)?
-        {
-            formula.remove(encoding.value_clauses.end..formula.len());
-            require_one_of(&mut formula, &fits);
-            limit = Limit::default();
-            if crate::sat::knob("V", 0) == 1 {
-                eprintln!("fits {} {:.3}", fits.len(), crate::sat::cpu() - t);
+        let has_slack = most_rss > rss.lower_bound();
+        let mut limit = rss.at_most(&mut solver, most_rss);
+        if has_slack && solver.len() >= LEAST_CLAUSES_TO_LIST {
+            let mut formula = solver.formula().clone();
+            if let Some(fits) = fits(problem, encoding, solver, most_rss)? {
+                formula.remove(encoding.value_clauses.end..formula.len());
+                require_one_of(&mut formula, &fits);
+                limit = Limit::default();
+                if crate::sat::knob("V", 0) == 1 {
+                    eprintln!("fits {} {:.3}", fits.len(), crate::sat::cpu() - t);
+                }
             }
+            solver = Solver::new(formula, context);
         }
-        let mut solver = Solver::new(formula, context);
         let mut size = encoding.size(problem);
-        super::smallest::minimize(problem, encoding, &mut size, &mut solver, observe)?;
+        size.minimize_observed(&mut solver, &[], observe)?;
         if crate::sat::knob("V", 0) == 1 {
             eprintln!(
                 "size {} {:.3} vars {} {}",
@@ -57,7 +62,7 @@ impl Fitting {
                 solver.stats()
             );
         }
-        Ok(Self { most_rss, formula: solver.into_formula(), limit, size })
+        Ok((Self { most_rss, formula: solver.formula().clone(), limit, size }, solver))
     }
 }
 
@@ -68,8 +73,11 @@ fn fits(
     mut solver: Solver,
     most_rss: u64,
 ) -> Result<Option<Vec<Vec<Lit>>>, Stopped> {
-    let mut fits = Vec::new();
+    let (mut fits, start) = (Vec::new(), solver.effort());
     for _ in 0..MAX_LISTED_FITS {
+        if solver.effort() - start > LISTING_EFFORT {
+            break;
+        }
         if !solver.solve(&[])? {
             return Ok(Some(fits));
         }

@@ -15,7 +15,6 @@ mod fitting;
 mod knowledge;
 mod problem;
 mod search;
-mod smallest;
 
 pub use bounds::{Bounds, Tolerance};
 pub use compress::Compression;

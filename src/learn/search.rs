@@ -14,7 +14,7 @@ use super::{Bounds, Diagram, Error, Problem, Tolerance};
 use crate::model::Network;
 use crate::sat::{Formula, Objective, Solver};
 use crate::score::Score;
-use crate::{Context, Outcome, Stopped};
+use crate::{Context, Outcome};
 
 /// The best network found, and how much better the best of all can be.
 #[derive(Clone, Debug)]
@@ -94,77 +94,144 @@ impl<'a> Search<'a> {
 
     /// The optimum, and every admissible network within `tolerance` of it.
     pub fn learn(&mut self, tolerance: Tolerance, context: &Context) -> Result<Learned<'a>, Error> {
-        let optimum = self.optimum_beside(tolerance, context)?;
+        let prepared = self.prepare(|least| tolerance.most_rss(least), true, context);
+        let optimum = self.best(prepared.as_ref().err())?;
         let bounds = tolerance.around(&optimum.value().score);
-        Ok(Learned { family: self.family(bounds, context)?, optimum, bounds })
+        Ok(Learned { family: self.explore(prepared, bounds, context)?, optimum, bounds })
     }
 
     /// The network with the least RSS, and among those the least size.
     pub fn optimum(&mut self, context: &Context) -> Result<Outcome<Optimum>, Error> {
-        self.optimum_beside(Tolerance::default(), context)
-    }
-
-    /// The optimum, while another thread finds the least size that `tolerance` allows.
-    fn optimum_beside(&mut self, tolerance: Tolerance, context: &Context) -> Result<Outcome<Optimum>, Error> {
-        let searched = self.minimize_rss(context).and_then(|()| {
-            Ok(self.fit_within(&[self.least_rss, tolerance.most_rss(self.least_rss)], context)?)
-        });
-        if let Err(error) = searched
-            && (!matches!(error, Error::Stopped(_)) || self.found.best().is_none())
-        {
-            return Err(error);
-        }
-        let (network, score) = self.found.best().expect("a finished search has a network").clone();
-        let proved = self.fittings.iter().any(|fitting| fitting.most_rss == self.least_rss);
-        Ok(Outcome::new(
-            Optimum { network, score, least_rss: self.least_rss, least_size: self.least_size },
-            proved,
-        ))
+        let prepared = self.prepare(|least| least, false, context);
+        self.best(prepared.as_ref().err())
     }
 
     /// Every admissible network within `bounds`. If stopped, those met so far.
     pub fn family(&mut self, bounds: Bounds, context: &Context) -> Result<Outcome<Diagram<'a>>, Error> {
+        let prepared = self.prepare(|_| bounds.rss, false, context);
+        self.explore(prepared, bounds, context)
+    }
+
+    /// The best network so far, unless the search ended in a `failure` that leaves none.
+    fn best(&self, failure: Option<&Error>) -> Result<Outcome<Optimum>, Error> {
+        match (failure, self.found.best().cloned()) {
+            (None | Some(Error::Stopped(_)), Some((network, score))) => {
+                let optimum =
+                    Optimum { network, score, least_rss: self.least_rss, least_size: self.least_size };
+                Ok(Outcome::new(optimum, self.fitting(self.least_rss).is_some()))
+            }
+            _ => Err(failure.expect("a finished search has a network").clone()),
+        }
+    }
+
+    fn explore(
+        &self,
+        prepared: Result<Solver, Error>,
+        bounds: Bounds,
+        context: &Context,
+    ) -> Result<Outcome<Diagram<'a>>, Error> {
         let mut domain = Domain::new(self.problem);
-        match self.compile(&mut domain, &bounds, context) {
+        let compiled = prepared.and_then(|solver| {
+            let fitting = self.fitting(bounds.rss).expect("it was prepared");
+            let mut explorer =
+                Explorer::new(self.problem, &self.encoding, (fitting, solver), &bounds, context);
+            explorer.complete(&mut domain)?;
+            Diagram::compile(self.problem, &domain, &bounds, fitting.size.tally(), &mut explorer, context)
+        });
+        match compiled {
+            Ok(diagram) => {
+                let proved = !context.is_verifying() || diagram.verify(&bounds, context).is_ok();
+                Ok(Outcome::new(diagram, proved))
+            }
             Err(Error::Stopped(_)) => {
                 let found =
                     self.found.0.iter().filter(|(_, score)| bounds.admit(score)).map(|(network, _)| network);
                 let met = domain.witnesses.iter().map(|witness| &witness.network).chain(found).unique();
                 Ok(Outcome::BestFound(Diagram::of_networks(self.problem, met)))
             }
-            compiled => {
-                let diagram = compiled?;
-                if context.is_verifying() {
-                    return Ok(Outcome::new(diagram.clone(), diagram.verify(&bounds, context).is_ok()));
-                }
-                Ok(Outcome::Proved(diagram))
-            }
+            Err(error) => Err(error),
         }
     }
 
-    fn compile(
+    fn fitting(&self, most_rss: u64) -> Option<&Fitting> {
+        self.fittings.iter().find(|fitting| fitting.most_rss == most_rss)
+    }
+
+    /// Finds the fitting for the limit that `most_rss` makes of the least RSS, and gives a solver
+    /// for it. One solver goes through all the stages if it can, since each gains by what the one
+    /// before has learned. If `with_optimum`, another thread finds the fitting for the least RSS.
+    fn prepare(
         &mut self,
-        domain: &mut Domain,
-        bounds: &Bounds,
+        most_rss: impl Fn(u64) -> u64,
+        with_optimum: bool,
         context: &Context,
-    ) -> Result<Diagram<'a>, Error> {
-        self.minimize_rss(context)?;
-        self.fit_within(&[bounds.rss], context)?;
-        let fitting =
-            self.fittings.iter().find(|fitting| fitting.most_rss == bounds.rss).expect("just found");
-        let mut explorer = Explorer::new(self.problem, &self.encoding, fitting.clone(), bounds, context);
-        explorer.complete(domain)?;
-        Diagram::compile(self.problem, domain, bounds, fitting.size.tally(), &mut explorer, context)
+    ) -> Result<Solver, Error> {
+        let mut solver = Solver::new(self.formula.clone(), context);
+        let rss = match &self.rss {
+            Some(rss) => rss.clone(),
+            None => self.minimize_rss(&mut solver, context)?,
+        };
+        let (least, most) = (self.least_rss, most_rss(self.least_rss));
+        self.fittings.retain(|fitting| [least, most].contains(&fitting.most_rss));
+
+        let search = |most_rss: u64, solver: Solver| {
+            let (mut found, mut least_size) = (self.found.clone(), 0);
+            let fitting = Fitting::new(
+                self.problem,
+                &self.encoding,
+                (solver, rss.clone()),
+                most_rss,
+                context,
+                |model, least| {
+                    model
+                        .into_iter()
+                        .for_each(|solver| found.insert(self.problem, self.encoding.network(solver)));
+                    least_size = least as usize;
+                    let sizes = found
+                        .0
+                        .iter()
+                        .filter(|(_, score)| score.rss <= most_rss)
+                        .map(|(_, score)| score.size);
+                    context.report(
+                        "finding the least size",
+                        format_args!("between {least} and {}", sizes.min().unwrap_or_default()),
+                    );
+                },
+            );
+            (fitting, (found, if most_rss >= least { least_size } else { 0 }))
+        };
+        let own = || match self.fitting(most) {
+            Some(known) => {
+                (Ok((known.clone(), Solver::new(known.formula.clone(), context))), Default::default())
+            }
+            None => search(most, solver),
+        };
+        let tightest = || {
+            let (fitting, progress) = search(least, Solver::new(self.formula.clone(), context));
+            (fitting.map(|(fitting, _)| fitting), progress)
+        };
+        let ((own, progress), tightest) = if with_optimum && most != least && self.fitting(least).is_none() {
+            context.join(own, || Some(tightest()))
+        } else {
+            (own(), None)
+        };
+
+        let (tightest, more_progress) = tightest.unzip();
+        for (found, least_size) in more_progress.into_iter().chain([progress]) {
+            found.0.into_iter().for_each(|(network, _)| self.found.insert(self.problem, network));
+            self.least_size = self.least_size.max(least_size);
+        }
+        self.fittings.extend(tightest.transpose()?);
+        let (fitting, solver) = own?;
+        self.fittings.retain(|known| known.most_rss != most);
+        self.fittings.push(fitting);
+        Ok(solver)
     }
 
-    fn minimize_rss(&mut self, context: &Context) -> Result<(), Error> {
-        if self.rss.is_some() {
-            return Ok(());
-        }
+    fn minimize_rss(&mut self, solver: &mut Solver, context: &Context) -> Result<Objective, Error> {
         let t = crate::sat::cpu();
-        let mut solver = Solver::new(self.formula.clone(), context);
         let mut rss = self.encoding.rss(self.problem);
-        let minimum = rss.minimize_observed(&mut solver, &[], |model, least| {
+        let minimum = rss.minimize_observed(solver, &[], |model, least| {
             model
                 .into_iter()
                 .for_each(|solver| self.found.insert(self.problem, self.encoding.network(solver)));
@@ -186,46 +253,7 @@ impl<'a> Search<'a> {
                 solver.stats()
             );
         }
-        (self.formula, self.rss) = (solver.into_formula(), Some(rss));
-        Ok(())
-    }
-
-    /// Makes sure that there is a fitting for each of `limits` on the RSS.
-    fn fit_within(&mut self, limits: &[u64], context: &Context) -> Result<(), Stopped> {
-        self.fittings
-            .retain(|fitting| fitting.most_rss == self.least_rss || limits.contains(&fitting.most_rss));
-        let missing = limits
-            .iter()
-            .copied()
-            .dedup()
-            .filter(|&limit| self.fittings.iter().all(|fitting| fitting.most_rss != limit));
-        let results = context.map(missing, |most_rss| {
-            let (mut found, mut least_size) = (self.found.clone(), 0);
-            let start = (self.formula.clone(), self.rss.clone().expect("the RSS is minimised first"));
-            let fitting =
-                Fitting::new(self.problem, &self.encoding, start, most_rss, context, |model, least| {
-                    model
-                        .into_iter()
-                        .for_each(|solver| found.insert(self.problem, self.encoding.network(solver)));
-                    least_size = least as usize;
-                    let sizes = found
-                        .0
-                        .iter()
-                        .filter(|(_, score)| score.rss <= most_rss)
-                        .map(|(_, score)| score.size);
-                    context.report(
-                        "finding the least size",
-                        format_args!("between {least} and {}", sizes.min().unwrap_or_default()),
-                    );
-                });
-            (fitting, found, if most_rss >= self.least_rss { least_size } else { 0 })
-        });
-        let mut finished = Ok(());
-        for (fitting, found, least_size) in results {
-            found.0.into_iter().for_each(|(network, _)| self.found.insert(self.problem, network));
-            self.least_size = self.least_size.max(least_size);
-            finished = fitting.map(|fitting| self.fittings.push(fitting)).and(finished);
-        }
-        finished
+        self.formula = solver.formula().clone();
+        Ok(self.rss.insert(rss).clone())
     }
 }

@@ -92,6 +92,19 @@ impl Formula {
         }
     }
 
+    /// A literal that holds only when all of `inputs` do: half of [`Self::and`].
+    pub fn implying(&mut self, inputs: &[Lit]) -> Lit {
+        match *inputs {
+            _ if inputs.contains(&Lit::FALSE) => Lit::FALSE,
+            [only] | [only, Lit::TRUE] => only,
+            _ => {
+                let output = self.fresh();
+                inputs.iter().for_each(|&input| self.add([!output, input]));
+                output
+            }
+        }
+    }
+
     /// A literal that holds exactly when one of `inputs` does.
     pub fn or(&mut self, inputs: impl IntoIterator<Item = Lit>) -> Lit {
         !self.and(inputs.into_iter().map(Lit::not))

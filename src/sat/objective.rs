@@ -8,6 +8,8 @@
 //!
 //! and the first model that pays for no remaining term is optimal.
 
+use std::cmp::Reverse;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -15,6 +17,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::tally::Step;
 use super::{Formula, Limit, Lit, Solver, Tally, Totalizer};
 use crate::Stopped;
+
+/// The [`Solver::effort`] that shrinking one core may take: a few seconds.
+const SHRINKING_EFFORT: u64 = 32 << 20;
 
 /// A cost to minimise, and the rewriting of it that the cores so far have proved.
 #[derive(Clone, Debug)]
@@ -117,6 +122,7 @@ impl Objective {
         let mut waiting = Vec::new();
         loop {
             self.terms.retain(|_, weight| *weight > 0);
+            let effort = solver.effort();
             let unpaid = self.terms.iter().filter(|(_, weight)| **weight >= stratum).map(|(&lit, _)| !lit);
             if solver.solve(&given.iter().copied().chain(unpaid).collect::<Vec<_>>())? {
                 observe(Some(solver), self.lower_bound);
@@ -132,20 +138,19 @@ impl Objective {
                 waiting.drain(..).for_each(|counter| _ = self.extend(solver, counter));
             } else {
                 let mut core: Vec<_> = solver.core().into_iter().filter(|lit| !given.contains(lit)).collect();
-                if core.len() > 1
-                    && core.len() as u64
-                        > super::knob(if self.original.iter().all(|t| t.1 == 1) { "MINS" } else { "MINR" }, 1)
-                {
-                    core.sort_by_key(|&lit| std::cmp::Reverse(self.terms[&!lit]));
-                    core = solver.minimal_core(given, core)?;
+                // A small core says much more, but shrinking takes a call like this one for each member.
+                if (solver.effort() - effort) * core.len() as u64 <= super::knob("SK", 4) * SHRINKING_EFFORT {
+                    core.sort_by_key(|&lit| Reverse(self.terms[&!lit]));
+                    core = solver.shrink(given, core, SHRINKING_EFFORT)?;
                 }
                 core.iter_mut().for_each(|lit| *lit = !*lit);
                 if super::knob("V", 0) == 2 {
                     eprintln!(
-                        "{:.2} lb {} core {} stratum {stratum}",
+                        "{:.2} lb {} core {} {}",
                         super::cpu(),
                         self.lower_bound,
-                        core.len()
+                        core.len(),
+                        solver.stats()
                     );
                 }
                 let Some(weight) = core.iter().map(|lit| self.terms[lit]).min() else { return Ok(None) };

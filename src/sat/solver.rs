@@ -9,9 +9,12 @@
 //! **Stopping.** varisat has no interrupt, but it gives up when its proof cannot be written. We
 //! have it write the proof to a sink that fails once the [`Context`] says to stop.
 
+use std::cell::Cell;
 use std::io;
 use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
 
+use fixedbitset::FixedBitSet;
 use varisat::{ExtendFormula, ProofFormat};
 
 use super::{Formula, Lit};
@@ -22,8 +25,10 @@ pub(crate) struct Solver {
     formula: Formula,
     inner: varisat::Solver<'static>,
     loaded_clauses: usize,
-    loaded_variables: usize,
+    /// The variables that varisat has met.
+    known: FixedBitSet,
     model: Vec<bool>,
+    effort: Rc<Cell<u64>>,
     stats: [(u32, f64); 2],
     context: Context,
 }
@@ -31,9 +36,17 @@ pub(crate) struct Solver {
 impl Solver {
     pub fn new(formula: Formula, context: &Context) -> Self {
         let mut inner = varisat::Solver::new();
-        if super::knob("PROOF", 1) == 1 {
-            inner.write_proof(StopSignal(context.clone()), ProofFormat::Varisat);
-        }
+        let mut cfg = varisat::config::SolverConfigUpdate::new();
+        cfg.vsids_decay = Some(super::knob("DECAY", 95) as f32 / 100.0);
+        cfg.luby_restart_interval_scale = Some(super::knob("LUBY", 128));
+        cfg.reduce_locals_interval = Some(super::knob("RL", 2000));
+        cfg.reduce_mids_interval = Some(super::knob("RM", 2000));
+        inner.config(&cfg).unwrap();
+        let effort = Rc::default();
+        inner.write_proof(
+            ProofSink { context: context.clone(), bytes: Rc::clone(&effort) },
+            ProofFormat::Varisat,
+        );
         if context.is_verifying() {
             inner.enable_self_checking();
         }
@@ -41,8 +54,9 @@ impl Solver {
             formula,
             inner,
             loaded_clauses: 0,
-            loaded_variables: 0,
+            known: FixedBitSet::new(),
             model: Vec::new(),
+            effort,
             stats: Default::default(),
             context: context.clone(),
         }
@@ -52,7 +66,7 @@ impl Solver {
     pub fn solve(&mut self, assumptions: &[Lit]) -> Result<bool, Stopped> {
         // A stop is final, so a solver that was interrupted is never entered again.
         self.context.check()?;
-        self.load()?;
+        self.load(assumptions)?;
         let t = super::cpu();
         self.inner.assume(&assumptions.iter().map(|&lit| native(lit)).collect::<Vec<_>>());
         let satisfiable = self.inner.solve().map_err(|_| Stopped)?;
@@ -73,15 +87,19 @@ impl Solver {
         self.formula
     }
     pub fn stats(&self) -> String {
-        format!("{:.3?}", self.stats)
+        format!("{:.3?} {}MB", self.stats, self.effort() >> 20)
     }
 
-    fn load(&mut self) -> Result<(), Stopped> {
-        if self.loaded_variables < self.formula.variables() {
-            self.loaded_variables = self.formula.variables();
-            let all: Vec<_> =
-                (0..self.loaded_variables).map(|index| varisat::Lit::from_index(index, true)).collect();
-            self.inner.assume(&all);
+    fn load(&mut self, assumptions: &[Lit]) -> Result<(), Stopped> {
+        // A variable that nothing mentions stays unknown to varisat, which would branch on it.
+        let old = self.known.clone();
+        self.known.grow(self.formula.variables());
+        let mentioned = self.formula.clauses_from(self.loaded_clauses).flatten().chain(assumptions);
+        self.known.extend(mentioned.map(|lit| lit.code() / 2));
+        if self.known.difference(&old).next().is_some() {
+            let variables = old.ones().chain(self.known.difference(&old));
+            self.inner
+                .assume(&variables.map(|index| varisat::Lit::from_index(index, true)).collect::<Vec<_>>());
         }
         let mut buffer = Vec::new();
         for (count, clause) in self.formula.clauses_from(self.loaded_clauses).enumerate() {
@@ -107,10 +125,20 @@ impl Solver {
         core.iter().map(|lit| Lit::from_code(lit.code())).collect()
     }
 
-    /// Shrinks `core`, which fails under `given`, until no member can be left out, trying to drop the last ones first.
-    pub fn minimal_core(&mut self, given: &[Lit], mut core: Vec<Lit>) -> Result<Vec<Lit>, Stopped> {
-        let mut needed = Vec::new();
-        while let Some(candidate) = core.pop() {
+    /// How much searching the solver has done: the length of its proof, which unlike the time
+    /// is the same in every run.
+    pub fn effort(&self) -> u64 {
+        self.effort.get()
+    }
+
+    /// Shrinks `core`, which fails under `given`, trying to drop its last members first. It ends
+    /// up minimal, unless that takes more than `allowance` of [`Self::effort`].
+    pub fn shrink(&mut self, given: &[Lit], mut core: Vec<Lit>, allowance: u64) -> Result<Vec<Lit>, Stopped> {
+        let (mut needed, start) = (Vec::new(), self.effort());
+        while needed.len() + core.len() > 1
+            && self.effort() - start < allowance
+            && let Some(candidate) = core.pop()
+        {
             if self.solve(&[given, &needed, &core].concat())? {
                 needed.push(candidate);
             } else {
@@ -118,7 +146,7 @@ impl Solver {
                 core.retain(|lit| smaller.contains(lit));
             }
         }
-        Ok(needed)
+        Ok([needed, core].concat())
     }
 }
 
@@ -140,11 +168,15 @@ impl DerefMut for Solver {
     }
 }
 
-struct StopSignal(Context);
+struct ProofSink {
+    context: Context,
+    bytes: Rc<Cell<u64>>,
+}
 
-impl io::Write for StopSignal {
+impl io::Write for ProofSink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.check().map(|()| bytes.len()).map_err(io::Error::other)
+        self.bytes.update(|written| written + bytes.len() as u64);
+        self.context.check().map(|()| bytes.len()).map_err(io::Error::other)
     }
 
     fn flush(&mut self) -> io::Result<()> {

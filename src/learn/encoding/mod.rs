@@ -1,15 +1,15 @@
 //! The learning problem as a formula, whose models are the admissible networks together with the
 //! value of every species in every condition.
 
+mod differences;
 mod order;
-mod paths;
 mod structure;
 mod values;
 
 use std::ops::Range;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Problem;
 use crate::model::{ClauseId, Network, Species};
@@ -27,6 +27,8 @@ pub(super) struct Encoding {
     pub values: Vec<Vec<Lit>>,
     /// The clauses that define the values. They are the last of the encoding.
     pub value_clauses: Range<usize>,
+    /// For each source and target, whether some clause of the network joins them.
+    arcs: FxHashMap<(Species, Species), Lit>,
     /// For each species, the count of its regulators over all its clauses.
     sizes: Vec<Totalizer>,
 }
@@ -68,6 +70,7 @@ impl Encoding {
         let start = formula.len();
         self.add_values(problem, known, formula);
         self.add_order(problem, formula);
+        self.add_differences(problem, formula);
         self.value_clauses = start..formula.len();
     }
 

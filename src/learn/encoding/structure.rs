@@ -55,7 +55,8 @@ impl Encoding {
             formula.forbid_cycles(component.len(), inside);
         }
 
-        Self { selected, used, values: Vec::new(), value_clauses: 0..0, sizes }
+        let arcs = arcs.into_iter().map(|(source, target, arc)| ((source, target), arc)).collect();
+        Self { selected, used, values: Vec::new(), arcs, value_clauses: 0..0, sizes }
     }
 }
 

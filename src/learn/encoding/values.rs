@@ -141,11 +141,10 @@ impl Gates {
         let inputs = open.iter().flat_map(|(_, inputs)| inputs).copied().unique().collect_vec();
         if inputs.len() > MAX_TABLE_INPUTS {
             let reasons = open.into_iter().map(|(selected, inputs)| {
-                *self.all.entry([inputs, vec![selected]].concat()).or_insert_with_key(|term| {
-                    let reason = formula.fresh();
-                    term.iter().for_each(|&lit| formula.add([!reason, lit]));
-                    reason
-                })
+                *self
+                    .all
+                    .entry([inputs, vec![selected]].concat())
+                    .or_insert_with_key(|term| formula.implying(term))
             });
             let reasons = reasons.collect_vec();
             return formula.add(reasons.into_iter().chain([!on]));

@@ -1,0 +1,89 @@
+//! Why a species differs between two conditions: a cue of its own does, or a regulator does.
+//!
+//! In a large cyclic prior the solver's hardest task is to show that a difference cannot reach a
+//! readout by any route. Said in terms of clauses and values, that argument must be repeated for
+//! every rule along the way; said in terms of edges and differences, it is one about a graph.
+
+use itertools::Itertools;
+
+use super::Encoding;
+use crate::learn::Problem;
+use crate::model::{Cue, Sign};
+use crate::sat::{Formula, Lit};
+
+/// In smaller strongly connected parts the solver needs no help.
+const LEAST_COMPONENT: usize = 12;
+
+/// Each pair adds a variable for each edge and direction, and more pairs slow every call.
+const MAX_PAIRS: usize = 20;
+
+/// Pairs are chosen among so many conditions.
+const MAX_CONDITIONS: usize = 256;
+
+impl Encoding {
+    pub(super) fn add_differences(&self, problem: &Problem, formula: &mut Formula) {
+        if problem.candidates.components.iter().all(|component| component.len() < LEAST_COMPONENT) {
+            return;
+        }
+        let regulators = problem.catalog.names().species().map(|target| {
+            problem
+                .candidates
+                .of(target)
+                .iter()
+                .flat_map(|&id| &problem.catalog[id].regulators)
+                .unique()
+                .collect_vec()
+        });
+        let regulators = regulators.collect_vec();
+        for [one, other] in telling_pairs(problem).take(crate::sat::knob("Q", MAX_PAIRS as u64) as usize) {
+            let is_changed =
+                |cue: Cue| problem.fit.conditions()[one].has(cue) != problem.fit.conditions()[other].has(cue);
+            let differs = self.values.iter().map(|values| {
+                [true, false]
+                    .map(|falls| formula.and([values[one].equals(falls), values[other].equals(!falls)]))
+            });
+            let differs = differs.collect_vec();
+            for (target, direction) in problem.catalog.names().species().cartesian_product([0, 1]) {
+                let (role, effect) = (problem.roles[target.index()], differs[target.index()][direction]);
+                if effect == Lit::FALSE || role.stimulus.into_iter().chain(role.inhibitor).any(is_changed) {
+                    continue;
+                }
+                let causes = regulators[target.index()].iter().map(|regulator| {
+                    let cause = differs[regulator.species.index()]
+                        [direction ^ usize::from(regulator.sign == Sign::Negative)];
+                    formula.implying(&[self.arcs[&(regulator.species, target)], cause])
+                });
+                let causes = causes.collect_vec();
+                formula.add(causes.into_iter().chain([!effect]));
+            }
+        }
+    }
+}
+
+/// Pairs of conditions between which the data show a readout change, with the fewest changed cues
+/// first. A pair is passed over if, for each such readout, a part of its changes has done the same.
+fn telling_pairs(problem: &Problem) -> impl Iterator<Item = [usize; 2]> {
+    let (conditions, cues) = (problem.fit.conditions(), problem.dataset.setup().cues());
+    let changes = move |[on, off]: [usize; 2]| {
+        let changed = cues.clone().filter(move |&cue| conditions[on].has(cue) != conditions[off].has(cue));
+        changed.map(move |cue| (cue, conditions[on].has(cue)))
+    };
+    let pairs =
+        (0..conditions.len().min(MAX_CONDITIONS)).flat_map(|one| (0..one).map(move |other| [one, other]));
+    let mut explained = vec![Vec::<Vec<_>>::new(); problem.readouts.len()];
+    pairs.sorted_by_cached_key(|&pair| changes(pair).count()).filter(move |&[one, other]| {
+        let mut is_telling = false;
+        for (readout, explained) in explained.iter_mut().enumerate() {
+            let is_on =
+                |condition: usize| problem.fit.cells(readout)[condition].rss.iter().position_min() == Some(1);
+            if is_on(one) != is_on(other) && !problem.candidates.of(problem.readouts[readout]).is_empty() {
+                let changes = changes(if is_on(one) { [one, other] } else { [other, one] }).collect_vec();
+                if !explained.iter().any(|fewer| fewer.iter().all(|change| changes.contains(change))) {
+                    explained.push(changes);
+                    is_telling = true;
+                }
+            }
+        }
+        is_telling
+    })
+}
