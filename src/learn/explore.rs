@@ -43,20 +43,10 @@ impl<'a> Explorer<'a> {
 
     /// Adds to `domain` the parts of every network within the bounds.
     pub fn complete(&mut self, domain: &mut Domain) -> Result<(), Stopped> {
-        let t = crate::sat::cpu();
         if !self.next(Lit::TRUE, domain)? {
             return Ok(());
         }
         self.specialize(domain)?;
-        if crate::sat::knob("V", 0) == 1 {
-            eprintln!(
-                "backbone {:.3} witnesses {} vars {} clauses {}",
-                crate::sat::cpu() - t,
-                domain.witnesses.len(),
-                self.solver.variables(),
-                self.solver.len()
-            );
-        }
 
         let regulated = self
             .problem
@@ -85,14 +75,6 @@ impl<'a> Explorer<'a> {
                 }
             }
             if !self.next(is_new, domain)? {
-                if crate::sat::knob("V", 0) == 1 {
-                    eprintln!(
-                        "discover {:.3} witnesses {} {}",
-                        crate::sat::cpu() - t,
-                        domain.witnesses.len(),
-                        self.solver.stats()
-                    );
-                }
                 return Ok(());
             }
         }
@@ -126,10 +108,9 @@ impl<'a> Explorer<'a> {
         cluster: &[Species],
         most_calls: usize,
     ) -> Result<Option<FxHashSet<Combination>>, Stopped> {
-        let t = crate::sat::cpu();
         let mut domain = domain.clone();
         let (is_new, mut seen, mut excluded) = (self.solver.fresh(), FxHashSet::default(), 0);
-        for call in 0..most_calls {
+        for _ in 0..most_calls {
             for Witness { signals, .. } in
                 &domain.witnesses[std::mem::replace(&mut excluded, domain.witnesses.len())..]
             {
@@ -142,19 +123,8 @@ impl<'a> Explorer<'a> {
                 }
             }
             if !self.next(is_new, &mut domain)? {
-                if crate::sat::knob("V", 0) == 1 {
-                    eprintln!(
-                        "joint {:.3} {} calls {call} tuples {}",
-                        crate::sat::cpu() - t,
-                        cluster.iter().map(|s| self.problem.catalog.names().name(*s)).join(" "),
-                        seen.len()
-                    );
-                }
                 return Ok(Some(seen));
             }
-        }
-        if crate::sat::knob("V", 0) == 1 {
-            eprintln!("joint failed {:.3}", crate::sat::cpu() - t);
         }
         Ok(None)
     }

@@ -36,7 +36,6 @@ impl Fitting {
         context: &Context,
         observe: impl FnMut(Option<&Solver>, u64),
     ) -> Result<(Self, Solver), Stopped> {
-        let t = crate::sat::cpu();
         let has_slack = most_rss > rss.lower_bound();
         let mut limit = rss.at_most(&mut solver, most_rss);
         if has_slack && solver.len() >= LEAST_CLAUSES_TO_LIST {
@@ -45,23 +44,11 @@ impl Fitting {
                 formula.remove(encoding.value_clauses.end..formula.len());
                 require_one_of(&mut formula, &fits);
                 limit = Limit::default();
-                if crate::sat::knob("V", 0) == 1 {
-                    eprintln!("fits {} {:.3}", fits.len(), crate::sat::cpu() - t);
-                }
             }
             solver = Solver::new(formula, context);
         }
         let mut size = encoding.size(problem);
-        size.minimize_observed(&mut solver, &[], observe)?;
-        if crate::sat::knob("V", 0) == 1 {
-            eprintln!(
-                "size {} {:.3} vars {} {}",
-                size.lower_bound(),
-                crate::sat::cpu() - t,
-                solver.variables(),
-                solver.stats()
-            );
-        }
+        size.minimize(&mut solver, observe)?;
         Ok((Self { most_rss, formula: solver.formula().clone(), limit, size }, solver))
     }
 }

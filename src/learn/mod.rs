@@ -11,6 +11,7 @@ mod encoding;
 mod error;
 mod expand;
 mod explore;
+mod export;
 mod fitting;
 mod knowledge;
 mod problem;

@@ -229,9 +229,8 @@ impl<'a> Search<'a> {
     }
 
     fn minimize_rss(&mut self, solver: &mut Solver, context: &Context) -> Result<Objective, Error> {
-        let t = crate::sat::cpu();
         let mut rss = self.encoding.rss(self.problem);
-        let minimum = rss.minimize_observed(solver, &[], |model, least| {
+        let minimum = rss.minimize(solver, |model, least| {
             model
                 .into_iter()
                 .for_each(|solver| self.found.insert(self.problem, self.encoding.network(solver)));
@@ -242,16 +241,6 @@ impl<'a> Search<'a> {
         });
         if minimum?.is_none() {
             return Err(self.problem.contradiction(context));
-        }
-        if crate::sat::knob("V", 0) == 1 {
-            eprintln!(
-                "rss {:.3} vars {} -> {} clauses {} {}",
-                crate::sat::cpu() - t,
-                self.formula.variables(),
-                solver.variables(),
-                self.formula.len(),
-                solver.stats()
-            );
         }
         self.formula = solver.formula().clone();
         Ok(self.rss.insert(rss).clone())

@@ -10,6 +10,9 @@ use std::collections::BTreeMap;
 
 use super::{Formula, Lit, Solver};
 
+/// The slack is counted in at most this many units. The counter grows with their square.
+const MAX_UNITS: u64 = 64;
+
 /// Says that the weights of the literals that hold add up to at most a slack.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Limit {
@@ -27,7 +30,7 @@ impl Limit {
         terms.sort_by_key(|&(_, weight)| Reverse(weight));
         let common =
             terms.iter().fold(0, |divisor, &(_, weight)| greatest_common_divisor(divisor, weight)).max(1);
-        let unit = common * (slack / common).div_ceil(super::knob("RES", 64)).max(1);
+        let unit = common * (slack / common).div_ceil(MAX_UNITS).max(1);
         let coarse: Vec<_> =
             terms.iter().map(|&(lit, weight)| (lit, weight / unit)).filter(|term| term.1 > 0).collect();
         if coarse.iter().map(|term| term.1).sum::<u64>() > slack / unit {

@@ -94,81 +94,71 @@ impl Objective {
         self.lower_bound
     }
 
-    /// The cost of the solver's latest model.
-    pub fn cost(&self, solver: &Solver) -> u64 {
+    fn cost(&self, solver: &Solver) -> u64 {
         self.original.iter().filter(|(lit, _)| solver.value(*lit)).map(|(_, weight)| weight).sum()
     }
 
-    /// The least cost of a model under the assumptions `given`, or `None` if there is no model.
+    /// The least cost of a model, or `None` if there is no model.
     ///
-    /// The solver's latest model is then optimal. On the way, `observe` gets the solver with each
-    /// model found and the lower bound so far. The rewriting holds only under `given`.
+    /// On the way, `observe` gets each new lower bound, and the solver whenever it has a model.
+    /// The last of those is optimal.
     pub fn minimize(
         &mut self,
         solver: &mut Solver,
-        given: &[Lit],
-        mut observe: impl FnMut(&Solver, u64),
-    ) -> Result<Option<u64>, Stopped> {
-        self.minimize_observed(solver, given, |s, l| s.into_iter().for_each(|s| observe(s, l)))
-    }
-    pub fn minimize_observed(
-        &mut self,
-        solver: &mut Solver,
-        given: &[Lit],
         mut observe: impl FnMut(Option<&Solver>, u64),
     ) -> Result<Option<u64>, Stopped> {
-        let mut stratum = self.terms.values().max().map_or(1, |heaviest| heaviest / 2 + 1);
+        // Only the terms of at least this weight are assumed unpaid, so heavy cores come first.
+        let stratum_of = |heaviest: Option<&u64>| heaviest.map_or(1, |weight| weight / 2 + 1);
+        let mut stratum = stratum_of(self.terms.values().max());
         // Counters wait until the stratum is satisfiable, so that its cores are disjoint.
         let mut waiting = Vec::new();
         loop {
             self.terms.retain(|_, weight| *weight > 0);
-            let effort = solver.effort();
             let unpaid = self.terms.iter().filter(|(_, weight)| **weight >= stratum).map(|(&lit, _)| !lit);
-            if solver.solve(&given.iter().copied().chain(unpaid).collect::<Vec<_>>())? {
+            let effort = solver.effort();
+            if solver.solve(&unpaid.collect_vec())? {
                 observe(Some(solver), self.lower_bound);
-                if self.cost(solver) == self.lower_bound {
-                    waiting.into_iter().for_each(|counter| _ = self.extend(solver, counter));
-                    return Ok(Some(self.lower_bound));
-                }
                 if waiting.is_empty() {
-                    let paid =
-                        self.terms.iter().filter(|(lit, _)| solver.value(**lit)).map(|(_, weight)| *weight);
-                    stratum = paid.max().map_or(1, |heaviest| heaviest / 2 + 1);
-                }
-                waiting.drain(..).for_each(|counter| _ = self.extend(solver, counter));
-            } else {
-                let mut core: Vec<_> = solver.core().into_iter().filter(|lit| !given.contains(lit)).collect();
-                // A small core says much more, but shrinking takes a call like this one for each member.
-                if (solver.effort() - effort) * core.len() as u64 <= super::knob("SK", 4) * SHRINKING_EFFORT {
-                    core.sort_by_key(|&lit| Reverse(self.terms[&!lit]));
-                    core = solver.shrink(given, core, SHRINKING_EFFORT)?;
-                }
-                core.iter_mut().for_each(|lit| *lit = !*lit);
-                if super::knob("V", 0) == 2 {
-                    eprintln!(
-                        "{:.2} lb {} core {} {}",
-                        super::cpu(),
-                        self.lower_bound,
-                        core.len(),
-                        solver.stats()
+                    stratum = stratum_of(
+                        self.terms.iter().filter(|(lit, _)| solver.value(**lit)).map(|term| term.1).max(),
                     );
                 }
-                let Some(weight) = core.iter().map(|lit| self.terms[lit]).min() else { return Ok(None) };
-                self.lower_bound += weight;
-                observe(None, self.lower_bound);
-                for lit in &core {
-                    self.terms[lit] -= weight;
-                    waiting.extend(self.tops.remove(lit));
+                waiting.drain(..).for_each(|counter| _ = self.extend(solver, counter));
+                if self.cost(solver) == self.lower_bound {
+                    return Ok(Some(self.lower_bound));
                 }
-                waiting.push(self.counters.len());
-                self.counters.push(Counter {
-                    totalizer: Totalizer::new(&core),
-                    members: core,
-                    outputs: vec![None],
-                    weight,
-                });
+                continue;
             }
+            let mut core = solver.core();
+            // A small core says much more, but shrinking takes up to a call like this for each member.
+            if (solver.effort() - effort) * core.len() as u64 <= 4 * SHRINKING_EFFORT {
+                core.sort_by_key(|&lit| Reverse(self.terms[&!lit]));
+                core = solver.shrink(core, SHRINKING_EFFORT)?;
+            }
+            if core.is_empty() {
+                return Ok(None);
+            }
+            self.pay(core.into_iter().map(|lit| !lit).collect(), &mut waiting);
+            observe(None, self.lower_bound);
         }
+    }
+
+    /// Rewrites the cost, given that one of the terms `members` holds. The counters that then
+    /// need another output go into `waiting`.
+    fn pay(&mut self, members: Vec<Lit>, waiting: &mut Vec<usize>) {
+        let weight = members.iter().map(|lit| self.terms[lit]).min().unwrap_or(0);
+        self.lower_bound += weight;
+        for lit in &members {
+            self.terms[lit] -= weight;
+            waiting.extend(self.tops.remove(lit));
+        }
+        waiting.push(self.counters.len());
+        self.counters.push(Counter {
+            totalizer: Totalizer::new(&members),
+            members,
+            outputs: vec![None],
+            weight,
+        });
     }
 
     /// Makes the next output of a counter a term, if it has one.
@@ -216,8 +206,8 @@ impl Objective {
         )
     }
 
-    /// After [`Self::minimize`], literals that all hold in exactly the optimal models.
-    pub fn optimality(&self) -> impl Iterator<Item = Lit> {
-        self.terms.iter().filter(|(_, weight)| **weight > 0).map(|(&lit, _)| !lit)
+    /// The terms that are left, with their weights.
+    pub fn terms(&self) -> impl Iterator<Item = (Lit, u64)> {
+        self.terms.iter().map(|(&lit, &weight)| (lit, weight)).filter(|term| term.1 > 0)
     }
 }

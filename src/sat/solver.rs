@@ -15,6 +15,7 @@ use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
+use varisat::config::SolverConfigUpdate;
 use varisat::{ExtendFormula, ProofFormat};
 
 use super::{Formula, Lit};
@@ -29,19 +30,19 @@ pub(crate) struct Solver {
     known: FixedBitSet,
     model: Vec<bool>,
     effort: Rc<Cell<u64>>,
-    stats: [(u32, f64); 2],
     context: Context,
 }
 
 impl Solver {
     pub fn new(formula: Formula, context: &Context) -> Self {
         let mut inner = varisat::Solver::new();
-        let mut cfg = varisat::config::SolverConfigUpdate::new();
-        cfg.vsids_decay = Some(super::knob("DECAY", 95) as f32 / 100.0);
-        cfg.luby_restart_interval_scale = Some(super::knob("LUBY", 128));
-        cfg.reduce_locals_interval = Some(super::knob("RL", 2000));
-        cfg.reduce_mids_interval = Some(super::knob("RM", 2000));
-        inner.config(&cfg).unwrap();
+        // Our calls are many and short, and each pays for every learned clause that is kept.
+        let config = SolverConfigUpdate {
+            reduce_locals_interval: Some(2000),
+            reduce_mids_interval: Some(2000),
+            ..SolverConfigUpdate::new()
+        };
+        inner.config(&config).expect("the intervals are positive");
         let effort = Rc::default();
         inner.write_proof(
             ProofSink { context: context.clone(), bytes: Rc::clone(&effort) },
@@ -57,7 +58,6 @@ impl Solver {
             known: FixedBitSet::new(),
             model: Vec::new(),
             effort,
-            stats: Default::default(),
             context: context.clone(),
         }
     }
@@ -67,27 +67,17 @@ impl Solver {
         // A stop is final, so a solver that was interrupted is never entered again.
         self.context.check()?;
         self.load(assumptions)?;
-        let t = super::cpu();
         self.inner.assume(&assumptions.iter().map(|&lit| native(lit)).collect::<Vec<_>>());
         let satisfiable = self.inner.solve().map_err(|_| Stopped)?;
         if let Some(model) = self.inner.model() {
             self.model.resize(self.formula.variables(), false);
             model.into_iter().for_each(|lit| self.model[lit.index()] = lit.is_positive());
         }
-        self.stats[satisfiable as usize].0 += 1;
-        self.stats[satisfiable as usize].1 += super::cpu() - t;
         Ok(satisfiable)
     }
 
     pub fn formula(&self) -> &Formula {
         &self.formula
-    }
-
-    pub fn into_formula(self) -> Formula {
-        self.formula
-    }
-    pub fn stats(&self) -> String {
-        format!("{:.3?} {}MB", self.stats, self.effort() >> 20)
     }
 
     fn load(&mut self, assumptions: &[Lit]) -> Result<(), Stopped> {
@@ -131,15 +121,15 @@ impl Solver {
         self.effort.get()
     }
 
-    /// Shrinks `core`, which fails under `given`, trying to drop its last members first. It ends
+    /// Shrinks `core`, trying to drop its last members first. It ends
     /// up minimal, unless that takes more than `allowance` of [`Self::effort`].
-    pub fn shrink(&mut self, given: &[Lit], mut core: Vec<Lit>, allowance: u64) -> Result<Vec<Lit>, Stopped> {
+    pub fn shrink(&mut self, mut core: Vec<Lit>, allowance: u64) -> Result<Vec<Lit>, Stopped> {
         let (mut needed, start) = (Vec::new(), self.effort());
         while needed.len() + core.len() > 1
             && self.effort() - start < allowance
             && let Some(candidate) = core.pop()
         {
-            if self.solve(&[given, &needed, &core].concat())? {
+            if self.solve(&[needed.as_slice(), &core].concat())? {
                 needed.push(candidate);
             } else {
                 let smaller = self.core();

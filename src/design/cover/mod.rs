@@ -69,7 +69,7 @@ pub(super) fn least_size(
             formula.add(ones(kernel.layers[0].line(row).iter().copied()).map(|column| taken[column]));
         }
         let mut size = Objective::new(taken.into_iter().map(|column| (column, 1)));
-        let Some(size) = size.minimize(&mut Solver::new(formula, context), &[], |_, _| {})? else {
+        let Some(size) = size.minimize(&mut Solver::new(formula, context), |_, _| {})? else {
             return Ok(None);
         };
         fewest = fewest.max(size as usize);

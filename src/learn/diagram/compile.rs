@@ -95,7 +95,6 @@ impl<'a> Diagram<'a> {
         if domain.witnesses.is_empty() {
             return Ok(Self::of_networks(problem, std::iter::empty()));
         }
-        let t = crate::sat::cpu();
         let held = |is_held: bool| Slot { signal: is_held.then_some(0), ..Slot::default() };
         let steps = plan::steps(problem, domain, bounds);
         let mut compiler = Compiler {
@@ -116,39 +115,7 @@ impl<'a> Diagram<'a> {
             key: Vec::new(),
             result_count: 0,
         };
-        let root = compiler.node(0, &(0..problem.requirements.len()).collect_vec(), bounds.budget());
-        if crate::sat::knob("V", 0) == 1 {
-            for (at, s) in compiler.steps.iter().enumerate() {
-                let rs = compiler.results[at].iter().collect_vec();
-                eprintln!(
-                    "> {} r{} states {} res {} live {} [{}]",
-                    problem.catalog.names().name(s.species),
-                    s.rules.len(),
-                    rs.len(),
-                    rs.iter().map(|r| r.1.len()).sum::<usize>(),
-                    rs.iter().filter(|r| r.1.iter().any(|x| x.1.node.is_some())).count(),
-                    s.frontier
-                        .iter()
-                        .map(|&x| format!(
-                            "{}:{}",
-                            problem.catalog.names().name(x),
-                            domain.parts[x.index()].signals.len()
-                        ))
-                        .join(" ")
-                );
-            }
-        }
-        let root = root?.node;
-        if crate::sat::knob("V", 0) == 1 {
-            eprintln!(
-                "compile {:.3} states {} results {} nodes {} arcs {}",
-                crate::sat::cpu() - t,
-                compiler.results.len(),
-                compiler.result_count,
-                compiler.nodes.len(),
-                compiler.nodes.iter().map(|n| n.len()).sum::<usize>()
-            );
-        }
+        let root = compiler.node(0, &(0..problem.requirements.len()).collect_vec(), bounds.budget())?.node;
         let mut nodes = compiler.nodes.into_iter().collect_vec();
         nodes.push(root.map(|root| nodes[root as usize].clone()).unwrap_or_default());
         Self::new(problem, compiler.choices, nodes)

@@ -85,7 +85,7 @@ impl Filters {
             }
         }
         self.dead_ends.fill(0);
-        self.allowance *= crate::sat::knob("GROW", 4) as usize;
+        self.allowance *= 4;
         self.left = self.allowance;
         Ok(())
     }

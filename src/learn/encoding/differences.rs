@@ -35,7 +35,7 @@ impl Encoding {
                 .collect_vec()
         });
         let regulators = regulators.collect_vec();
-        for [one, other] in telling_pairs(problem).take(crate::sat::knob("Q", MAX_PAIRS as u64) as usize) {
+        for [one, other] in telling_pairs(problem).take(MAX_PAIRS) {
             let is_changed =
                 |cue: Cue| problem.fit.conditions()[one].has(cue) != problem.fit.conditions()[other].has(cue);
             let differs = self.values.iter().map(|values| {

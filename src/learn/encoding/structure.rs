@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::Encoding;
 use crate::learn::Problem;
-use crate::model::{ClauseId, Species};
+use crate::model::Species;
 use crate::sat::{Formula, Lit, Totalizer};
 
 impl Encoding {
