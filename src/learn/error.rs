@@ -22,6 +22,16 @@ pub enum Error {
         /// How many it would give with at most two regulators in each.
         with_pairs: u64,
     },
+    /// The problem is past a limit on its size.
+    #[error("the problem has {found} {what}, past the limit of {limit}; cut the prior down with `--max-path`, or lower `--length`")]
+    TooLarge {
+        /// What there is too much of.
+        what: &'static str,
+        /// How much there is.
+        found: usize,
+        /// How much there may be.
+        limit: usize,
+    },
     /// A gate has a negative output.
     #[error(
         "the gate `{gate}` inhibits `{target}`, but a gate can only activate; negate its inputs and join them by OR"

@@ -6,7 +6,7 @@ use super::{Compression, Error};
 use crate::model::{Catalog, Clause, Edge, Prior, Regulator, Sign};
 
 /// No prior is expanded to more clauses than this.
-pub const MAX_CLAUSES: u64 = 50_000;
+pub const MAX_CLAUSES: u64 = 20_000;
 
 /// The candidate clauses of a prior.
 pub(super) struct Expansion {

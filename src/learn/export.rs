@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::Problem;
+use crate::Context;
 use super::encoding::Encoding;
 
 impl Problem {
@@ -11,7 +12,7 @@ impl Problem {
     /// One unit of RSS outweighs any size. Comments at the top say how a cost turns back into
     /// an RSS and a size, and which variable selects each clause.
     pub fn write_wcnf(&self, mut out: impl Write) -> io::Result<()> {
-        let (encoding, formula) = Encoding::new(self);
+        let (encoding, formula) = Encoding::new(self, &Context::default()).map_err(io::Error::other)?;
         let rss = encoding.rss(self);
         let sizes = self
             .candidates

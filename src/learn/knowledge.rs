@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::encoding::Encoding;
 use super::{Error, Options, Problem};
-use crate::Context;
+use crate::{Context, Stopped};
 use crate::model::{Catalog, Clause, ClauseId, Prior, Regulator, Sign};
 use crate::sat::{Formula, Solver};
 
@@ -95,7 +95,7 @@ impl Problem {
     /// Names requirements that cannot be met together, given that all of them cannot.
     pub(super) fn contradiction(&self, context: &Context) -> Error {
         let mut formula = Formula::default();
-        let encoding = Encoding::structure(self, &mut formula);
+        let Ok(encoding) = Encoding::structure(self, &mut formula, context) else { return Stopped.into() };
         let met = self
             .requirements
             .iter()

@@ -11,6 +11,11 @@ use crate::model::{Catalog, ClauseId, Dataset, Network, Prior, Species};
 use crate::score::{Discretization, Fit, Score};
 use crate::simulate::{Role, Wiring};
 
+// Each is far above what the solver could finish, and keeps the formula within a few gigabytes.
+const MAX_SPECIES: usize = 2_000;
+const MAX_COMPONENT: usize = 300;
+const MAX_CLAUSE_VALUES: usize = 10_000_000;
+
 /// Which networks are admissible, and how they are scored.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -73,8 +78,22 @@ impl Problem {
             origins,
             compression,
         };
+        problem.check_size()?;
         problem.check_requirements(prior, options)?;
         Ok(problem)
+    }
+
+    fn check_size(&self) -> Result<(), Error> {
+        let regulated = self.candidates.clauses.iter().filter(|clauses| !clauses.is_empty()).count();
+        let cyclic = self.candidates.components.iter().map(Vec::len).max().unwrap_or(0);
+        let values = self.usable_clauses() * self.fit.conditions().len();
+        let limits = [
+            ("species between its stimuli and readouts", regulated, MAX_SPECIES),
+            ("species that all feed back on each other", cyclic, MAX_COMPONENT),
+            ("pairs of a clause and a distinct condition", values, MAX_CLAUSE_VALUES),
+        ];
+        let exceeded = limits.into_iter().find(|(_, found, limit)| found > limit);
+        exceeded.map_or(Ok(()), |(what, found, limit)| Err(Error::TooLarge { what, found, limit }))
     }
 
     /// The candidate clauses, including those that no admissible network can hold.

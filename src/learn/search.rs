@@ -58,13 +58,18 @@ impl Found {
     }
 }
 
+/// The encoding, with the RSS minimised on it.
+struct Fitted {
+    encoding: Encoding,
+    /// With the counters of `rss`.
+    formula: Formula,
+    rss: Objective,
+}
+
 /// A search on one problem. It keeps what it has proved, so further families are cheap.
 pub struct Search<'a> {
     problem: &'a Problem,
-    encoding: Encoding,
-    /// With the counters of `rss`, once that is minimised.
-    formula: Formula,
-    rss: Option<Objective>,
+    fitted: Option<Fitted>,
     /// The tightest limit on the RSS, and the latest other one.
     fittings: Vec<Fitting>,
     found: Found,
@@ -73,18 +78,16 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// Encodes `problem`.
+    /// A search that has not started.
     pub fn new(problem: &'a Problem) -> Self {
-        let (encoding, formula) = Encoding::new(problem);
+        
         let mut found = Found::default();
         if problem.requirements.is_empty() {
             found.insert(problem, Network::default());
         }
         Self {
             problem,
-            encoding,
-            formula,
-            rss: None,
+            fitted: None,
             fittings: Vec::new(),
             found,
             least_rss: 0,
@@ -132,9 +135,9 @@ impl<'a> Search<'a> {
     ) -> Result<Outcome<Diagram<'a>>, Error> {
         let mut domain = Domain::new(self.problem);
         let compiled = prepared.and_then(|solver| {
-            let fitting = self.fitting(bounds.rss).expect("it was prepared");
+            let (fitted, fitting) = self.fitted.as_ref().zip(self.fitting(bounds.rss)).expect("it was prepared");
             let mut explorer =
-                Explorer::new(self.problem, &self.encoding, (fitting, solver), &bounds, context);
+                Explorer::new(self.problem, &fitted.encoding, (fitting, solver), &bounds, context);
             explorer.complete(&mut domain)?;
             Diagram::compile(self.problem, &domain, &bounds, fitting.size.tally(), &mut explorer, context)
         });
@@ -166,26 +169,24 @@ impl<'a> Search<'a> {
         with_optimum: bool,
         context: &Context,
     ) -> Result<Solver, Error> {
-        let mut solver = Solver::new(self.formula.clone(), context);
-        let rss = match &self.rss {
-            Some(rss) => rss.clone(),
-            None => self.minimize_rss(&mut solver, context)?,
+        let solver = match &self.fitted {
+            Some(fitted) => Solver::new(fitted.formula.clone(), context),
+            None => self.minimize_rss(context)?,
         };
+        let Fitted { encoding, formula, rss } = self.fitted.as_ref().expect("just found");
         let (least, most) = (self.least_rss, most_rss(self.least_rss));
         self.fittings.retain(|fitting| [least, most].contains(&fitting.most_rss));
 
         let search = |most_rss: u64, solver: Solver| {
             let (mut found, mut least_size) = (self.found.clone(), 0);
-            let fitting = Fitting::new(
-                self.problem,
-                &self.encoding,
+            let fitting = Fitting::new(self.problem, encoding,
                 (solver, rss.clone()),
                 most_rss,
                 context,
                 |model, least| {
                     model
                         .into_iter()
-                        .for_each(|solver| found.insert(self.problem, self.encoding.network(solver)));
+                        .for_each(|solver| found.insert(self.problem, encoding.network(solver)));
                     least_size = least as usize;
                     let sizes = found
                         .0
@@ -207,7 +208,7 @@ impl<'a> Search<'a> {
             None => search(most, solver),
         };
         let tightest = || {
-            let (fitting, progress) = search(least, Solver::new(self.formula.clone(), context));
+            let (fitting, progress) = search(least, Solver::new(formula.clone(), context));
             (fitting.map(|(fitting, _)| fitting), progress)
         };
         let ((own, progress), tightest) = if with_optimum && most != least && self.fitting(least).is_none() {
@@ -228,12 +229,14 @@ impl<'a> Search<'a> {
         Ok(solver)
     }
 
-    fn minimize_rss(&mut self, solver: &mut Solver, context: &Context) -> Result<Objective, Error> {
-        let mut rss = self.encoding.rss(self.problem);
-        let minimum = rss.minimize(solver, |model, least| {
+    fn minimize_rss(&mut self, context: &Context) -> Result<Solver, Error> {
+let (encoding, formula) = Encoding::new(self.problem, context)?;
+let mut solver = Solver::new(formula, context);
+        let mut rss = encoding.rss(self.problem);
+        let minimum = rss.minimize(&mut solver, |model, least| {
             model
                 .into_iter()
-                .for_each(|solver| self.found.insert(self.problem, self.encoding.network(solver)));
+                .for_each(|solver| self.found.insert(self.problem, encoding.network(solver)));
             self.least_rss = least;
             if let Some((_, best)) = self.found.best() {
                 context.report("finding the best fit", format_args!("RSS between {least} and {}", best.rss));
@@ -242,7 +245,7 @@ impl<'a> Search<'a> {
         if minimum?.is_none() {
             return Err(self.problem.contradiction(context));
         }
-        self.formula = solver.formula().clone();
-        Ok(self.rss.insert(rss).clone())
+        self.fitted = Some(Fitted { encoding, formula: solver.formula().clone(), rss });
+        Ok(solver)
     }
 }

@@ -116,12 +116,12 @@ impl Problem {
         having: Option<&[ClauseId]>,
         context: &Context,
     ) -> Result<Option<Score>, Stopped> {
-        let (encoding, mut formula) = Encoding::new(self);
+        let (encoding, mut formula) = Encoding::new(self, context)?;
         if let Some(clauses) = having {
             formula.add(clauses.iter().map(|id| encoding.selected[id.index()]));
         }
         let mut scores = Vec::new();
-        encoding.rss(self).minimize_observed(&mut Solver::new(formula, context), &[], |model, _| {
+        encoding.rss(self).minimize(&mut Solver::new(formula, context), |model, _| {
             scores.extend(model.map(|solver| self.score(&encoding.network(solver))));
         })?;
         Ok(scores.into_iter().min_by_key(|score| score.rss))

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Problem;
 use crate::model::{ClauseId, Network, Species};
+use crate::{Context, Stopped};
 use crate::sat::{Formula, Lit, Objective, Solver, Totalizer};
 
 /// What the variables of the formula mean.
@@ -34,19 +35,20 @@ pub(super) struct Encoding {
 }
 
 impl Encoding {
-    pub fn new(problem: &Problem) -> (Self, Formula) {
-        let mut formula = Formula::default();
-        let mut encoding = Self::structure(problem, &mut formula);
+    pub fn new(problem: &Problem, context: &Context) -> Result<(Self, Formula), Stopped> {
+        context.report("encoding", format_args!("{} clauses in {} conditions", problem.usable_clauses(), problem.fit.conditions().len()));
+let mut formula = Formula::default();
+        let mut encoding = Self::structure(problem, &mut formula, context)?;
         for requirement in &problem.requirements {
             let met = encoding.any_of(&requirement.clauses, &mut formula);
             formula.add([met]);
         }
-        encoding.define_values(problem, &|_, _| None, &mut formula);
-        (encoding, formula)
+        encoding.define_values(problem, &|_, _| None, &mut formula, context)?;
+Ok((encoding, formula))
     }
 
     /// Encodes the values again, given that the literals `constant` hold in every model that matters.
-    pub fn specialize(&mut self, problem: &Problem, constant: &FxHashSet<Lit>, formula: &mut Formula) {
+    pub fn specialize(&mut self, problem: &Problem, constant: &FxHashSet<Lit>, formula: &mut Formula, context: &Context) -> Result<(), Stopped> {
         let old = std::mem::take(&mut self.values);
         formula.remove(self.value_clauses.clone());
         let known = |species: Species, condition: usize| {
@@ -54,7 +56,7 @@ impl Encoding {
                 .into_iter()
                 .find(|&value| constant.contains(&old[species.index()][condition].equals(value)))
         };
-        self.define_values(problem, &known, formula);
+        self.define_values(problem, &known, formula, context)?;
         // Whatever limits the RSS still speaks of the old literals.
         let pairs = problem
             .readouts
@@ -64,14 +66,16 @@ impl Encoding {
             formula.add([!old, new]);
             formula.add([old, !new]);
         }
+Ok(())
     }
 
-    fn define_values(&mut self, problem: &Problem, known: &values::Known<'_>, formula: &mut Formula) {
+    fn define_values(&mut self, problem: &Problem, known: &values::Known<'_>, formula: &mut Formula, context: &Context) -> Result<(), Stopped> {
         let start = formula.len();
-        self.add_values(problem, known, formula);
-        self.add_order(problem, formula);
+        self.add_values(problem, known, formula, context)?;
+        self.add_order(problem, formula, context)?;
         self.add_differences(problem, formula);
         self.value_clauses = start..formula.len();
+Ok(())
     }
 
     /// The distinct literals for the values of the readouts.

@@ -9,17 +9,19 @@ use itertools::Itertools;
 
 use super::Encoding;
 use crate::learn::Problem;
-use crate::model::Sign;
+use crate::model::{Cue, Sign};
+use crate::{Context, Stopped};
 use crate::sat::{Formula, Lit};
 
 /// Comparing values is quadratic, so only so many of one species are compared.
 const MAX_COMPARED: usize = 4096;
 
 impl Encoding {
-    pub(super) fn add_order(&self, problem: &Problem, formula: &mut Formula) {
+    pub(super) fn add_order(&self, problem: &Problem, formula: &mut Formula, context: &Context) -> Result<(), Stopped> {
         let cues = problem.dataset.setup().cues().len();
         for ((values, used), [raising, lowering]) in self.values.iter().zip(&self.used).zip(effects(problem))
         {
+            context.check()?;
             let distinct = values.iter().zip(problem.fit.conditions()).unique_by(|(lit, _)| **lit);
             let distinct = distinct.filter(|(lit, _)| ![Lit::TRUE, Lit::FALSE, *used].contains(lit));
             // The ways in which a condition pushes the species up: raising cues present, and
@@ -51,13 +53,14 @@ impl Encoding {
                 below.push(implied);
             }
         }
+        Ok(())
     }
 }
 
 /// For each species, the cues that can turn it on, and those that can turn it off.
 fn effects(problem: &Problem) -> Vec<[FixedBitSet; 2]> {
     let cues = problem.dataset.setup().cues().len();
-    let only = |cue: Option<crate::model::Cue>| {
+    let only = |cue: Option<Cue>| {
         let mut set = FixedBitSet::with_capacity(cues);
         set.extend(cue.map(|cue| cue.index()));
         set

@@ -7,10 +7,11 @@ use itertools::Itertools;
 use super::Encoding;
 use crate::learn::Problem;
 use crate::model::Species;
+use crate::{Context, Stopped};
 use crate::sat::{Formula, Lit, Totalizer};
 
 impl Encoding {
-    pub fn structure(problem: &Problem, formula: &mut Formula) -> Self {
+    pub fn structure(problem: &Problem, formula: &mut Formula, context: &Context) -> Result<Self, Stopped> {
         let Problem { catalog, candidates, roles, .. } = problem;
         let mut selected = vec![Lit::FALSE; catalog.len()];
         candidates.all().for_each(|id| selected[id.index()] = formula.fresh());
@@ -35,7 +36,7 @@ impl Encoding {
             }
             used.push(if roles[target.index()].is_held() { Lit::TRUE } else { formula.or(own_arcs) });
             sizes.push(Totalizer::sum(counts).with_any(used[target.index()]));
-            forbid_containment(problem, target, &selected, formula);
+            forbid_containment(problem, target, &selected, formula, context)?;
         }
 
         let mut uses = vec![Vec::new(); used.len()];
@@ -56,19 +57,21 @@ impl Encoding {
         }
 
         let arcs = arcs.into_iter().map(|(source, target, arc)| ((source, target), arc)).collect();
-        Self { selected, used, values: Vec::new(), arcs, value_clauses: 0..0, sizes }
+        Ok(Self { selected, used, values: Vec::new(), value_clauses: 0..0, arcs, sizes })
     }
 }
 
 /// No clause of `target` may contain another.
-fn forbid_containment(problem: &Problem, target: Species, selected: &[Lit], formula: &mut Formula) {
+fn forbid_containment(problem: &Problem, target: Species, selected: &[Lit], formula: &mut Formula, context: &Context) -> Result<(), Stopped> {
     let clauses =
         problem.candidates.of(target).iter().map(|&id| (selected[id.index()], &problem.catalog[id]));
     let clauses = clauses.sorted_by_key(|(_, clause)| clause.regulators.len()).collect_vec();
     for &(longer, clause) in &clauses {
+context.check()?;
         let shorter = clauses.iter().take_while(|(_, part)| part.regulators.len() < clause.regulators.len());
         shorter
             .filter(|(_, part)| clause.contains(part))
             .for_each(|&(shorter, _)| formula.add([!longer, !shorter]));
     }
+    Ok(())
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Encoding;
 use crate::learn::Problem;
 use crate::model::{Clause, Regulator, Sign, Species};
+use crate::{Context, Stopped};
 use crate::sat::{Formula, Lit};
 
 /// The value of a species in a condition, if it is already known to be constant.
@@ -25,7 +26,7 @@ struct Gates {
 }
 
 impl Encoding {
-    pub(super) fn add_values(&mut self, problem: &Problem, known: &Known<'_>, formula: &mut Formula) {
+    pub(super) fn add_values(&mut self, problem: &Problem, known: &Known<'_>, formula: &mut Formula, context: &Context) -> Result<(), Stopped> {
         let conditions = problem.fit.conditions();
         self.values = vec![vec![Lit::FALSE; conditions.len()]; self.used.len()];
         for component in &problem.candidates.components {
@@ -48,6 +49,7 @@ impl Encoding {
                 let setting = inputs.iter().map(|input| self.values[input.index()][condition]).collect_vec();
                 let first = *first_with.entry((setting, free.clone())).or_insert(condition);
                 if first == condition {
+context.check()?;
                     self.define(problem, &free, condition, known, &mut gates, formula);
                 } else {
                     for species in component {
@@ -56,6 +58,7 @@ impl Encoding {
                 }
             }
         }
+        Ok(())
     }
 
     /// Defines the values of `free`, the uninhibited species of one component, in `condition`.
