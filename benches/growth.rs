@@ -30,7 +30,12 @@ fn cases() -> Vec<(String, Shape, Tolerance)> {
         ]);
     }
     cases.push(("species-x3".to_owned(), Shape { species: base.species * 3, ..base }, exact));
-    let all = Shape { species: base.species * 10, readouts: base.readouts * 10, experiments: base.experiments * 10, ..base };
+    let all = Shape {
+        species: base.species * 10,
+        readouts: base.readouts * 10,
+        experiments: base.experiments * 10,
+        ..base
+    };
     cases.push(("all-x10".to_owned(), all, exact));
     cases.extend([0.002, 0.02].map(|fit| (format!("fit-{fit}"), base, Tolerance { fit, size: 0 })));
     cases.extend([1, 3].map(|size| (format!("size-{size}"), base, Tolerance { fit: 0.0, size })));

@@ -39,7 +39,8 @@ fn acyclic(criterion: &mut Criterion, name: &str, (prior, dataset): (Prior, Data
     println!("{name}: {} networks, {} behaviours", diagram.count(), behaviors.members.len());
 
     let mut group = criterion.benchmark_group(name);
-    let mut stage = |name: &str, work: &dyn Fn()| _ = group.bench_function(name, |bencher| bencher.iter(work));
+    let mut stage =
+        |name: &str, work: &dyn Fn()| _ = group.bench_function(name, |bencher| bencher.iter(work));
     stage("expand", &|| _ = black_box(Problem::new(&prior, &dataset, &options)));
     stage("optimum", &|| _ = black_box(Search::new(&problem).optimum(&context)));
     stage("optimum and family", &|| _ = black_box(learn()));
@@ -53,9 +54,17 @@ fn acyclic(criterion: &mut Criterion, name: &str, (prior, dataset): (Prior, Data
 
 fn main() {
     let second = std::time::Duration::from_secs(1);
-    let mut criterion = Criterion::default().sample_size(10).warm_up_time(second / 5).measurement_time(second).configure_from_args();
+    let mut criterion = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(second / 5)
+        .measurement_time(second)
+        .configure_from_args();
     let prior = sif::read(&example("signalling/prior.sif"), &sif::Options::default()).unwrap();
-    let data = midas::read(&example("signalling/data.csv"), &midas::Options::default(), midas::Against::Prior(&prior));
+    let data = midas::read(
+        &example("signalling/data.csv"),
+        &midas::Options::default(),
+        midas::Against::Prior(&prior),
+    );
     let dataset = data.unwrap().at(None).unwrap();
     acyclic(&mut criterion, "example", (prior, dataset), Tolerance { fit: 0.0, size: 2 });
     acyclic(&mut criterion, "planted", Shape::LIVER.plant(0), Tolerance { fit: 0.0, size: 2 });

@@ -22,17 +22,20 @@ pub struct Shape {
 
 impl Shape {
     /// As large as the real case of Videla and others (2015), after compression.
-    pub const LIVER: Self = Self { stimuli: 12, inhibitors: 3, species: 40, readouts: 16, experiments: 120, outliers: 0.02 };
+    pub const LIVER: Self =
+        Self { stimuli: 12, inhibitors: 3, species: 40, readouts: 16, experiments: 120, outliers: 0.02 };
 
     pub fn plant(self, seed: u64) -> (Prior, Dataset) {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let name = |index: usize| format!("{}{index}", if index < self.stimuli { "ligand" } else { "kinase" });
+        let name =
+            |index: usize| format!("{}{index}", if index < self.stimuli { "ligand" } else { "kinase" });
         let (mut prior, mut truth, mut clauses) = (Prior::default(), Catalog::default(), Vec::new());
         for target in self.stimuli..self.stimuli + self.species {
             // A regulator is a stimulus or one of the species just before, so depth grows with size.
             let nearby = target.min(2 * self.stimuli);
             let count = random.random_range(2..=4).min(nearby);
-            let sources = sample(&mut random, nearby, count).into_iter().map(|back| target - 1 - back).collect_vec();
+            let sources =
+                sample(&mut random, nearby, count).into_iter().map(|back| target - 1 - back).collect_vec();
             let regulators = sources.into_iter().map(|source| {
                 let source = if random.random_bool(0.2) { source % self.stimuli } else { source };
                 let sign = if random.random_bool(0.1) { Sign::Negative } else { Sign::Positive };
@@ -46,26 +49,44 @@ impl Shape {
                 5..9 => regulators.chunks(1).take(2).collect(),
                 _ => regulators.chunks(2).take(1).collect(),
             };
-            clauses.extend(rule.into_iter().map(|regulators| truth.add(Clause { target, regulators: regulators.to_vec() })));
+            clauses.extend(
+                rule.into_iter()
+                    .map(|regulators| truth.add(Clause { target, regulators: regulators.to_vec() })),
+            );
         }
 
-        let mut some = |count: usize| sample(&mut random, self.species, count).into_iter().map(|index| name(self.stimuli + index)).collect();
-        let setup = Setup::new((0..self.stimuli).map(name).collect(), some(self.inhibitors), some(self.readouts)).expect("distinct names");
+        let mut some = |count: usize| {
+            sample(&mut random, self.species, count)
+                .into_iter()
+                .map(|index| name(self.stimuli + index))
+                .collect()
+        };
+        let setup =
+            Setup::new((0..self.stimuli).map(name).collect(), some(self.inhibitors), some(self.readouts))
+                .expect("distinct names");
         let perturbations = (0..self.experiments).map(|_| {
             let counts = [random.random_range(1..=3), random.random_range(0..=1)];
             let added = sample(&mut random, self.stimuli, counts[0]).into_iter();
-            let inhibited = sample(&mut random, self.inhibitors, counts[1]).into_iter().map(|index| self.stimuli + index);
+            let inhibited =
+                sample(&mut random, self.inhibitors, counts[1]).into_iter().map(|index| self.stimuli + index);
             setup.perturbation(added.chain(inhibited).map(Cue::new))
         });
         let perturbations = perturbations.collect_vec();
 
         let (wiring, network) = (Wiring::new(&truth, &setup), Network::from_iter(clauses));
-        let states = wiring.circuit(&network).expect("edges point forward").evaluate(&Batch::new(&setup, perturbations.iter()));
+        let states = wiring
+            .circuit(&network)
+            .expect("edges point forward")
+            .evaluate(&Batch::new(&setup, perturbations.iter()));
         let experiments = perturbations.into_iter().enumerate().map(|(row, perturbation)| {
             let values = wiring.readouts().iter().map(|&readout| {
                 // A Beta(1, 5) draw, as in the paper's study in silico.
                 let noise = 1.0 - random.random::<f64>().powf(0.2);
-                Some(if states.is_on(readout, row) == random.random_bool(self.outliers) { noise } else { 1.0 - noise })
+                Some(if states.is_on(readout, row) == random.random_bool(self.outliers) {
+                    noise
+                } else {
+                    1.0 - noise
+                })
             });
             Experiment { values: values.collect(), perturbation }
         });

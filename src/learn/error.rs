@@ -23,7 +23,9 @@ pub enum Error {
         with_pairs: u64,
     },
     /// The problem is past a limit on its size.
-    #[error("the problem has {found} {what}, past the limit of {limit}; cut the prior down with `--max-path`, or lower `--length`")]
+    #[error(
+        "the problem has {found} {what}, past the limit of {limit}; cut the prior down with `--max-path`, or lower `--length`"
+    )]
     TooLarge {
         /// What there is too much of.
         what: &'static str,

@@ -95,7 +95,12 @@ impl<'a> Explorer<'a> {
             constant.retain(|&lit| self.solver.value(lit));
             self.solver.add([!one_varies]);
         }
-        self.encoding.specialize(self.problem, &constant.into_iter().collect(), &mut formula, self.context)?;
+        self.encoding.specialize(
+            self.problem,
+            &constant.into_iter().collect(),
+            &mut formula,
+            self.context,
+        )?;
         self.solver = Solver::new(formula, self.context);
         Ok(())
     }

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::Problem;
-use crate::Context;
 use super::encoding::Encoding;
+use crate::Context;
 
 impl Problem {
     /// Writes the search for the optimum as weighted MaxSAT, in the WCNF format.

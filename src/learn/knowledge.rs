@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::encoding::Encoding;
 use super::{Error, Options, Problem};
-use crate::{Context, Stopped};
 use crate::model::{Catalog, Clause, ClauseId, Prior, Regulator, Sign};
 use crate::sat::{Formula, Solver};
+use crate::{Context, Stopped};
 
 /// An edge of the prior or a candidate clause, by name.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -80,19 +80,11 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     /// A search that has not started.
     pub fn new(problem: &'a Problem) -> Self {
-        
         let mut found = Found::default();
         if problem.requirements.is_empty() {
             found.insert(problem, Network::default());
         }
-        Self {
-            problem,
-            fitted: None,
-            fittings: Vec::new(),
-            found,
-            least_rss: 0,
-            least_size: 0,
-        }
+        Self { problem, fitted: None, fittings: Vec::new(), found, least_rss: 0, least_size: 0 }
     }
 
     /// The optimum, and every admissible network within `tolerance` of it.
@@ -135,7 +127,8 @@ impl<'a> Search<'a> {
     ) -> Result<Outcome<Diagram<'a>>, Error> {
         let mut domain = Domain::new(self.problem);
         let compiled = prepared.and_then(|solver| {
-            let (fitted, fitting) = self.fitted.as_ref().zip(self.fitting(bounds.rss)).expect("it was prepared");
+            let (fitted, fitting) =
+                self.fitted.as_ref().zip(self.fitting(bounds.rss)).expect("it was prepared");
             let mut explorer =
                 Explorer::new(self.problem, &fitted.encoding, (fitting, solver), &bounds, context);
             explorer.complete(&mut domain)?;
@@ -179,14 +172,14 @@ impl<'a> Search<'a> {
 
         let search = |most_rss: u64, solver: Solver| {
             let (mut found, mut least_size) = (self.found.clone(), 0);
-            let fitting = Fitting::new(self.problem, encoding,
+            let fitting = Fitting::new(
+                self.problem,
+                encoding,
                 (solver, rss.clone()),
                 most_rss,
                 context,
                 |model, least| {
-                    model
-                        .into_iter()
-                        .for_each(|solver| found.insert(self.problem, encoding.network(solver)));
+                    model.into_iter().for_each(|solver| found.insert(self.problem, encoding.network(solver)));
                     least_size = least as usize;
                     let sizes = found
                         .0
@@ -230,13 +223,11 @@ impl<'a> Search<'a> {
     }
 
     fn minimize_rss(&mut self, context: &Context) -> Result<Solver, Error> {
-let (encoding, formula) = Encoding::new(self.problem, context)?;
-let mut solver = Solver::new(formula, context);
+        let (encoding, formula) = Encoding::new(self.problem, context)?;
+        let mut solver = Solver::new(formula, context);
         let mut rss = encoding.rss(self.problem);
         let minimum = rss.minimize(&mut solver, |model, least| {
-            model
-                .into_iter()
-                .for_each(|solver| self.found.insert(self.problem, encoding.network(solver)));
+            model.into_iter().for_each(|solver| self.found.insert(self.problem, encoding.network(solver)));
             self.least_rss = least;
             if let Some((_, best)) = self.found.best() {
                 context.report("finding the best fit", format_args!("RSS between {least} and {}", best.rss));

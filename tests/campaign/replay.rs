@@ -81,7 +81,9 @@ fn a_round_agrees_with_learn_and_classify_on_the_same_rows() {
         workspace.write(name, lines[..1].iter().chain(kept).join("\n"));
     };
     write("start.csv", &|cues| cues.len() <= 1);
-    workspace.succeed("campaign replay prior.sif start.csv data.csv --runs 1 --draws 0 --budget 10 --strategy committee");
+    workspace.succeed(
+        "campaign replay prior.sif start.csv data.csv --runs 1 --draws 0 --budget 10 --strategy committee",
+    );
     let added = table(&workspace, "out/added-experiments.csv").iter().map(cues).collect_vec();
     assert!(!added.is_empty());
     write("seen.csv", &|cues| cues.len() <= 1 || added.contains(&cues));

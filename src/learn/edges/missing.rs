@@ -23,7 +23,9 @@ pub struct Unexplained {
 
 /// The measurements of `problem` that no admissible network explains. If stopped, the first ones.
 pub fn unexplained(problem: &Problem, context: &Context) -> Outcome<Vec<Unexplained>> {
-    let (encoding, formula) = Encoding::new(problem, context)?;
+    let Ok((encoding, formula)) = Encoding::new(problem, context) else {
+        return Outcome::BestFound(Vec::new());
+    };
     let mut solver = Solver::new(formula, context);
     let needs: Vec<(Unexplained, Lit)> =
         (problem.dataset.measurements().filter(|(_, _, value)| *value != 0.5))

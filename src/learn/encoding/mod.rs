@@ -13,8 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Problem;
 use crate::model::{ClauseId, Network, Species};
-use crate::{Context, Stopped};
 use crate::sat::{Formula, Lit, Objective, Solver, Totalizer};
+use crate::{Context, Stopped};
 
 /// What the variables of the formula mean.
 #[derive(Clone, Debug)]
@@ -36,19 +36,32 @@ pub(super) struct Encoding {
 
 impl Encoding {
     pub fn new(problem: &Problem, context: &Context) -> Result<(Self, Formula), Stopped> {
-        context.report("encoding", format_args!("{} clauses in {} conditions", problem.usable_clauses(), problem.fit.conditions().len()));
-let mut formula = Formula::default();
+        context.report(
+            "encoding",
+            format_args!(
+                "{} clauses in {} conditions",
+                problem.usable_clauses(),
+                problem.fit.conditions().len()
+            ),
+        );
+        let mut formula = Formula::default();
         let mut encoding = Self::structure(problem, &mut formula, context)?;
         for requirement in &problem.requirements {
             let met = encoding.any_of(&requirement.clauses, &mut formula);
             formula.add([met]);
         }
         encoding.define_values(problem, &|_, _| None, &mut formula, context)?;
-Ok((encoding, formula))
+        Ok((encoding, formula))
     }
 
     /// Encodes the values again, given that the literals `constant` hold in every model that matters.
-    pub fn specialize(&mut self, problem: &Problem, constant: &FxHashSet<Lit>, formula: &mut Formula, context: &Context) -> Result<(), Stopped> {
+    pub fn specialize(
+        &mut self,
+        problem: &Problem,
+        constant: &FxHashSet<Lit>,
+        formula: &mut Formula,
+        context: &Context,
+    ) -> Result<(), Stopped> {
         let old = std::mem::take(&mut self.values);
         formula.remove(self.value_clauses.clone());
         let known = |species: Species, condition: usize| {
@@ -66,16 +79,22 @@ Ok((encoding, formula))
             formula.add([!old, new]);
             formula.add([old, !new]);
         }
-Ok(())
+        Ok(())
     }
 
-    fn define_values(&mut self, problem: &Problem, known: &values::Known<'_>, formula: &mut Formula, context: &Context) -> Result<(), Stopped> {
+    fn define_values(
+        &mut self,
+        problem: &Problem,
+        known: &values::Known<'_>,
+        formula: &mut Formula,
+        context: &Context,
+    ) -> Result<(), Stopped> {
         let start = formula.len();
         self.add_values(problem, known, formula, context)?;
         self.add_order(problem, formula, context)?;
         self.add_differences(problem, formula);
         self.value_clauses = start..formula.len();
-Ok(())
+        Ok(())
     }
 
     /// The distinct literals for the values of the readouts.

@@ -10,14 +10,19 @@ use itertools::Itertools;
 use super::Encoding;
 use crate::learn::Problem;
 use crate::model::{Cue, Sign};
-use crate::{Context, Stopped};
 use crate::sat::{Formula, Lit};
+use crate::{Context, Stopped};
 
 /// Comparing values is quadratic, so only so many of one species are compared.
 const MAX_COMPARED: usize = 4096;
 
 impl Encoding {
-    pub(super) fn add_order(&self, problem: &Problem, formula: &mut Formula, context: &Context) -> Result<(), Stopped> {
+    pub(super) fn add_order(
+        &self,
+        problem: &Problem,
+        formula: &mut Formula,
+        context: &Context,
+    ) -> Result<(), Stopped> {
         let cues = problem.dataset.setup().cues().len();
         for ((values, used), [raising, lowering]) in self.values.iter().zip(&self.used).zip(effects(problem))
         {

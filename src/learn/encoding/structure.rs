@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::Encoding;
 use crate::learn::Problem;
 use crate::model::Species;
-use crate::{Context, Stopped};
 use crate::sat::{Formula, Lit, Totalizer};
+use crate::{Context, Stopped};
 
 impl Encoding {
     pub fn structure(problem: &Problem, formula: &mut Formula, context: &Context) -> Result<Self, Stopped> {
@@ -62,12 +62,18 @@ impl Encoding {
 }
 
 /// No clause of `target` may contain another.
-fn forbid_containment(problem: &Problem, target: Species, selected: &[Lit], formula: &mut Formula, context: &Context) -> Result<(), Stopped> {
+fn forbid_containment(
+    problem: &Problem,
+    target: Species,
+    selected: &[Lit],
+    formula: &mut Formula,
+    context: &Context,
+) -> Result<(), Stopped> {
     let clauses =
         problem.candidates.of(target).iter().map(|&id| (selected[id.index()], &problem.catalog[id]));
     let clauses = clauses.sorted_by_key(|(_, clause)| clause.regulators.len()).collect_vec();
     for &(longer, clause) in &clauses {
-context.check()?;
+        context.check()?;
         let shorter = clauses.iter().take_while(|(_, part)| part.regulators.len() < clause.regulators.len());
         shorter
             .filter(|(_, part)| clause.contains(part))

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::Encoding;
 use crate::learn::Problem;
 use crate::model::{Clause, Regulator, Sign, Species};
-use crate::{Context, Stopped};
 use crate::sat::{Formula, Lit};
+use crate::{Context, Stopped};
 
 /// The value of a species in a condition, if it is already known to be constant.
 pub(super) type Known<'a> = dyn Fn(Species, usize) -> Option<bool> + 'a;
@@ -26,7 +26,13 @@ struct Gates {
 }
 
 impl Encoding {
-    pub(super) fn add_values(&mut self, problem: &Problem, known: &Known<'_>, formula: &mut Formula, context: &Context) -> Result<(), Stopped> {
+    pub(super) fn add_values(
+        &mut self,
+        problem: &Problem,
+        known: &Known<'_>,
+        formula: &mut Formula,
+        context: &Context,
+    ) -> Result<(), Stopped> {
         let conditions = problem.fit.conditions();
         self.values = vec![vec![Lit::FALSE; conditions.len()]; self.used.len()];
         for component in &problem.candidates.components {
@@ -49,7 +55,7 @@ impl Encoding {
                 let setting = inputs.iter().map(|input| self.values[input.index()][condition]).collect_vec();
                 let first = *first_with.entry((setting, free.clone())).or_insert(condition);
                 if first == condition {
-context.check()?;
+                    context.check()?;
                     self.define(problem, &free, condition, known, &mut gates, formula);
                 } else {
                     for species in component {
