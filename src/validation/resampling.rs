@@ -130,7 +130,8 @@ impl Resampler<'_> {
             experiments.iter().filter_map(|_| experiments.choose(&mut random)).cloned().collect()
         };
         let measure = |_, problem: &Problem, context: &Context| {
-            let support = edges::support(self.prior, problem, &self.family(problem, context)?);
+            let family = self.family(problem, context)?;
+            let support = edges::support(self.prior, problem, &family, &family.frequencies(), context)?;
             Ok(support.iter().map(|edge| edge.frequency).collect())
         };
         let results = self.repeat("bootstrapping", draws, redraw, measure, context)?;

@@ -205,7 +205,8 @@ fn check_edges(
     seen: &mut Seen,
 ) {
     let (prior, context) = (case.prior(), Context::default().single_threaded());
-    let support = edges::explain(&prior, problem, bounds, &edges::support(&prior, problem, family), &context);
+    let support = edges::support(&prior, problem, family, &family.frequencies(), &context).unwrap();
+    let support = edges::explain(&prior, problem, bounds, &support, &context);
     for (edge, own) in case.edges.iter().zip_eq(support.proved().unwrap()) {
         let having = expected.iter().filter(|solution| solution.edges.contains(edge)).count();
         let least =

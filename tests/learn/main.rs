@@ -1,7 +1,13 @@
 //! Learning, classifying and scoring, and the commands that do them.
 
+mod bench_loop;
 mod brute_force;
 mod cases;
+mod commands;
+mod laws;
 mod naive;
+mod published;
 #[path = "../support/mod.rs"]
 mod support;
+mod tables;
+mod trust;

@@ -44,7 +44,7 @@ pub fn write_bootstrap(
     bootstrap: &Bootstrap,
 ) -> io::Result<()> {
     write_rows(out, prior, &["frequency", "mean_frequency", "share_of_draws"], |table, edge| {
-        table.number(support[edge].frequency)?;
+        optional(table, support.get(edge).map(|edge| edge.frequency))?;
         (0..2).try_for_each(|column| optional(table, bootstrap.of(edge).map(|both| rounded(both[column]))))
     })
 }

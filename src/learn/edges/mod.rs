@@ -7,12 +7,13 @@
 mod missing;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 pub use missing::{Unexplained, unexplained};
 
 use super::encoding::Encoding;
 use super::{Bounds, Diagram, Problem};
-use crate::model::{ClauseId, Prior};
+use crate::model::{ClauseId, Frequency, Prior};
 use crate::sat::Solver;
 use crate::score::Score;
 use crate::{Context, Outcome, Stopped};
@@ -49,23 +50,42 @@ pub struct Support {
     pub verdict: Verdict,
 }
 
-/// The support in `family` for each edge of `prior`, from which `problem` was made. Takes no search.
-pub fn support(prior: &Prior, problem: &Problem, family: &Diagram<'_>) -> Vec<Support> {
+/// The support in `family` for each edge of `prior`, from which `problem` was made. It takes no
+/// search, and the family's `frequencies` settle most edges.
+pub fn support(
+    prior: &Prior,
+    problem: &Problem,
+    family: &Diagram<'_>,
+    frequencies: &[Frequency],
+    context: &Context,
+) -> Result<Vec<Support>, Stopped> {
     let forbidden =
         problem.forbidden.iter().filter_map(|statement| statement.edges(prior).ok()?).collect_vec();
-    let mut counts = rustc_hash::FxHashMap::default();
+    let shares: FxHashMap<_, _> =
+        frequencies.iter().map(|clause| (ClauseId::new(clause.item), clause.share)).collect();
     let carriers = carriers(prior, problem);
-    let support = carriers.iter().enumerate().map(|(edge, clauses)| {
-        let count = *counts.entry(clauses).or_insert_with(|| family.count_with_any(clauses));
-        let verdict = match count {
-            1.. => Verdict::Used,
-            0 if forbidden.contains(&edge) => Verdict::Forbidden,
-            0 if clauses.is_empty() => Verdict::Untestable,
-            0 => Verdict::Unused,
-        };
-        Support { frequency: count as f64 / family.count().max(1) as f64, verdict }
+    let in_use = carriers
+        .iter()
+        .map(|clauses| clauses.iter().copied().filter(|id| shares.contains_key(id)).collect_vec());
+    let in_use = in_use.collect_vec();
+    let counted = context.map(in_use.iter().unique(), |clauses| {
+        let most = clauses.iter().map(|id| shares[id]).fold(0.0, f64::max);
+        if clauses.len() < 2 || most == 1.0 {
+            return Ok((clauses, most));
+        }
+        context.check().map(|()| (clauses, family.count_with_any(clauses) as f64 / family.count() as f64))
     });
-    support.collect()
+    let counted: FxHashMap<_, _> = counted.into_iter().try_collect()?;
+    let support = in_use.iter().enumerate().map(|(edge, clauses)| {
+        let verdict = match clauses[..] {
+            [_, ..] => Verdict::Used,
+            [] if forbidden.contains(&edge) => Verdict::Forbidden,
+            [] if carriers[edge].is_empty() => Verdict::Untestable,
+            [] => Verdict::Unused,
+        };
+        Support { frequency: counted[clauses], verdict }
+    });
+    Ok(support.collect())
 }
 
 /// `support`, of the complete family within `bounds`, with a reason in place of each

@@ -36,7 +36,7 @@ pub struct Findings<'a> {
     pub learned: Learned<'a>,
     /// Items are indices into the problem's catalog.
     pub frequencies: Vec<Frequency>,
-    /// For each edge of the prior. Not proved if a stop left some of `--explain-edges` undone.
+    /// For each edge of the prior. A stop can leave some unexplained, or the whole list empty.
     pub edges: Outcome<Vec<Support>>,
     pub weighted_mse: Option<f64>,
     pub floor: Floor,
@@ -50,15 +50,18 @@ pub struct Findings<'a> {
 impl<'a> Findings<'a> {
     pub fn new(prior: &'a Prior, learned: Learned<'a>, args: &LearnArgs, context: &Context) -> Self {
         let (problem, family) = (learned.problem, learned.family.value());
-        let support = edges::support(prior, problem, family);
+        let frequencies = family.frequencies();
+        let edges = match edges::support(prior, problem, family, &frequencies, &context.with_grace()) {
+            Ok(support) if args.explain_edges && learned.is_complete() => {
+                edges::explain(prior, problem, &learned.bounds, &support, context)
+            }
+            Ok(support) => Outcome::Proved(support),
+            Err(Stopped) => Outcome::BestFound(Vec::new()),
+        };
         Self {
             prior,
-            frequencies: family.frequencies(),
-            edges: if args.explain_edges && learned.is_complete() {
-                edges::explain(prior, problem, &learned.bounds, &support, context)
-            } else {
-                Outcome::Proved(support)
-            },
+            frequencies,
+            edges,
             weighted_mse: family.weighted_mse(),
             floor: Floor::new(problem, args.problem.discretization()),
             noise: Noise::new(problem.dataset()),
@@ -89,7 +92,9 @@ impl<'a> Findings<'a> {
         let name = |item| clause_name(problem.catalog(), ClauseId::new(item));
         output
             .write("stats-networks.csv", |out| frequencies::write(out, "mapping", &self.frequencies, name))?;
-        output.write("edges.csv", |out| results::edges::write(out, self.prior, self.edges.value()))?;
+        if !self.edges.value().is_empty() {
+            output.write("edges.csv", |out| results::edges::write(out, self.prior, self.edges.value()))?;
+        }
 
         // A setup is often written by hand, and kept beside the data.
         let mut text = Vec::new();

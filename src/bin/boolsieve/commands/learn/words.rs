@@ -99,6 +99,9 @@ impl Findings<'_> {
 
     /// The count of each verdict, if some were searched for.
     fn edge_summary(&self) -> Option<String> {
+        if self.edges == Outcome::BestFound(Vec::new()) {
+            return Some("Stopped before the edges were counted, so there is no edges.csv.".to_owned());
+        }
         let verdicts = self.edges.value().iter().map(|edge| edge.verdict);
         let is_searched = |verdict| matches!(verdict, Verdict::Refuted { .. } | Verdict::Redundant { .. });
         let counts = verdicts.clone().map(status).sorted().dedup_with_count();

@@ -1,18 +1,17 @@
-//! Choosing a tolerance when none is given, and showing what others would give.
+//! The ladder: what other tolerances would give.
 //!
-//! The choice depends only on the data. The ladder depends on the clock too, so it comes last and
-//! goes into no CSV file.
+//! How far it reaches depends on the clock, so it comes last and goes into no CSV file.
 
 use std::time::Duration;
 
 use anyhow::Result;
 use boolsieve::design::{Designs, separated_pairs};
-use boolsieve::learn::{Error, Tolerance};
 use boolsieve::model::Family;
 use boolsieve::{Context, Outcome};
 use serde::Serialize;
 
-use super::round::{Round, Shortfall};
+use super::choice::{behaviors, check_variety, complete_family};
+use super::round::Round;
 use crate::commands::learn::{Learned, Learner, Width, grouped};
 use crate::session::Session;
 
@@ -20,92 +19,6 @@ use crate::session::Session;
 pub const SECONDS: f64 = 3.0;
 /// The values of `--fit` on the ladder.
 const FITS: [f64; 9] = [0.0, 0.002, 0.005, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1];
-
-/// The family that `run` goes on with.
-pub struct Choice<'a> {
-    pub learned: Learned<'a>,
-    pub behaviors: Result<Family, Shortfall>,
-    pub widening: Option<Widening>,
-}
-
-/// How the search for a second behaviour ended.
-pub struct Widening {
-    /// What ended it early, if anything did.
-    pub shortfall: Option<Shortfall>,
-}
-
-impl From<Error> for Shortfall {
-    /// Once there is an optimum, only time and room can fail.
-    fn from(error: Error) -> Self {
-        if matches!(error, Error::Stopped(_)) { Self::Stopped } else { Self::TooVaried }
-    }
-}
-
-/// The behaviours at `width`, if its whole family can be had.
-pub fn complete_family<'a>(
-    learner: &mut Learner<'a>,
-    width: Width,
-    context: &Context,
-) -> Result<Choice<'a>, Shortfall> {
-    context.check().or(Err(Shortfall::Stopped))?;
-    let learned = learner.learn(width, context)?;
-    if learned.is_complete() { Ok(Choice::of(learned, context)) } else { Err(Shortfall::Stopped) }
-}
-
-impl<'a> Choice<'a> {
-    /// The family at the `given` width, or else the first of the paper's steps that has several
-    /// behaviours. If none has, it is the optimal networks.
-    pub fn new(learner: &mut Learner<'a>, given: Option<Width>, context: &Context) -> Result<Self, Error> {
-        let narrowest = Self::of(learner.learn(given.unwrap_or_default(), context)?, context);
-        if given.is_some() {
-            return Ok(narrowest);
-        }
-        let ended = |choice, shortfall| Ok(Self { widening: Some(Widening { shortfall }), ..choice });
-        if !narrowest.is_uniform() || narrowest.learned.problem.usable_clauses() == 0 {
-            return ended(narrowest, None);
-        }
-        for tolerance in Tolerance::widening().skip(1) {
-            match complete_family(learner, tolerance.into(), context) {
-                Ok(wider) if wider.is_uniform() => {}
-                Ok(wider) => return ended(wider, None),
-                Err(shortfall) => return ended(narrowest, Some(shortfall)),
-            }
-        }
-        ended(narrowest, None)
-    }
-
-    fn of(learned: Learned<'a>, context: &Context) -> Self {
-        let behaviors = learned.family.value().behaviors(&context.with_grace()).map_err(Shortfall::from);
-        let behaviors = behaviors.map(|behaviors| Family { complete: learned.is_complete(), ..behaviors });
-        Self { learned, behaviors, widening: None }
-    }
-
-    fn is_uniform(&self) -> bool {
-        self.behaviors.as_ref().is_ok_and(|behaviors| behaviors.complete && behaviors.members.len() < 2)
-    }
-}
-
-impl Widening {
-    pub fn describe(&self, round: &Round<'_>) -> Option<String> {
-        let (learned, behaviors) = (&round.findings.learned, round.behaviors.as_ref().ok());
-        Some(match &self.shortfall {
-            Some(shortfall) => {
-                format!("No tolerance was given, and widening the family was cut short: {shortfall}.")
-            }
-            None if learned.width != Width::default() => format!(
-                "No tolerance was given, so the family was widened to `{}`, the first step with something to tell apart.",
-                learned.width
-            ),
-            None if !learned.is_complete() || learned.problem.usable_clauses() == 0 => return None,
-            None if behaviors?.members.len() > 1 => {
-                "No tolerance was given, and the optimal networks differ already.".into()
-            }
-            None => {
-                "No tolerance was given, and neither `--size 5` nor `--fit 0.05` adds a behaviour.".into()
-            }
-        })
-    }
-}
 
 /// One tolerance, and what it would give.
 #[derive(Serialize)]
@@ -158,7 +71,7 @@ impl Ladder {
                     .expect("learned networks have no cycle"),
             }
         };
-        let mut rungs = vec![rung(own, round.behaviors.as_ref().ok()?, round.designs.as_ref().ok().copied())];
+        let mut rungs = vec![rung(own, round.behaviors.as_ref().ok()?, Some(round.designs.as_ref().ok()?))];
 
         let budget =
             context.clone().with_time_limit(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
@@ -170,9 +83,11 @@ impl Ladder {
             .chain([Width { size: own.width.size + 1, ..own.width }])
             .filter(|&width| width != own.width)
         {
-            let Ok(Choice { learned, behaviors: Ok(behaviors), .. }) =
-                complete_family(learner, width, &budget)
-            else {
+            let learned = complete_family(learner, width, &budget);
+            let Ok((behaviors, learned)) = learned.and_then(|learned| {
+                check_variety(learner, &learned, &budget)?;
+                Ok((behaviors(&learned, &budget)?, learned))
+            }) else {
                 unreached = Some(width);
                 break;
             };

@@ -4,6 +4,7 @@
 //! is gathered in a [`Round`], and no file takes its name until all are written.
 
 mod bench;
+mod choice;
 mod ladder;
 mod previous;
 mod round;
@@ -21,7 +22,7 @@ use super::learn::{Findings, HEADING, LearnArgs, Learner, Listing, non_negative}
 use crate::inputs::{StudyArgs, warn_about};
 use crate::output::Output;
 use crate::session::{Session, Status};
-use ladder::{Choice, Ladder};
+use ladder::Ladder;
 use previous::Previous;
 use round::{Round, Shortfall};
 
@@ -81,13 +82,15 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     bench::warn_of_bridges(session, &study)?;
     let context = session.context.clone();
 
-    let Choice { learned, behaviors, widening } = Choice::new(&mut learner, args.learning.width(), &context)?;
+    let (learned, widening) = choice::choose(&mut learner, args.learning.width(), &context)?;
     let mut findings = Findings::new(&study.prior, learned, &args.learning, &context);
     let [mut learn, mut classify, mut design, mut run] =
         ["learn", "classify", "design", "run"].map(|command| session.output(command));
     let learn_results = findings.write(session, &mut learn, Listing::UpTo(args.max_networks as u128))?;
 
     // A family that is too much for a later step is still worth keeping.
+    let behaviors = choice::check_variety(&mut learner, &findings.learned, &context)
+        .and_then(|()| choice::behaviors(&findings.learned, &context));
     let mut proposal = match &behaviors {
         Err(shortfall) => Err(shortfall.clone()),
         Ok(behaviors) if !behaviors.complete => Err(Shortfall::Stopped),
@@ -140,6 +143,9 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         &context,
     );
 
+    // A blank form that was added gave no data, so filling it in outdates nothing.
+    let forms = run.records();
+    session.inputs.retain(|input| forms.iter().all(|form| form.sha256 != input.sha256));
     let finished = round.is_finished() && proposal.iter().all(|proposal| proposal.status() == Status::Done);
     let run_results = round.results(finished);
     finish(

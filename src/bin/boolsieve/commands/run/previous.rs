@@ -11,7 +11,7 @@ use boolsieve::validation::survivors;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::ladder::complete_family;
+use super::choice::{behaviors, complete_family};
 use super::round::Round;
 use crate::commands::learn::{Learner, Width, counted};
 use crate::inputs::{read_networks, read_setup};
@@ -88,7 +88,7 @@ impl Previous {
         let today = if self.width == round.findings.learned.width {
             round.behaviors.clone()
         } else {
-            complete_family(learner, self.width, context).and_then(|choice| choice.behaviors)
+            complete_family(learner, self.width, context).and_then(|learned| behaviors(&learned, context))
         };
         let gone = match today {
             Ok(today) if today.complete => {

@@ -6,10 +6,11 @@ use boolsieve::model::{Family, Perturbation};
 use serde_json::{Value, json};
 
 use super::bench::Written;
-use super::ladder::{Ladder, Widening};
+use super::choice::Widening;
+use super::ladder::Ladder;
 use super::previous::Comparison;
 use crate::commands::classify;
-use crate::commands::learn::Findings;
+use crate::commands::learn::{Findings, Width};
 use crate::inputs::Study;
 use crate::session::Session;
 
@@ -38,6 +39,10 @@ pub enum Shortfall {
         "the family has too many behaviours to tell apart. Lower --fit or --size; what was learned is kept"
     )]
     TooVaried,
+    #[error(
+        "`{width}` gives at least {behaviors} behaviours, far too many to tell apart. Narrow the family with a lower --fit, --size or --length, or with more data; what was learned is kept"
+    )]
+    PartTooVaried { behaviors: usize, width: Width },
     #[error(
         "{0} behaviours are too many to design for. Lower --fit or --size; the family and its behaviours are kept"
     )]
