@@ -248,3 +248,13 @@ fn a_stop_leaves_the_best_found_marked_as_partial() {
     assert_eq!(workspace.json("out/learn.json")["complete"], false);
     assert_eq!(tables(&workspace, "out").len(), 3);
 }
+
+#[test]
+fn the_export_never_replaces_an_input() {
+    let workspace = small();
+    let data = workspace.read("data.csv");
+    workspace.refuse("learn prior.sif data.csv --write-wcnf ./data.csv", &["an input"]);
+    assert_eq!(workspace.read("data.csv"), data);
+    workspace.succeed("learn prior.sif data.csv --write-wcnf out/problem.wcnf");
+    assert!(workspace.read("out/problem.wcnf").lines().any(|line| line.ends_with(" 0")));
+}

@@ -10,9 +10,11 @@ mod resampling;
 mod words;
 
 use std::fs;
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
+use boolsieve::learn::Problem;
 use serde::Deserialize;
 
 pub use findings::{Findings, Listing};
@@ -43,6 +45,9 @@ pub struct Args {
     /// Count the networks and give their frequencies, without listing them
     #[arg(long, help_heading = HEADING)]
     count: bool,
+    /// Before searching, export the optimisation problem for MaxSAT solvers
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    write_wcnf: Option<PathBuf>,
     #[command(flatten)]
     #[serde(flatten)]
     resampling: ResamplingArgs,
@@ -57,6 +62,9 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     args.resampling.check(&study.dataset).with_context(|| args.data.display().to_string())?;
     warn_about(session, &problem);
     let mut learner = Learner::new(session, &args.learning, &problem)?;
+    if let Some(path) = &args.write_wcnf {
+        export(session, &problem, path).with_context(|| format!("cannot write {}", path.display()))?;
+    }
     let learned = learner.learn(args.learning.width().unwrap_or_default(), &session.context)?;
     let mut findings = Findings::new(&study.prior, learned, &args.learning, &session.context);
 
@@ -69,6 +77,26 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     findings.print(session);
     trials.print(&findings, session);
     Ok(Status::done_if(findings.is_finished() && trials.is_finished()))
+}
+
+/// Writes the WCNF file, whole or not at all, and never over an input.
+fn export(session: &Session, problem: &Problem, path: &Path) -> Result<()> {
+    if let Ok(target) = path.canonicalize() {
+        let is_input =
+            |input: &FileRecord| Path::new(&input.path).canonicalize().is_ok_and(|own| own == target);
+        ensure!(!session.inputs.iter().any(is_input), "it is an input; give --write-wcnf another name");
+        ensure!(target.is_file(), "it is no regular file; give --write-wcnf another name");
+    }
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().context("it is no file name")?;
+    fs::create_dir_all(folder)?;
+    let mut file =
+        tempfile::Builder::new().prefix(".boolsieve-").make_in(folder, |path| fs::File::create_new(path))?;
+    let mut out = BufWriter::new(&mut file);
+    problem.write_wcnf(&mut out)?;
+    out.into_inner().map_err(|error| error.into_error())?;
+    file.persist(&path)?;
+    Ok(())
 }
 
 /// Whether writing `content` as `name` in `folder` would lose nothing of the user's: the file is
