@@ -81,6 +81,20 @@ fn faults_name_their_file_and_a_stopped_comparison_says_so() {
 }
 
 #[test]
+fn families_with_too_many_perturbations_are_still_written() {
+    let workspace = Workspace::new();
+    workspace.write("prior.sif", (0..21).map(|index| format!("s{index} 1 r{index}\n")).join(""));
+    let header = (0..21).map(|index| format!("TR:s{index},DV:r{index},")).join("");
+    for name in ["one.csv", "other.csv"] {
+        workspace.write(name, format!("{header}DA:ALL\n{}1\n", "1,1,".repeat(21)));
+    }
+    workspace.run("cohorts prior.sif one.csv other.csv --stimuli 21").code(3);
+    let summary = workspace.json("out/cohorts.json");
+    assert_eq!(summary["shared"], 21);
+    assert!(summary["warnings"].to_string().contains("`--stimuli`"));
+}
+
+#[test]
 fn the_leukaemia_families_have_the_clauses_that_their_authors_found() {
     let Some(folder) = published("aml-dream9") else { return };
     let workspace = Workspace::new();

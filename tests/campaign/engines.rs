@@ -18,7 +18,9 @@ const PROGRAM: &str = env!("CARGO_BIN_EXE_boolsieve");
 fn launcher(engine: &str, workspace: &Workspace) -> Option<Command> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     if !std::env::split_paths(&path).any(|folder| folder.join(engine).is_file()) {
-        writeln!(std::io::stderr(), "SKIPPED a test with {engine}: it is not on the PATH").unwrap();
+        // Written directly, since the harness hides what `eprintln!` prints in a passing test.
+        let notice = format!("SKIPPED a test with {engine}: it is not on the PATH\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
         return None;
     }
     let mut command = Command::new(engine);

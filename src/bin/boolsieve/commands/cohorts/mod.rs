@@ -5,6 +5,7 @@ mod words;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
+use boolsieve::Outcome;
 use boolsieve::campaign::CueLimits;
 use boolsieve::campaign::cohorts::{Cohorts, Sharing};
 use boolsieve::formats::campaign::cohorts as tables;
@@ -133,8 +134,12 @@ fn read(args: &Args, session: &mut Session) -> Result<(Prior, Setup, Vec<Dataset
 
 fn compare(cohorts: &Cohorts, names: &[String], options: &Value, session: &mut Session) -> Result<Status> {
     let ContrastArgs { stimuli, inhibitors, top } = ContrastArgs::deserialize(options)?;
-    let contrasts =
-        cohorts.contrasts(CueLimits { stimuli, inhibitors }, top, &session.context.with_grace())?;
+    let contrasts = cohorts.contrasts(CueLimits { stimuli, inhibitors }, top, &session.context.with_grace());
+    // The families may have taken hours, so they are written even if they cannot be compared.
+    let contrasts = contrasts.unwrap_or_else(|error| {
+        session.warn(error);
+        Outcome::BestFound(Vec::new())
+    });
     words::warn(cohorts, names, contrasts.is_proved(), session);
 
     let mut output = session.output("cohorts");

@@ -30,7 +30,7 @@ pub fn warn(cohorts: &Cohorts, names: &[String], compared_all: bool, session: &m
         ));
     }
     if !compared_all {
-        session.warn("the comparison was stopped; the families may differ more under other perturbations");
+        session.warn("not every perturbation was tried; the families may differ more under others");
     }
 }
 
