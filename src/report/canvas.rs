@@ -83,9 +83,9 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-/// What a figure says if it shows only `shown` of `all` things, such as "rows that fit worst".
+/// What a figure says if it shows only `shown` of `all` things, such as "rows, those that fit worst".
 pub(super) fn omission(shown: usize, all: usize, things: &str) -> Option<String> {
-    (shown < all).then(|| format!("Shown: the {shown} {things}, of {all}."))
+    (shown < all).then(|| format!("Shown: {shown} of {all} {things}."))
 }
 
 /// An entry of a key: a sample, drawn around the origin and at most 24 wide, and what it means.
@@ -114,7 +114,7 @@ impl Figure {
 
     /// Adds a key below, on as many lines as it needs.
     pub(super) fn with_key(mut self, key: impl IntoIterator<Item = Key>) -> Self {
-        let (room, mut x) = (self.width.max(480.0), 0.0);
+        let (room, mut x) = (self.width.max(560.0), 0.0);
         for Key(sample, meaning) in key {
             let width = 30.0 + text_width(&meaning);
             if x == 0.0 || x + width > room {
@@ -142,14 +142,14 @@ impl Figure {
         self
     }
 
-    /// The `svg` element, which a page may shrink as far as `least_width`.
-    pub(super) fn markup(&self, least_width: Option<f64>) -> Markup {
+    /// The `svg` element, with a `style` if it stands in a page.
+    pub(super) fn markup(&self, style: Option<String>) -> Markup {
         let (width, height) = (self.width + 2.0 * MARGIN, self.height + 2.0 * MARGIN);
         html! {
             svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) role="img" aria-label=(self.title)
                 viewBox={ (-MARGIN) " " (-MARGIN) " " (width) " " (height) }
                 font-family=(FONT) font-size=(FONT_SIZE) fill=(INK)
-                style=[least_width.map(|width| format!("min-width:{width}px"))] {
+                style=[style] {
                 rect x=(-MARGIN) y=(-MARGIN) width=(width) height=(height) fill=(WHITE) {}
                 (self.content)
             }

@@ -86,7 +86,7 @@ pub(super) fn bars(title: &str, axis: &str, reach: f64, all: &[Bar]) -> Figure {
         }
         Ok(())
     });
-    figure.with_notes(omission(bars.len(), all.len(), "first bars"))
+    figure.with_notes(omission(bars.len(), all.len(), "bars"))
 }
 
 /// How a series is drawn.

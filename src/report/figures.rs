@@ -47,8 +47,9 @@ impl Fit {
             let kept = ranked.map(|(index, _)| *index).sorted().collect_vec();
             (omission(kept.len(), errors.len(), things), kept)
         };
-        let (of_rows, rows) = worst(|pair| pair.row, MAX_ROWS, "rows that fit worst");
-        let (of_readouts, readouts) = worst(|pair| pair.readout, MAX_READOUTS, "readouts that fit worst");
+        let (of_rows, rows) = worst(|pair| pair.row, MAX_ROWS, "rows, those that fit worst");
+        let (of_readouts, readouts) =
+            worst(|pair| pair.readout, MAX_READOUTS, "readouts, those that fit worst");
         pairs.sort_by_key(|pair| (pair.row, pair.readout));
         Self { rows, readouts, pairs, notes: [of_rows, of_readouts] }
     }

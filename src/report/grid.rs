@@ -103,7 +103,7 @@ impl Block {
             })
             .unzip();
         let omission =
-            omission(columns.len(), columns.len() + rest.count(), &format!("first columns under “{title}”"));
+            omission(columns.len(), columns.len() + rest.count(), &format!("columns under “{title}”"));
         Self { title, color, headings, columns, omission }
     }
 
@@ -203,5 +203,5 @@ pub(super) fn grid(
     };
     let omissions = blocks.into_iter().filter_map(|block| block.omission);
     Figure::new(title, content, right.max(0.0), top + STEP * labels.len() as f64 + 4.0)
-        .with_notes(omission(labels.len(), all, "first rows").into_iter().chain(omissions))
+        .with_notes(omission(labels.len(), all, "rows").into_iter().chain(omissions))
 }

@@ -9,8 +9,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::Figure;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
-/// On a screen, a wide figure shrinks to this share of its size, and then scrolls.
-const LEAST_SCALE: f64 = 0.7;
+/// On a screen, a figure takes the page's width within these multiples of its own, and then scrolls.
+const SCALES: [f64; 2] = [0.7, 1.25];
 
 /// A page, built from top to bottom. It is displayed as a whole HTML document.
 #[derive(Clone, Debug)]
@@ -84,6 +84,11 @@ impl Page {
         self.push(html! { pre { (text) } });
     }
 
+    /// Adds short formulas, none of which is broken across lines.
+    pub fn formulas(&mut self, formulas: impl IntoIterator<Item = String>) {
+        self.push(html! { div.formulas { @for formula in formulas { code { (formula) } " " } } });
+    }
+
     /// Adds a table.
     pub fn table(&mut self, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
         self.push(html! {
@@ -96,9 +101,10 @@ impl Page {
 
     /// Adds a figure.
     pub fn figure(&mut self, figure: &Figure, caption: impl Display) {
+        let [least, most] = SCALES.map(|scale| (figure.width * scale).round());
         self.push(html! {
             figure {
-                div.scroll { (figure.markup(Some((figure.width * LEAST_SCALE).round()))) }
+                div.scroll { (figure.markup(Some(format!("min-width:{least}px;width:{most}px")))) }
                 figcaption { (prose(caption)) }
             }
         });

@@ -72,9 +72,7 @@ impl<'a> Responses<'a> {
     pub fn explain(&self, page: &mut Page) {
         let shown = if self.states.is_empty() { 0 } else { self.perturbations.len().min(MAX_EXPERIMENTS) };
         page.push(html! { div.cards { @for experiment in 0..shown { (self.card(experiment)) } } });
-        omission(shown, self.perturbations.len(), "first experiments")
-            .into_iter()
-            .for_each(|note| page.text(note));
+        omission(shown, self.perturbations.len(), "experiments").into_iter().for_each(|note| page.text(note));
     }
 
     fn card(&self, experiment: usize) -> Markup {
@@ -184,8 +182,8 @@ impl<'a> Responses<'a> {
             )
         }));
         let notes = [
-            omission(rows.len(), members.len(), "behaviours with the most networks"),
-            omission(blocks.len() - 2, self.perturbations.len(), "first experiments"),
+            omission(rows.len(), members.len(), "behaviours, those with the most networks"),
+            omission(blocks.len() - 2, self.perturbations.len(), "experiments"),
         ];
         let key = [Cell::Level(1.0).means("predicted on"), Cell::Level(0.0).means("predicted off")];
         grid("The behaviours", rows.iter().map(|row| format!("#{}", row + 1)), blocks)

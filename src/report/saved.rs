@@ -103,7 +103,7 @@ pub fn predictions(bytes: &[u8], setup: &Setup) -> Result<Figure, Error> {
     }
     Ok(grid("Predictions", kept.iter().map(|row| row + 1), blocks)
         .with_key([Cell::Level(0.0).means("0"), Cell::Level(1.0).means("a mean of 1, or a variance of 0.25")])
-        .with_notes(omission(kept.len(), all.len(), "rows with the most variance")))
+        .with_notes(omission(kept.len(), all.len(), "rows, those with the most variance")))
 }
 
 /// The interventions of each row of a `strategies.csv`.

@@ -1,12 +1,12 @@
 //! A graph as SVG. Activation ends in an arrow and inhibition in a bar; the more of a family has a
-//! link, the thicker it is.
+//! link, the thicker and darker it is.
 
 use std::fmt::Write;
 
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use super::layout::{Point, TooLarge, Wish, lay_out};
+use super::layout::{Point, Route, TooLarge, Wish, lay_out};
 use super::{Graph, Link, Node};
 use crate::Context;
 use crate::model::Sign;
@@ -16,6 +16,10 @@ use crate::report::canvas::{
 
 const NODE_HEIGHT: f64 = 22.0;
 const GATE_SIZE: f64 = 14.0;
+/// Among more links than this, nobody could tell which one a percentage belongs to.
+const MAX_LABELLED: usize = 60;
+/// The height of the last, straight part of a link.
+const APPROACH: f64 = 14.0;
 /// The room for a self-loop, beside its node.
 const LOOP_WIDTH: f64 = 22.0;
 
@@ -67,10 +71,11 @@ impl Link {
     }
 
     pub(super) fn color(&self) -> Color {
+        let strength = self.share.map_or(1.0, |share| 0.55 + 0.45 * share);
         match self.sign {
-            _ if self.is_unused() => GREY.tint(0.35),
-            Sign::Positive => INK,
-            Sign::Negative => VERMILION,
+            _ if self.is_unused() => GREY.tint(0.3),
+            Sign::Positive => INK.tint(strength),
+            Sign::Negative => VERMILION.tint(strength),
         }
     }
 
@@ -125,7 +130,7 @@ impl Graph {
         let wishes = self.links.iter().zip(&labels).map(|(link, label)| Wish {
             ends: [link.source, link.target],
             label_width: label.as_deref().map_or(0.0, |label| 0.85 * text_width(label)),
-            weight: if link.is_unused() { 1.0 } else { 3.0 },
+            weight: 1.0 + (12.0 * link.share.unwrap_or(0.0)).ceil(),
         });
         let layout = lay_out(&sizes, &wishes.collect_vec(), context)?;
 
@@ -135,7 +140,7 @@ impl Graph {
                 @for (link, route) in links {
                     g.edge {
                         title { (self.describe(link)) }
-                        (link.draw(&self.way(link, &route.points, &layout.centers)))
+                        (link.draw(&self.way(link, route, &layout.centers)))
                     }
                 }
                 @for (node, &center) in self.nodes.iter().zip(&layout.centers) {
@@ -159,6 +164,9 @@ impl Graph {
 
     /// The share, where it is in doubt. The links into a gate leave that to the link out of it.
     fn label(&self, link: &Link) -> Option<String> {
+        if self.links.len() > MAX_LABELLED {
+            return None;
+        }
         link.share
             .filter(|&share| 0.0 < share && share < 1.0 && !self.nodes[link.target].is_gate)
             .map(percent)
@@ -172,24 +180,32 @@ impl Graph {
     }
 
     /// The points that `link` passes: its `route` with the ends on the nodes' outlines, or a loop.
-    fn way(&self, link: &Link, route: &[Point], centers: &[Point]) -> Vec<Point> {
+    fn way(&self, link: &Link, route: &Route, centers: &[Point]) -> Vec<Point> {
         let half = |node: usize| self.nodes[node].size().map(|side| side / 2.0);
-        let [_, first, ..] = *route else {
+        let [_, first, ..] = route.points[..] else {
             // The two signs loop on opposite sides.
             let side = if link.sign == Sign::Positive { 1.0 } else { -1.0 };
             let ([x, y], [reach, _]) = (centers[link.source], half(link.source));
             let corners = [(0.0, -6.0), (LOOP_WIDTH, -9.0), (LOOP_WIDTH, 9.0), (0.0, 5.0)];
             return corners.map(|(out, down)| [x + side * (reach + out), y + down]).to_vec();
         };
-        // A link meets the top or bottom of a node, on the side from which it comes, so heads spread out.
-        let port = |node: usize, toward: Point| {
+        // A link meets the top or bottom of a node on the side from which it comes, so that heads
+        // spread out, and steeply, so that they are not hidden by the node.
+        let approach = |node: usize, toward: Point| {
             let ([x, y], [reach, height]) = (centers[node], half(node));
-            let (aside, room) = (toward[0] - x, (reach - 7.0).max(2.0));
-            [x + room * aside / (aside.abs() + room), y + height.copysign(toward[1] - y)]
+            let (aside, room) = (toward[0] - x, (reach - 6.0).max(2.0));
+            let (lean, down) = (aside / (aside.abs() + 2.0 * reach), (toward[1] - y).signum());
+            let port = [x + room * lean, y + height * down];
+            [port, [port[0] + APPROACH * lean, port[1] + APPROACH * down]]
         };
-        let bends = &route[1..route.len() - 1];
-        let ends = [port(link.source, first), port(link.target, route[route.len() - 2])];
-        [&ends[..1], bends, &ends[1..]].concat()
+        let [start, _] = approach(link.source, first);
+        let [tip, before] = approach(link.target, route.points[route.points.len() - 2]);
+        // A curve cuts its corners, so two of them make it pass through its label.
+        let reach = 4_f64.copysign(tip[1] - start[1]);
+        let bends = route.points[1..route.points.len() - 1].iter().flat_map(|&[x, y]| {
+            if route.label == Some([x, y]) { vec![[x, y - reach], [x, y + reach]] } else { vec![[x, y]] }
+        });
+        [start].into_iter().chain(bends).chain([before, tip]).collect()
     }
 
     /// An entry for each kind of node and link that the graph has.
@@ -223,6 +239,17 @@ impl Graph {
         key.extend(
             samples.map(|(meaning, link)| Key(link.draw(&[[-12.0, 0.0], [12.0, 0.0]]), meaning.to_owned())),
         );
+        if self.links.iter().any(|link| link.share.is_some_and(|share| 0.0 < share && share < 1.0)) {
+            key.extend([(0.1, "in 10% of the networks"), (0.5, "50%"), (1.0, "all")].map(
+                |(share, meaning)| {
+                    let link = Link { source: 0, target: 0, sign: Sign::Positive, share: Some(share) };
+                    Key(
+                        html! { path d="M-12 0h24" stroke=(link.color()) stroke-width=(link.width()) {} },
+                        meaning.to_owned(),
+                    )
+                },
+            ));
+        }
         key
     }
 }

@@ -70,7 +70,15 @@ pub(super) fn lay_out(sizes: &[Point], wishes: &[Wish], context: &Context) -> Re
         return Ok(Layout { left: 0.0, size: [0.0; 2], centers: Vec::new(), routes: Vec::new() });
     }
     let mut graph = graphlib::Graph::new(GraphOptions { multigraph: true, compound: false, directed: true });
-    graph.set_graph(GraphLabel { nodesep: 12.0, ranksep: 36.0, edgesep: 9.0, ..GraphLabel::default() });
+    // This way of breaking cycles heeds weights, so it is the rare links that run upward.
+    let acyclicer = Some("greedy".to_owned());
+    graph.set_graph(GraphLabel {
+        nodesep: 12.0,
+        ranksep: 44.0,
+        edgesep: 9.0,
+        acyclicer,
+        ..GraphLabel::default()
+    });
     for (node, &[width, height]) in sizes.iter().enumerate() {
         graph.set_node(node.to_string(), NodeLabel { width, height, ..NodeLabel::default() });
     }
@@ -92,7 +100,7 @@ pub(super) fn lay_out(sizes: &[Point], wishes: &[Wish], context: &Context) -> Re
         let [source, target] = wish.ends.map(|node| node.to_string());
         graph.edge(&source, &target, Some(&link.to_string())).map_or_else(Route::default, |edge| Route {
             points: edge.points.iter().map(|point| [point.x, point.y]).collect(),
-            label: edge.x.zip(edge.y).map(Point::from),
+            label: edge.x.zip(edge.y).map(Point::from).filter(|_| wish.label_width > 0.0),
         })
     });
     let routes: Vec<Route> = routes.collect();

@@ -7,6 +7,7 @@ mod layout;
 use std::cmp::Reverse;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::canvas::omission;
 use crate::model::{Catalog, ClauseId, Prior, Setup, Sign};
@@ -107,10 +108,17 @@ impl Graph {
             return self;
         }
         self.links.retain(|link| link.share != Some(0.0));
-        let kept =
-            if self.links.len() <= most { "edges that some network has" } else { "most frequent edges" };
+        let kept = if self.links.len() <= most {
+            "edges, those that some network has"
+        } else {
+            "edges, the most frequent"
+        };
         self.links.sort_by_key(|link| Reverse(link.share.map(f64::to_bits)));
-        self.links.truncate(most);
+        // A gate that has lost a link would misstate its clause.
+        let dropped = self.links.split_off(most.min(self.links.len()));
+        let ends = dropped.iter().flat_map(|link| [link.source, link.target]);
+        let broken: FxHashSet<_> = ends.filter(|&node| self.nodes[node].is_gate).collect();
+        self.links.retain(|link| !broken.contains(&link.source) && !broken.contains(&link.target));
         Self { omission: omission(self.links.len(), all, kept), ..self }.without_loose_nodes()
     }
 

@@ -1,5 +1,7 @@
 //! `infer`: the networks with feedback that fit some conditions best.
 
+mod report;
+
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
@@ -9,11 +11,13 @@ use boolsieve::infer::{
 };
 use boolsieve::model::Names;
 use boolsieve::model::feedback::Conditions;
+use boolsieve::simulate::feedback::Scoring;
 use num_bigint::BigUint;
 use serde::Serialize;
 use serde_json::json;
 
 use super::feedback::{ConditionArgs, ScoringArgs, Vocabulary, positive};
+use super::visualize;
 use crate::inputs::PriorArgs;
 use crate::session::{Session, Status};
 use crate::shard::{Shard, ShardArgs, Shards};
@@ -146,7 +150,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let findings = problem.search(search, shard.map_or(Share::ALL, Shard::share), &session.context)?;
     match shard {
         Some(shard) => shard.save(session, "infer", args, &findings)?,
-        None => write(&findings, args, session)?,
+        None => write(&findings, Some((&conditions, &options.scoring)), args, session)?,
     }
     Ok(Status::done_if(findings.is_finished()))
 }
@@ -158,7 +162,7 @@ pub fn merge(shards: &Shards, session: &mut Session) -> Result<Status> {
     for piece in pieces {
         findings.merge(piece?)?;
     }
-    write(&findings, shards.options(), session)?;
+    write(&findings, None, shards.options(), session)?;
     Ok(Status::done_if(findings.is_finished()))
 }
 
@@ -185,7 +189,12 @@ fn read(args: &Args, session: &mut Session) -> Result<(Space, Conditions)> {
     Ok((space, conditions))
 }
 
-fn write(findings: &Findings, options: &impl Serialize, session: &mut Session) -> Result<()> {
+fn write(
+    findings: &Findings,
+    evidence: Option<(&Conditions, &Scoring)>,
+    options: &impl Serialize,
+    session: &mut Session,
+) -> Result<()> {
     let found = findings.summarize()?;
     if !findings.is_finished() {
         let covered = found.covered.map_or(String::new(), |share| {
@@ -198,6 +207,8 @@ fn write(findings: &Findings, options: &impl Serialize, session: &mut Session) -
     output.write("rules.csv", |out| {
         results::write_frequencies(out, &found.frequencies, found.models.names())
     })?;
+    let page = report::page(&found, evidence, &session.context);
+    let report = visualize::report::write(page, "infer", session, &mut output)?;
     let results = json!({
         "space": found.space.to_string(), "p_score": found.p_score, "models": found.count.to_string(),
         "complete": found.complete, "listed": found.models.len(), "search": found.search,
@@ -205,6 +216,7 @@ fn write(findings: &Findings, options: &impl Serialize, session: &mut Session) -
     });
     output.finish(session, options, results)?;
     describe(&found, session);
+    session.say(format_args!("The report is {}.", report.display()));
     Ok(())
 }
 

@@ -12,7 +12,7 @@ use crate::output::Output;
 use crate::session::Session;
 
 /// The most edges that can be followed by eye, and laid out with no wait.
-const MAX_EDGES: usize = 200;
+pub const MAX_EDGES: usize = 130;
 
 /// Adds the picture of `graph`, or the reason why there is none.
 pub fn add_graph(page: &mut Page, graph: Graph, caption: &str) {

@@ -1,0 +1,81 @@
+# A tag such as v0.1.0 gives a draft release, with a program and a wheel for each system.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: macos-15, target: aarch64-apple-darwin }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { runner: windows-2022, target: x86_64-pc-windows-msvc, ending: .exe }
+    runs-on: ${{ matrix.runner }}
+    env:
+      TARGET: ${{ matrix.target }}
+      PROGRAM: boolsieve${{ matrix.ending }}
+    steps:
+      # The examples are built into the program, and must have the same bytes on every system.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install the tools
+        run: |
+          rustup toolchain install stable --profile minimal --no-self-update
+          rustup default stable
+          pip install "maturin>=1.9,<2"
+      - name: Build the wheel, and pack its program
+        run: |
+          maturin build --release --target "$TARGET" --out dist
+          mkdir "boolsieve-$TARGET"
+          cp "target/$TARGET/release/$PROGRAM" README.md LICENSE-* "boolsieve-$TARGET"
+          tar -czf "dist/boolsieve-$TARGET.tar.gz" "boolsieve-$TARGET"
+      - name: Run the main job from the wheel
+        run: |
+          pip install --no-index dist/*.whl
+          if [[ $GITHUB_REF_TYPE == tag ]]; then
+            test "$(boolsieve --version)" = "boolsieve ${GITHUB_REF_NAME#v}"
+          fi
+          boolsieve example
+          boolsieve run out/signalling/prior.sif out/signalling/data.csv
+          test -s out/report.html
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: dist
+
+  release:
+    if: github.ref_type == 'tag'
+    needs: build
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          merge-multiple: true
+      - name: Draft the release
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          sha256sum -- *.tar.gz *.whl > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz ./*.whl SHA256SUMS

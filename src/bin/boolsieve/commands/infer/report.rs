@@ -1,0 +1,128 @@
+//! The report of `infer`.
+
+use std::time::Duration;
+
+use boolsieve::Context;
+use boolsieve::formats::feedback::rule_text;
+use boolsieve::infer::{Inference, brief, sensitivity};
+use boolsieve::model::feedback::{Conditions, Model};
+use boolsieve::model::{Edge, Prior, Setup};
+use boolsieve::report::{Graph, Page, figures, percent};
+use boolsieve::simulate::feedback::{Scoring, score};
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use crate::commands::visualize::report::add_graph;
+
+/// The most time for simulating the network that is shown, and again for its sensitivity.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// The most rules that are listed for one species.
+const MAX_RULES: usize = 3;
+
+/// `evidence` is what the networks were scored on, which merged shards no longer have.
+pub fn page(found: &Inference, evidence: Option<(&Conditions, &Scoring)>, context: &Context) -> Page {
+    let mut page = Page::new("The networks that fit best");
+    let Some(p_score) = found.p_score.filter(|_| !found.models.is_empty()) else {
+        page.answer("No network was scored.");
+        return page;
+    };
+    let networks = if found.count == 1_u8.into() { "network has" } else { "networks have" };
+    page.answer(format_args!("{} {networks} the best p-score, {p_score:.4}.", brief(&found.count)));
+    page.text(if found.complete {
+        "Every network is accounted for. A p-score of 0 is a perfect match, and 1 is the worst."
+    } else {
+        "Not every network was tried, so there may be better ones, or more. A p-score of 0 is a perfect match."
+    });
+    page.facts(&[
+        ("Best p-score", format!("{p_score:.4}")),
+        ("Networks with it", brief(&found.count).to_string()),
+        ("Networks in the space", brief(&found.space).to_string()),
+    ]);
+
+    page.section("The rules");
+    let setup = evidence.map(|(conditions, _)| roles(conditions, found)).unwrap_or_default();
+    let caption = "The regulations of the best networks. A thicker edge is in more of them.";
+    add_graph(&mut page, regulations(found, &setup), caption);
+    let (model, names) = (found.models.model(0), found.models.names());
+    let text = |rule: Option<_>| rule.map_or("no rule".to_owned(), |rule| rule_text(rule, names));
+    let rows = found.frequencies.chunk_by(|a, b| a.species == b.species).map(|rules| {
+        let frequent = rules.iter().take(MAX_RULES);
+        let mut frequent =
+            frequent.map(|one| format!("{} ({})", text(one.rule.as_ref()), percent(one.frequency)));
+        let species = rules[0].species;
+        vec![
+            names.name(species).to_owned(),
+            text(model.rule(species)),
+            rules.len().to_string(),
+            frequent.join("; "),
+        ]
+    });
+    page.table(&["Species", "Rule in the first network", "Rules in all", "The most frequent"], rows);
+    page.text("The first network of models.csv is the simplest that is listed. rules.csv has every rule.");
+
+    match evidence {
+        Some((conditions, scoring)) => examine(&mut page, &model, conditions, scoring, context),
+        None => page.text(
+            "Shards do not hold the conditions. `boolsieve score --dynamics async` compares a network with them, \
+             and `boolsieve sensitivity` finds what its fit depends on.",
+        ),
+    }
+    page
+}
+
+fn examine(page: &mut Page, model: &Model, conditions: &Conditions, scoring: &Scoring, context: &Context) {
+    let budget = || context.with_grace().with_time_limit(PATIENCE);
+    page.section("Simulated against expected");
+    match score(model, conditions, scoring, &budget()) {
+        Ok(score) => page.figure(
+            &figures::simulated_fit(conditions, model.names(), &score.comparisons),
+            format_args!(
+                "The first network under each condition. It misses the expected level in {} of {} values.",
+                score.comparisons.iter().filter(|one| one.difference() > 0.0).count(),
+                score.comparisons.len()
+            ),
+        ),
+        Err(_) => page.text("There was no time to simulate it; `boolsieve score --dynamics async` does."),
+    }
+
+    page.section("Sensitivity");
+    match sensitivity(model, conditions, scoring, &budget()).map(|outcome| outcome.proved()) {
+        Ok(Ok(found)) => page.figure(
+            &figures::sensitivity(&found, model.names()),
+            format_args!(
+                "The first network after each single change: the longer the bar, the more the fit depends on what \
+                 was changed. Of {} changes, {} leave it no worse.",
+                found.effects.len(),
+                found.effects.iter().filter(|effect| effect.p_score <= found.p_score).count()
+            ),
+        ),
+        _ => page.text("There was no time to try every change; `boolsieve sensitivity` does."),
+    }
+}
+
+/// A species that some condition holds on is a stimulus, and one that is only held off is inhibited.
+fn roles(conditions: &Conditions, found: &Inference) -> Setup {
+    let (stimuli, inhibitors): (Vec<_>, Vec<_>) = (conditions.held_species().into_iter())
+        .partition(|&species| conditions.rows.iter().any(|row| row.holds(species) == Some(true)));
+    let [stimuli, inhibitors, readouts] = [&stimuli, &inhibitors, &conditions.readouts]
+        .map(|group| group.iter().map(|&species| found.models.names().name(species).to_owned()).collect());
+    Setup::new(stimuli, inhibitors, readouts).unwrap_or_default()
+}
+
+/// Each regulation, with the share of the networks in which some rule has it.
+fn regulations(found: &Inference, setup: &Setup) -> Graph {
+    let mut shares = IndexMap::<Edge, f64>::new();
+    for one in &found.frequencies {
+        for regulator in one.rule.iter().flat_map(|rule| rule.regulators()).unique() {
+            let edge = Edge { source: regulator.species, target: one.species, sign: regulator.sign };
+            *shares.entry(edge).or_default() += one.frequency;
+        }
+    }
+    let (mut prior, names) = (Prior::default(), found.models.names());
+    shares
+        .keys()
+        .for_each(|edge| prior.add_edge(names.name(edge.source), edge.sign, names.name(edge.target)));
+    // The frequencies of all of a species' rules add up to 1 only within rounding.
+    let shares = shares.values().map(|&share| if share > 1.0 - 1e-12 { 1.0 } else { share });
+    Graph::of_prior(&prior, setup, Some(&shares.collect_vec()))
+}
