@@ -37,6 +37,8 @@ fn assert_same_results(workspace: &Workspace, command: &str, folders: [&str; 2])
     let [one, other] = folders.map(|folder| {
         let mut summary = workspace.json(&format!("{folder}/{command}.json"));
         summary.as_object_mut().unwrap().retain(|key, _| key != "seconds");
+        // The report quotes the command line.
+        summary["outputs"].as_array_mut().unwrap().retain(|output| output["path"] != "report.html");
         summary
     });
     assert_eq!(one, other);

@@ -1,6 +1,7 @@
 //! `campaign`: the loop of learning, designing and measuring, without a bench.
 
 mod args;
+mod report;
 mod words;
 
 use anyhow::{Context as _, Result};
@@ -15,6 +16,7 @@ use serde_json::json;
 pub use args::Args;
 use args::{LoopArgs, Mode};
 
+use super::visualize;
 use crate::inputs::{read_measurements, read_setup, warn_of_unreachable};
 use crate::session::{Session, Status};
 use crate::shard::{Shard, Shards};
@@ -86,6 +88,8 @@ fn write(campaign: &Campaign, options: &impl Serialize, session: &mut Session) -
     if campaign.runs.iter().any(|run| run.truth_mse.is_some()) {
         output.write("truths.csv", |out| rounds::write_truths(out, campaign))?;
     }
+    let report =
+        visualize::report::write(report::page(campaign, &summary), "campaign", session, &mut output)?;
     let strategies = summary.strategies.iter().map(|curve| {
         json!({
             "strategy": curve.strategy, "added": curve.added, "rounds": curve.rounds, "stops": curve.stops,
@@ -98,5 +102,6 @@ fn write(campaign: &Campaign, options: &impl Serialize, session: &mut Session) -
     });
     output.finish(session, options, results)?;
     words::describe(&summary, session);
+    session.say(format_args!("The report is {}.", report.display()));
     Ok(())
 }
