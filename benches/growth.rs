@@ -16,27 +16,26 @@ use boolsieve::learn::{Options, Problem, Search, Tolerance};
 use planted::Shape;
 
 const SEEDS: u64 = 3;
-const LIMIT: Duration = Duration::from_secs(30);
+const LIMIT: Duration = Duration::from_secs(20);
 
 fn cases() -> Vec<(String, Shape, Tolerance)> {
     let (base, exact) = (Shape::LIVER, Tolerance::default());
     let mut cases = vec![("base".to_owned(), base, exact)];
     for times in [3, 10] {
-        let larger = Shape { species: base.species * times, readouts: base.readouts * times, ..base };
-        let longer = Shape { experiments: base.experiments * times, ..base };
+        let wider =
+            Shape { species: base.species * times, pathways: times, readouts: base.readouts * times, ..base };
+        let experiments = base.experiments * times;
         cases.extend([
-            (format!("experiments-x{times}"), longer, exact),
-            (format!("species-and-readouts-x{times}"), larger, exact),
+            (format!("experiments-x{times}"), Shape { experiments, ..base }, exact),
+            (format!("pathways-x{times}"), wider, exact),
+            (format!("both-x{times}"), Shape { experiments, ..wider }, exact),
         ]);
     }
-    cases.push(("species-x3".to_owned(), Shape { species: base.species * 3, ..base }, exact));
-    let all = Shape {
-        species: base.species * 10,
-        readouts: base.readouts * 10,
-        experiments: base.experiments * 10,
-        ..base
-    };
-    cases.push(("all-x10".to_owned(), all, exact));
+    cases.push((
+        "depth-x2".to_owned(),
+        Shape { species: base.species * 2, readouts: base.readouts * 2, ..base },
+        exact,
+    ));
     cases.extend([0.002, 0.02].map(|fit| (format!("fit-{fit}"), base, Tolerance { fit, size: 0 })));
     cases.extend([1, 3].map(|size| (format!("size-{size}"), base, Tolerance { fit: 0.0, size })));
     cases

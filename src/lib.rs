@@ -1,5 +1,4 @@
-//! Learn every Boolean network that fits perturbation data, and design the experiments that
-//! tell them apart.
+#![doc = include_str!("../docs/library.md")]
 
 pub mod campaign;
 pub mod classify;

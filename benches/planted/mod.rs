@@ -14,6 +14,8 @@ pub struct Shape {
     pub inhibitors: usize,
     /// The species other than stimuli.
     pub species: usize,
+    /// The species fall into this many pathways, which share only the stimuli.
+    pub pathways: usize,
     pub readouts: usize,
     pub experiments: usize,
     /// The share of values that are flipped outright, on top of the noise that all have.
@@ -22,8 +24,15 @@ pub struct Shape {
 
 impl Shape {
     /// As large as the real case of Videla and others (2015), after compression.
-    pub const LIVER: Self =
-        Self { stimuli: 12, inhibitors: 3, species: 40, readouts: 16, experiments: 120, outliers: 0.02 };
+    pub const LIVER: Self = Self {
+        stimuli: 12,
+        inhibitors: 3,
+        species: 40,
+        pathways: 1,
+        readouts: 16,
+        experiments: 120,
+        outliers: 0.02,
+    };
 
     pub fn plant(self, seed: u64) -> (Prior, Dataset) {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
@@ -31,11 +40,12 @@ impl Shape {
             |index: usize| format!("{}{index}", if index < self.stimuli { "ligand" } else { "kinase" });
         let (mut prior, mut truth, mut clauses) = (Prior::default(), Catalog::default(), Vec::new());
         for target in self.stimuli..self.stimuli + self.species {
-            // A regulator is a stimulus or one of the species just before, so depth grows with size.
-            let nearby = target.min(2 * self.stimuli);
-            let count = random.random_range(2..=4).min(nearby);
+            // A regulator is a stimulus or comes shortly before in the pathway, so a longer one is deeper.
+            let first = target - (target - self.stimuli) % (self.species / self.pathways);
+            let nearby = (0..self.stimuli).chain(first..target).rev().take(2 * self.stimuli).collect_vec();
+            let count = random.random_range(2..=4).min(nearby.len());
             let sources =
-                sample(&mut random, nearby, count).into_iter().map(|back| target - 1 - back).collect_vec();
+                sample(&mut random, nearby.len(), count).into_iter().map(|at| nearby[at]).collect_vec();
             let regulators = sources.into_iter().map(|source| {
                 let source = if random.random_bool(0.2) { source % self.stimuli } else { source };
                 let sign = if random.random_bool(0.1) { Sign::Negative } else { Sign::Positive };

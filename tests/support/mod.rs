@@ -14,7 +14,9 @@ pub fn published(name: &str) -> Option<PathBuf> {
     let Some(folder) = std::env::var_os("BOOLSIEVE_DATA") else {
         // Written directly, since the test harness hides what `eprintln!` prints in a passing test.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "SKIPPED {test}: BOOLSIEVE_DATA is not set").unwrap();
+        std::io::stderr()
+            .write_all(format!("SKIPPED {test}: BOOLSIEVE_DATA is not set\n").as_bytes())
+            .unwrap();
         return None;
     };
     Some(Path::new(&folder).join(name))

@@ -9,7 +9,7 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use commands::Command;
 use session::{GlobalArgs, Session, Status};
@@ -30,13 +30,20 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let Cli { global, command } = Cli::parse();
+    let matches = Cli::command().get_matches();
+    let Cli { global, command } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let name = matches.subcommand_name().unwrap_or_default();
+    let out = global.out.clone();
     let result = Session::start(global).and_then(|mut session| command.run(&mut session));
     match result {
         Ok(Status::Done) => ExitCode::SUCCESS,
         Ok(Status::Partial) => ExitCode::from(3),
         Err(error) => {
-            terminal::error(format_args!("{error:#}"));
+            // Those results may have taken hours, so they stay; but nobody should take them for new.
+            let earlier = out.join(format!("{name}.json")).exists();
+            let note =
+                format!(". The results of `{name}` in {} are still those of an earlier run", out.display());
+            terminal::error(format_args!("{error:#}{}", if earlier { &note } else { "" }));
             ExitCode::FAILURE
         }
     }

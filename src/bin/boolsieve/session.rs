@@ -21,7 +21,7 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 pub struct GlobalArgs {
     /// Folder for the results
     #[arg(long, global = true, default_value = "out", value_name = "DIR", display_order = 900)]
-    out: PathBuf,
+    pub out: PathBuf,
     /// Print only warnings and errors
     #[arg(long, global = true, display_order = 901)]
     quiet: bool,
