@@ -162,7 +162,9 @@ fn check_family(
 
     let mut holders = BTreeMap::<&String, BTreeSet<usize>>::new();
     for (index, names) in by_name.keys().enumerate() {
-        names.iter().for_each(|name| drop(holders.entry(name).or_default().insert(index)));
+        for name in names {
+            holders.entry(name).or_default().insert(index);
+        }
     }
     let frequencies = family.frequencies();
     assert_eq!(frequencies.len(), holders.len());
