@@ -61,7 +61,7 @@ fn the_report_of_a_run_has_its_numbers_and_shows_names_as_text() {
     assert!(plain.text.contains(workspace.json("plain/run.json")["inputs"][0]["sha256"].as_str().unwrap()));
     assert_eq!(plain.figures.len(), 5);
     let edges = rows(&workspace, "plain/edges.csv").into_iter().map(|edge| {
-        let verb = if edge["sign"] == "1" { "activates" } else { "inhibits" };
+        let verb = if edge["interaction"] == "1" { "activates" } else { "inhibits" };
         let share = 100.0 * number(&edge["frequency"]);
         format!("{} {verb} {} in {share:.0}% of the networks", edge["source"], edge["target"])
     });

@@ -200,6 +200,11 @@ impl Graph {
         };
         let [start, _] = approach(link.source, first);
         let [tip, before] = approach(link.target, route.points[route.points.len() - 2]);
+        // Between neighbouring layers there is nothing to go around, so a link need not swing wide.
+        if let ([_, [x, y], _], None) = (&route.points[..], route.label) {
+            let (left, right) = (start[0].min(tip[0]) - 6.0, start[0].max(tip[0]) + 6.0);
+            return vec![start, [x.max(left).min(right), *y], before, tip];
+        }
         // A curve cuts its corners, so two of them make it pass through its label.
         let reach = 4_f64.copysign(tip[1] - start[1]);
         let bends = route.points[1..route.points.len() - 1].iter().flat_map(|&[x, y]| {

@@ -16,6 +16,9 @@ use crate::commands::learn::{counted, grouped};
 use crate::commands::visualize::report::{MAX_EDGES, add_graph};
 use crate::session::Session;
 
+/// A family's clauses are far more tangled than a prior, so fewer of their edges can be followed.
+const MAX_CLAUSE_EDGES: usize = 90;
+
 pub fn page(
     round: &Round<'_>,
     proposal: Option<&Proposal<'_>>,
@@ -140,7 +143,7 @@ fn family(page: &mut Page, round: &Round<'_>) {
              each of them. A thicker edge is a clause of more of the networks.",
             grouped(edges)
         );
-        add_graph(page, Graph::of_clauses(catalog, setup, clauses), &caption);
+        add_graph(page, Graph::of_clauses(catalog, setup, clauses).at_most(MAX_CLAUSE_EDGES), &caption);
     }
     let clauses = findings.frequencies.iter().map(|one| (catalog.name(ClauseId::new(one.item)), one.share));
     let (certain, open): (Vec<_>, Vec<_>) = clauses.partition(|(_, share)| *share == 1.0);
