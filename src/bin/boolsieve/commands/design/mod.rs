@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 
 pub use plan::DesignArgs;
+pub use proposal::Proposal;
 
 use super::feedback::{self, DynamicsArgs, HoldArgs};
 use crate::inputs::{DataArgs, read_networks, read_setup};

@@ -30,14 +30,21 @@ fn name_pairs(pairs: &[[usize; 2]]) -> String {
 }
 
 impl Proposal<'_> {
-    pub fn print(&self, session: &Session) {
+    pub const EXPERIMENTS: [&'static str; 5] =
+        ["Experiment", "Add", "Inhibit", "Readouts that will differ", "Pairs"];
+
+    /// What the first design achieves, or why there is none.
+    pub fn answer(&self) -> String {
         let designs = self.designs.value();
-        if let Some(design) = designs.first() {
-            session.say(self.headline(&design));
-            self.print_table(&design, session);
+        let refusal = || designs.reason().map(|reason| format!("No design: {}", self.explain(reason)));
+        designs.first().map(|design| self.headline(&design)).or_else(refusal).unwrap_or_default()
+    }
+
+    pub fn print(&self, session: &Session) {
+        session.say(self.answer());
+        if let Some(design) = self.designs.value().first() {
+            session.terminal.table(&Self::EXPERIMENTS, self.experiments(&design));
             self.remarks(&design).into_iter().for_each(|remark| session.say(remark));
-        } else if let Some(reason) = designs.reason() {
-            session.say(format_args!("No design: {}", self.explain(reason)));
         }
         if let Some(suggestions) = &self.suggestions {
             if suggestions.value().is_empty() && suggestions.is_proved() {
@@ -86,7 +93,7 @@ impl Proposal<'_> {
         })
     }
 
-    fn print_table(&self, design: &Design<'_>, session: &Session) {
+    pub fn experiments(&self, design: &Design<'_>) -> Vec<Vec<String>> {
         let rows = design.experiments().iter().zip(1..).map(|(experiment, number)| {
             let [add, inhibit] =
                 self.cues(&experiment.candidate).map(|names| names.unwrap_or_else(|| "nothing".to_owned()));
@@ -95,10 +102,10 @@ impl Proposal<'_> {
             let mark = if self.is_repeat(&experiment.candidate) { " (repeat)" } else { "" };
             vec![format!("{number}{mark}"), add, inhibit, differing, experiment.pairs.to_string()]
         });
-        session.terminal.table(&["Experiment", "Add", "Inhibit", "Readouts that will differ", "Pairs"], rows);
+        rows.collect()
     }
 
-    fn remarks(&self, design: &Design<'_>) -> Vec<String> {
+    pub fn remarks(&self, design: &Design<'_>) -> Vec<String> {
         let (designs, setup) = (self.designs.value(), &self.plan.setup);
         let mut remarks = Vec::new();
         if design.readouts().len() < setup.readouts().len() {

@@ -26,16 +26,21 @@ pub fn grouped(number: impl ToString) -> String {
 
 impl Findings<'_> {
     pub fn print(&self, session: &Session) {
+        self.sentences().into_iter().for_each(|line| session.say(line));
+    }
+
+    pub fn sentences(&self) -> Vec<String> {
+        let mut lines = Vec::new();
         let Learned { problem, anchor, width, bounds, family } = &self.learned;
         let (score, count) = (anchor.score(), family.value().count());
-        session.say(format_args!(
+        lines.push(format!(
             "Learning from {} with {}, over {}.",
             counted(problem.dataset().experiments().len(), "experiment"),
             counted(problem.dataset().measurements().count(), "measurement"),
             counted(problem.catalog().len(), "candidate clause"),
         ));
         let fit = format!("MSE {:.6} (RSS {}) at size {}", score.mse, grouped(score.rss), score.size);
-        session.say(match anchor {
+        lines.push(match anchor {
             Anchor::Searched(Outcome::Proved(_)) => format!("The best fit, proved optimal, is {fit}."),
             Anchor::Given(_) => format!("The best network of --optimum has {fit}; it is taken on trust."),
             Anchor::Searched(Outcome::BestFound(best)) if best.least_rss < score.rss => format!(
@@ -61,19 +66,21 @@ impl Findings<'_> {
         if let Some(mse) = self.weighted_mse.filter(|_| count > 1) {
             line += &format!(" Their mean prediction has MSE {mse:.6}.");
         }
-        session.say(line);
+        lines.push(line);
         if let Some(listed) = self.listed.filter(|&listed| listed < count) {
             let cause = if self.interrupted { "as writing was stopped" } else { "by --max-networks" };
-            session.say(format_args!(
+            lines.push(format!(
                 "networks.csv lists only {}, {cause}; counts and frequencies cover them all.",
                 grouped(listed)
             ));
         }
-        self.reason().into_iter().chain(self.edge_summary()).for_each(|line| session.say(line));
+        lines.extend(self.reason().into_iter().chain(self.edge_summary()));
+        lines
     }
 
     /// What the tolerance is a share of, and what it might be.
-    pub fn print_tolerance_advice(&self, session: &Session) {
+    pub fn tolerance_advice(&self) -> Vec<String> {
+        let mut lines = Vec::new();
         let rss = self.learned.anchor.score().rss;
         let percent = |part: u64| 100.0 * part as f64 / rss as f64;
         if self.floor.total() > 0 {
@@ -84,17 +91,18 @@ impl Findings<'_> {
                     percent(part)
                 ),
             };
-            session.say(format_args!(
+            lines.push(format!(
                 "--fit is a share of the whole RSS, of which no network can change {:.0}%{unreachable}.",
                 percent(self.floor.total())
             ));
         }
         if let Some((noise, fit)) = self.noise.zip(self.suggested_fit()) {
-            session.say(format_args!(
+            lines.push(format!(
                 "Replicates scatter by {:.3} (standard deviation), which suggests `--fit {fit}`.",
                 noise.deviation
             ));
         }
+        lines
     }
 
     /// The count of each verdict, if some were searched for.

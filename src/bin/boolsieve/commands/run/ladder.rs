@@ -97,8 +97,10 @@ impl Ladder {
         Some(Self { rungs, unreached, interrupted: context.check().is_err() })
     }
 
-    pub fn print(&self, session: &Session, used: Width) {
-        session.say("\nThe advice depends on the tolerance:");
+    pub const HEADER: [&'static str; 5] =
+        ["Tolerance", "Networks", "Behaviours", "Experiments", "Pairs that the proposal separates"];
+
+    pub fn rows(&self, used: Width) -> Vec<Vec<String>> {
         // Families of one size are nested, so equal counts mean equal families.
         let is_plain = |rung: &Rung| rung.width != used && rung.width.max_mse.is_none();
         let are_alike = |a: &Rung, b: &Rung| {
@@ -130,10 +132,12 @@ impl Ladder {
                 share,
             ]
         });
-        session.terminal.table(
-            &["Tolerance", "Networks", "Behaviours", "Experiments", "Pairs that the proposal separates"],
-            rows,
-        );
+        rows.collect()
+    }
+
+    pub fn print(&self, session: &Session, used: Width) {
+        session.say("\nThe advice depends on the tolerance:");
+        session.terminal.table(&Self::HEADER, self.rows(used));
         if let Some(width) = self.unreached {
             session
                 .say(format_args!("The ladder ends before `{width}`; --ladder SECONDS gives it more time."));

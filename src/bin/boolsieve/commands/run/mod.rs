@@ -7,6 +7,7 @@ mod bench;
 mod choice;
 mod ladder;
 mod previous;
+mod report;
 mod round;
 
 use std::path::PathBuf;
@@ -19,6 +20,7 @@ use serde_json::{Value, json};
 use super::classify;
 use super::design::DesignArgs;
 use super::learn::{Findings, HEADING, LearnArgs, Learner, Listing, non_negative};
+use super::visualize;
 use crate::inputs::{StudyArgs, warn_about};
 use crate::output::Output;
 use crate::session::{Session, Status};
@@ -147,6 +149,8 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let forms = run.records();
     session.inputs.retain(|input| forms.iter().all(|form| form.sha256 != input.sha256));
     let finished = round.is_finished() && proposal.iter().all(|proposal| proposal.status() == Status::Done);
+    let page = report::page(&round, proposal.as_ref().ok(), finished, session)?;
+    let report = visualize::report::write(page, "run", session, &mut run)?;
     let run_results = round.results(finished);
     finish(
         session,
@@ -154,6 +158,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         [(learn, learn_results), (classify, classify_results), (design, design_results), (run, run_results)],
     )?;
     round.print(session, || proposal.iter().for_each(|proposal| proposal.print(session)));
+    session.say(format_args!("The report is {}.", report.display()));
     Ok(Status::done_if(finished))
 }
 

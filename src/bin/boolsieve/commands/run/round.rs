@@ -121,7 +121,7 @@ impl Round<'_> {
             .filter_map(|widening| widening.describe(self))
             .for_each(|line| session.say(line));
         self.previous.iter().for_each(|previous| session.say(format_args!("\n{previous}")));
-        self.findings.print_tolerance_advice(session);
+        self.findings.tolerance_advice().into_iter().for_each(|line| session.say(line));
         self.ladder.iter().for_each(|ladder| ladder.print(session, self.findings.learned.width));
         session.say("");
         match &self.designs {
