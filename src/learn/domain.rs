@@ -15,6 +15,9 @@ pub(super) type Rule = Box<[ClauseId]>;
 /// The conditions in which one species is on, a bit for each.
 pub(super) type Signal = Box<[u64]>;
 
+/// The numbers of the signals that some species have in one network; none for one that is left out.
+pub(super) type Combination = Vec<Option<u32>>;
+
 /// The parts seen for one species.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Parts {
@@ -28,8 +31,14 @@ pub(super) struct Parts {
 #[derive(Clone, Debug)]
 pub(super) struct Witness {
     pub network: Network,
-    /// The number of each species' signal, or none if it is left out.
-    pub signals: Vec<Option<u32>>,
+    /// For all species.
+    pub signals: Combination,
+}
+
+impl Witness {
+    pub fn combination(&self, cluster: &[Species]) -> Combination {
+        cluster.iter().map(|species| self.signals[species.index()]).collect()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -41,6 +50,19 @@ pub(super) struct Domain {
 impl Domain {
     pub fn new(problem: &Problem) -> Self {
         Self { parts: vec![Parts::default(); problem.roles.len()], witnesses: Vec::new() }
+    }
+
+    /// Numbers the signals by their content, so that the order in which they were found leaves no trace.
+    pub fn sort_signals(&mut self) {
+        for (species, parts) in self.parts.iter_mut().enumerate() {
+            let found = parts.signals.clone();
+            parts.signals.sort_unstable();
+            for signal in self.witnesses.iter_mut().filter_map(|witness| witness.signals[species].as_mut()) {
+                *signal =
+                    parts.signals.get_index_of(&found[*signal as usize]).expect("only the order changed")
+                        as u32;
+            }
+        }
     }
 
     /// Adds the parts of `network` if it is within `bounds`, and says whether it is.

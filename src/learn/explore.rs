@@ -3,20 +3,23 @@
 //! The solver is not asked for every network, only for one with a part that has not been seen,
 //! until it proves that there is none. Putting the parts together needs no solver.
 
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::domain::{Domain, Witness};
+use super::domain::{Combination, Domain};
 use super::encoding::Encoding;
 use super::fitting::Fitting;
+use super::question::Question;
 use super::{Bounds, Problem};
 use crate::model::Species;
 use crate::sat::{Limit, Lit, Solver};
-use crate::simulate::bit;
 use crate::{Context, Stopped};
 
-/// The signals that some species have in one network.
-pub(super) type Combination = Vec<Option<u32>>;
+/// A second solver joins in once one has made this many calls alone.
+const CALLS_ALONE: usize = 12;
 
 /// A solver whose models are the members of a family, and perhaps a few networks just outside it.
 pub(super) struct Explorer<'a> {
@@ -26,6 +29,23 @@ pub(super) struct Explorer<'a> {
     encoding: Encoding,
     solver: Solver,
     limits: [Limit; 2],
+}
+
+/// What the solvers that work on the same questions share.
+struct Shared<'a> {
+    domain: Mutex<&'a mut Domain>,
+    /// Some solver has proved that nothing new is left.
+    is_exhausted: AtomicBool,
+}
+
+impl<'a> Shared<'a> {
+    fn new(domain: &'a mut Domain) -> Self {
+        Self { domain: Mutex::new(domain), is_exhausted: AtomicBool::new(false) }
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut Domain) -> T) -> T {
+        work(&mut self.domain.lock().expect("no other thread has panicked"))
+    }
 }
 
 impl<'a> Explorer<'a> {
@@ -43,53 +63,45 @@ impl<'a> Explorer<'a> {
 
     /// Adds to `domain` the parts of every network within the bounds.
     pub fn complete(&mut self, domain: &mut Domain) -> Result<(), Stopped> {
-        if !self.next(Lit::TRUE, domain)? {
-            return Ok(());
+        let shared = Shared::new(domain);
+        if self.next(Lit::TRUE, &shared)? {
+            self.specialize(&shared)?;
+            let Problem { catalog, candidates, .. } = self.problem;
+            let regulated = catalog.names().species().filter(|&species| !candidates.of(species).is_empty());
+            let questions = regulated.flat_map(|species| {
+                [Question::rules(species, &mut self.solver), Question::signals(&[species], &mut self.solver)]
+            });
+            let questions = questions.collect();
+            self.exhaust(questions, &shared, usize::MAX)?;
         }
-        self.specialize(domain)?;
+        domain.sort_signals();
+        Ok(())
+    }
 
-        let regulated = self
-            .problem
-            .catalog
-            .names()
-            .species()
-            .filter(|&species| !self.problem.candidates.of(species).is_empty());
-        let mut questions =
-            regulated.map(|species| (species, [(); 2].map(|()| (self.solver.fresh(), 0)))).collect_vec();
-        let is_new = self.solver.or(questions.iter().flat_map(|(_, kinds)| kinds.map(|(is_new, _)| is_new)));
-        for &(species, [_, (new_signal, _)]) in &questions {
-            self.solver.add([!new_signal, self.encoding.used[species.index()]]);
-        }
-        loop {
-            for (species, [(new_rule, rules_excluded), (new_signal, signals_excluded)]) in &mut questions {
-                let (parts, clauses) = (&domain.parts[species.index()], self.problem.candidates.of(*species));
-                for rule in &parts.rules[std::mem::replace(rules_excluded, parts.rules.len())..] {
-                    let differs = clauses
-                        .iter()
-                        .map(|id| self.encoding.selected[id.index()].equals(!rule.contains(id)));
-                    self.solver.add(differs.chain([!*new_rule]));
-                }
-                for signal in std::mem::replace(signals_excluded, parts.signals.len())..parts.signals.len() {
-                    let differs = self.differs(domain, *species, Some(signal as u32));
-                    self.solver.add(differs.into_iter().chain([!*new_signal]));
-                }
-            }
-            if !self.next(is_new, domain)? {
-                return Ok(());
-            }
-        }
+    /// Every combination of signals that `cluster` has in the family, unless finding them takes
+    /// more than about `most_calls`. `domain` is complete.
+    pub fn combinations(
+        &mut self,
+        domain: &Domain,
+        cluster: &[Species],
+        most_calls: usize,
+    ) -> Result<Option<FxHashSet<Combination>>, Stopped> {
+        let (mut domain, question) = (domain.clone(), Question::signals(cluster, &mut self.solver));
+        let is_exhausted = self.exhaust(vec![question], &Shared::new(&mut domain), most_calls)?;
+        Ok(is_exhausted
+            .then(|| domain.witnesses.iter().map(|witness| witness.combination(cluster)).collect()))
     }
 
     /// Finds the values that are the same throughout the family, and starts again with them as
     /// constants. Most conditions then look alike to most species, and the formula shrinks.
-    fn specialize(&mut self, domain: &mut Domain) -> Result<(), Stopped> {
+    fn specialize(&mut self, shared: &Shared<'_>) -> Result<(), Stopped> {
         let values = self.encoding.values.iter().flatten().unique();
         let mut constant = values.map(|lit| lit.equals(self.solver.value(*lit))).collect_vec();
         let mut formula = self.solver.formula().clone();
         loop {
             let one_varies = self.solver.fresh();
             self.solver.add(constant.iter().map(|&lit| !lit).chain([!one_varies]));
-            if !self.next(one_varies, domain)? {
+            if !self.next(one_varies, shared)? {
                 break;
             }
             constant.retain(|&lit| self.solver.value(lit));
@@ -105,52 +117,71 @@ impl<'a> Explorer<'a> {
         Ok(())
     }
 
-    /// Every combination of signals that `cluster` has in the family, unless finding them takes
-    /// more than `most_calls`. `domain` is complete.
-    pub fn combinations(
+    /// Asks `questions` until none has a new answer, and says whether `most_calls` were enough.
+    ///
+    /// Two solvers find the answers in no fixed order, but always the same ones.
+    fn exhaust(
         &mut self,
-        domain: &Domain,
-        cluster: &[Species],
+        mut questions: Vec<Question>,
+        shared: &Shared<'_>,
         most_calls: usize,
-    ) -> Result<Option<FxHashSet<Combination>>, Stopped> {
-        let mut domain = domain.clone();
-        let (is_new, mut seen, mut excluded) = (self.solver.fresh(), FxHashSet::default(), 0);
-        for _ in 0..most_calls {
-            for Witness { signals, .. } in
-                &domain.witnesses[std::mem::replace(&mut excluded, domain.witnesses.len())..]
-            {
-                if seen.insert(cluster.iter().map(|species| signals[species.index()]).collect_vec()) {
-                    let differs = cluster
-                        .iter()
-                        .flat_map(|&species| self.differs(&domain, species, signals[species.index()]));
-                    let clause = differs.chain([!is_new]).collect_vec();
-                    self.solver.add(clause);
-                }
-            }
-            if !self.next(is_new, &mut domain)? {
-                return Ok(Some(seen));
+    ) -> Result<bool, Stopped> {
+        let goal = self.solver.or(questions.iter().map(|question| question.is_new));
+        self.ask(&mut questions, goal, shared, CALLS_ALONE)?;
+        if self.context.threads() == 1 {
+            self.ask(&mut questions, goal, shared, most_calls)?;
+        } else if !shared.is_exhausted.load(Ordering::Relaxed) {
+            let Self { problem, bounds, context, .. } = *self;
+            let (encoding, limits) = (self.encoding.clone(), self.limits.clone());
+            let (formula, mut copies) = (self.solver.formula().clone(), questions.clone());
+            let (first, second) = context.join(
+                || self.ask(&mut questions, goal, shared, most_calls),
+                || {
+                    let solver = Solver::new(formula, context);
+                    Self { problem, bounds, context, encoding, solver, limits }.ask(
+                        &mut copies,
+                        goal,
+                        shared,
+                        most_calls,
+                    )
+                },
+            );
+            first.and(second)?;
+        }
+        // The questions are closed, which lets the solver drop their clauses.
+        self.solver.add([!goal]);
+        Ok(shared.is_exhausted.load(Ordering::Relaxed))
+    }
+
+    /// Makes up to `calls` calls for `goal`, which holds when one of `questions` has a new answer.
+    fn ask(
+        &mut self,
+        questions: &mut [Question],
+        goal: Lit,
+        shared: &Shared<'_>,
+        calls: usize,
+    ) -> Result<(), Stopped> {
+        for _ in (0..calls).take_while(|_| !shared.is_exhausted.load(Ordering::Relaxed)) {
+            shared.with(|domain| {
+                questions.iter_mut().for_each(|question| {
+                    question.exclude_seen(self.problem, &self.encoding, domain, &mut self.solver)
+                });
+            });
+            if !self.next(goal, shared)? {
+                shared.is_exhausted.store(true, Ordering::Relaxed);
             }
         }
-        Ok(None)
+        Ok(())
     }
 
-    /// Literals of which one holds unless `species` has the signal of this number, or is left out.
-    fn differs(&self, domain: &Domain, species: Species, signal: Option<u32>) -> Vec<Lit> {
-        let used = self.encoding.used[species.index()];
-        let Some(signal) = signal else { return vec![used] };
-        let signal = &domain.parts[species.index()].signals[signal as usize];
-        let values = self.encoding.values[species.index()].iter().enumerate();
-        values.map(|(condition, on)| on.equals(!bit(signal, condition))).chain([!used]).unique().collect()
-    }
-
-    /// Adds to `domain` a member for which `goal` holds, if there is one.
-    fn next(&mut self, goal: Lit, domain: &mut Domain) -> Result<bool, Stopped> {
+    /// Adds to the domain a member for which `goal` holds, if there is one.
+    fn next(&mut self, goal: Lit, shared: &Shared<'_>) -> Result<bool, Stopped> {
         while self.solver.solve(&[goal])? {
-            if domain.insert(self.problem, self.encoding.network(&self.solver), self.bounds) {
-                self.context.report(
-                    "finding the family",
-                    format_args!("{} networks met so far", domain.witnesses.len()),
-                );
+            let network = self.encoding.network(&self.solver);
+            if let Some(met) = shared.with(|domain| {
+                domain.insert(self.problem, network, self.bounds).then_some(domain.witnesses.len())
+            }) {
+                self.context.report("finding the family", format_args!("{met} networks met so far"));
                 return Ok(true);
             }
             if !self.limits.iter().any(|limit| limit.enforce(&mut self.solver)) {

@@ -23,6 +23,7 @@ mod export;
 mod fitting;
 mod knowledge;
 mod problem;
+mod question;
 mod search;
 
 pub use bounds::{Bounds, Tolerance};

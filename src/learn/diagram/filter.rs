@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 
 use super::plan::Step;
 use crate::Stopped;
-use crate::learn::domain::Domain;
-use crate::learn::explore::{Combination, Explorer};
+use crate::learn::domain::{Combination, Domain};
+use crate::learn::explore::Explorer;
 use crate::model::Species;
 
 /// How many dead ends are borne before the solver is first asked.

@@ -1,0 +1,82 @@
+//! Asking the solver for a network with something that no network found so far has.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::Problem;
+use super::domain::{Combination, Domain};
+use super::encoding::Encoding;
+use crate::model::Species;
+use crate::sat::{Formula, Lit};
+use crate::simulate::bit;
+
+#[derive(Clone)]
+pub(super) struct Question {
+    /// Holds only for a network whose answer has not been excluded.
+    pub is_new: Lit,
+    topic: Topic,
+    /// How many of the domain's rules, or of its witnesses, have been excluded.
+    excluded: usize,
+}
+
+#[derive(Clone)]
+enum Topic {
+    Rules(Species),
+    /// The signals that some species have together, with those excluded.
+    Signals(Vec<Species>, FxHashSet<Combination>),
+}
+
+impl Question {
+    pub fn rules(species: Species, formula: &mut Formula) -> Self {
+        Self { is_new: formula.fresh(), topic: Topic::Rules(species), excluded: 0 }
+    }
+
+    pub fn signals(cluster: &[Species], formula: &mut Formula) -> Self {
+        Self {
+            is_new: formula.fresh(),
+            topic: Topic::Signals(cluster.to_vec(), FxHashSet::default()),
+            excluded: 0,
+        }
+    }
+
+    /// Excludes the answers that `domain` has gained since the last call.
+    pub fn exclude_seen(
+        &mut self,
+        problem: &Problem,
+        encoding: &Encoding,
+        domain: &Domain,
+        formula: &mut Formula,
+    ) {
+        match &mut self.topic {
+            Topic::Rules(species) => {
+                let rules = &domain.parts[species.index()].rules;
+                for rule in &rules[std::mem::replace(&mut self.excluded, rules.len())..] {
+                    let clauses = problem.candidates.of(*species).iter();
+                    let differs = clauses.map(|id| encoding.selected[id.index()].equals(!rule.contains(id)));
+                    formula.add(differs.chain([!self.is_new]));
+                }
+            }
+            Topic::Signals(cluster, seen) => {
+                for witness in
+                    &domain.witnesses[std::mem::replace(&mut self.excluded, domain.witnesses.len())..]
+                {
+                    if seen.insert(witness.combination(cluster)) {
+                        let differs = cluster.iter().flat_map(|&species| {
+                            differs(encoding, domain, species, witness.signals[species.index()])
+                        });
+                        formula.add(differs.chain([!self.is_new]));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Literals of which one holds unless `species` has the signal of this number, or with none, is left out.
+fn differs(encoding: &Encoding, domain: &Domain, species: Species, signal: Option<u32>) -> Vec<Lit> {
+    let used = encoding.used[species.index()];
+    let Some(signal) = signal else { return vec![used] };
+    let signal = &domain.parts[species.index()].signals[signal as usize];
+    let values = encoding.values[species.index()].iter().enumerate();
+    values.map(|(condition, on)| on.equals(!bit(signal, condition))).chain([!used]).unique().collect()
+}
