@@ -44,7 +44,7 @@ fn acyclic(criterion: &mut Criterion, name: &str, (prior, dataset): (Prior, Data
     stage("expand", &|| _ = black_box(Problem::new(&prior, &dataset, &options)));
     stage("optimum", &|| _ = black_box(Search::new(&problem).optimum(&context)));
     stage("optimum and family", &|| _ = black_box(learn()));
-    stage("frequencies", &|| _ = black_box(diagram.frequencies()));
+    stage("frequencies", &|| _ = black_box(diagram.frequencies(&context)));
     stage("write networks", &|| _ = black_box(write_networks(&family)));
     stage("read networks", &|| _ = black_box(networks::read(&file)));
     stage("classify diagram", &|| _ = black_box(diagram.behaviors(&context)));

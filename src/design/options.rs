@@ -113,7 +113,8 @@ pub struct Lab {
 }
 
 impl Lab {
-    pub(super) fn allows(&self, perturbation: &Perturbation) -> bool {
+    /// Whether `perturbation` has no unavailable cue and no incompatible pair.
+    pub fn allows(&self, perturbation: &Perturbation) -> bool {
         !self.unavailable.iter().any(|&cue| perturbation.has(cue))
             && !self.incompatible.iter().any(|pair| pair.iter().all(|&cue| perturbation.has(cue)))
     }

@@ -25,15 +25,16 @@ impl Frequency {
             sets.flatten().for_each(|&item| counts[item] += 1);
             counts
         };
-        Self::from_counts(sets.len() as u128, &count(None), |item| count(Some(item)))
+        Self::from_counts(sets.len() as u128, &count(None), |item| Some(count(Some(item))))
     }
 
     /// The same for `total` sets that need not be listed: `counts` says how many have each item,
-    /// and `without(item)` says that of the sets that lack `item`.
+    /// and `without(item)` says that of the sets that lack `item`. Where it gives `None`, no
+    /// partner is named.
     pub(crate) fn from_counts(
         total: u128,
         counts: &[u128],
-        without: impl Fn(usize) -> Vec<u128>,
+        without: impl Fn(usize) -> Option<Vec<u128>>,
     ) -> Vec<Self> {
         let by_count = (0..counts.len())
             .filter(|&item| (1..total).contains(&counts[item]))
@@ -52,8 +53,8 @@ impl Frequency {
             let (mut inclusive, mut exclusive) = (others(count), others(total - count));
             if !inclusive.is_empty() || !exclusive.is_empty() {
                 let apart = without(item);
-                inclusive.retain(|&other| apart[other] == 0);
-                exclusive.retain(|&other| apart[other] == counts[other]);
+                inclusive.retain(|&other| apart.as_ref().is_some_and(|apart| apart[other] == 0));
+                exclusive.retain(|&other| apart.as_ref().is_some_and(|apart| apart[other] == counts[other]));
             }
             Self { item, share: count as f64 / total as f64, inclusive, exclusive }
         });

@@ -131,7 +131,8 @@ impl Resampler<'_> {
         };
         let measure = |_, problem: &Problem, context: &Context| {
             let family = self.family(problem, context)?;
-            let support = edges::support(self.prior, problem, &family, &family.frequencies(), context)?;
+            let support =
+                edges::support(self.prior, problem, &family, family.frequencies(context).value(), context)?;
             Ok(support.iter().map(|edge| edge.frequency).collect())
         };
         let results = self.repeat("bootstrapping", draws, redraw, measure, context)?;

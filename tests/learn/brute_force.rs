@@ -166,7 +166,7 @@ fn check_family(
             holders.entry(name).or_default().insert(index);
         }
     }
-    let frequencies = family.frequencies();
+    let frequencies = family.frequencies(&Context::default()).proved().unwrap();
     assert_eq!(frequencies.len(), holders.len());
     for frequency in frequencies {
         let name = catalog.name(ClauseId::new(frequency.item));
@@ -207,7 +207,8 @@ fn check_edges(
     seen: &mut Seen,
 ) {
     let (prior, context) = (case.prior(), Context::default().single_threaded());
-    let support = edges::support(&prior, problem, family, &family.frequencies(), &context).unwrap();
+    let support =
+        edges::support(&prior, problem, family, family.frequencies(&context).value(), &context).unwrap();
     let support = edges::explain(&prior, problem, bounds, &support, &context);
     for (edge, own) in case.edges.iter().zip_eq(support.proved().unwrap()) {
         let having = expected.iter().filter(|solution| solution.edges.contains(edge)).count();

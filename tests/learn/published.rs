@@ -182,13 +182,11 @@ fn aml_k20() {
 }
 
 #[test]
-#[ignore = "slow"]
 fn aml_k15() {
     aml("k15_CR", &json!([844, 276_110, 28, "13"]), "010ee0ed682601d3");
 }
 
 #[test]
-#[ignore = "slow"]
 fn aml_k10() {
     aml("k10_CR", &json!([841, 644_163, 46, "48"]), "fdf173d3478d6667");
 }

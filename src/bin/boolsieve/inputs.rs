@@ -176,12 +176,18 @@ impl StudyArgs {
     pub fn read(
         &self,
         session: &mut Session,
-        prior: &Path,
-        data: &Path,
+        [prior_path, data]: [&Path; 2],
         added: &[PathBuf],
         time: Option<f64>,
+        always_on: &[String],
     ) -> Result<Study> {
-        let prior = self.prior.read(session, prior)?;
+        let prior = self.prior.read(session, prior_path)?;
+        for name in always_on {
+            prior
+                .names()
+                .resolve(name)
+                .with_context(|| format!("--always-on, in {}", prior_path.display()))?;
+        }
         let setup = self.setup.read(session)?;
         let options = self.data.options(session, setup.as_ref())?;
         let measurements = read_measurements(session, data, &options, Against::Prior(&prior))?;
@@ -203,6 +209,7 @@ impl StudyArgs {
         }
         let dataset =
             datasets.into_iter().exactly_one().unwrap_or_else(|all| midas::join(&all.collect_vec()));
+        let dataset = dataset.project(&dataset.setup().clone().with_always_on(always_on.to_vec()));
         Ok(Study { prior: self.cut(session, prior, dataset.setup()), dataset, time, measurements })
     }
 

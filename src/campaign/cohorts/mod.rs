@@ -171,7 +171,12 @@ impl Cohort {
             optimal: learned.optimum.is_proved(),
             complete,
             networks: family.count(),
-            frequencies: family.frequencies().iter().map(|own| (own.item, rounded(own.share))).collect(),
+            frequencies: family
+                .frequencies(context)
+                .value()
+                .iter()
+                .map(|own| (own.item, rounded(own.share)))
+                .collect(),
             weighted_mse: weighted_mse.collect(),
             behaviors: behaviors.members,
         })

@@ -17,9 +17,11 @@ use crate::model::{Dataset, Experiment, Perturbation, Setup};
 pub enum Purpose {
     /// It is in the design.
     Proposed,
+    /// The committee chose it, to improve the predictions.
+    Committee,
     /// It has no treatment.
     Untreated,
-    /// It has one of the design's inhibitors and nothing else.
+    /// It has one of the proposed inhibitors and nothing else.
     InhibitorAlone,
     /// It repeats an earlier experiment, to show whether the batches can be compared.
     Bridge,
@@ -36,13 +38,17 @@ pub struct Form<'a> {
 }
 
 impl<'a> Form<'a> {
-    /// The `proposed` experiments and their controls, to follow `earlier`, which was measured at
-    /// `time`. A control that is proposed anyway is not repeated.
-    pub fn new(proposed: &[Perturbation], earlier: &'a Dataset, time: f64) -> Self {
+    /// The experiments of the `design` and of the `committee`, and their controls, to follow
+    /// `earlier`, which was measured at `time`. A control that is proposed anyway is not repeated.
+    pub fn new(design: &[Perturbation], committee: &[Perturbation], earlier: &'a Dataset, time: f64) -> Self {
         let setup = earlier.setup();
-        let inhibitors =
-            proposed.iter().flat_map(Perturbation::present).filter(|&cue| !setup.is_stimulus(cue));
-        let mut rows = (proposed.iter().map(|perturbation| (Purpose::Proposed, perturbation.clone())))
+        let inhibitors = design
+            .iter()
+            .chain(committee)
+            .flat_map(Perturbation::present)
+            .filter(|&cue| !setup.is_stimulus(cue));
+        let mut rows = (design.iter().map(|perturbation| (Purpose::Proposed, perturbation.clone())))
+            .chain(committee.iter().map(|perturbation| (Purpose::Committee, perturbation.clone())))
             .chain([(Purpose::Untreated, setup.perturbation([]))])
             .chain(inhibitors.sorted().map(|cue| (Purpose::InhibitorAlone, setup.perturbation([cue]))))
             .unique_by(|(_, perturbation)| perturbation.clone())

@@ -60,6 +60,9 @@ impl Span {
     }
 }
 
+/// The results for each state, each with the budget of size that it is for.
+type Results = FxHashMap<Box<[u64]>, Vec<(i64, Span)>>;
+
 struct Compiler<'a, 'e> {
     explorer: &'a mut Explorer<'e>,
     filters: Filters,
@@ -75,8 +78,8 @@ struct Compiler<'a, 'e> {
     /// By species, rule and signal.
     choice_numbers: FxHashMap<(Species, usize, Option<u32>), u32>,
     nodes: IndexSet<Box<[Arc]>, FxBuildHasher>,
-    /// Results by step and state, each with the budget of size that it is for.
-    results: Vec<FxHashMap<Box<[u64]>, Vec<(i64, Span)>>>,
+    /// For each step.
+    results: Vec<Results>,
     key: Vec<u64>,
     result_count: usize,
 }

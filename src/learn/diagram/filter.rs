@@ -93,17 +93,17 @@ impl Filters {
 
 /// The species that make the frontier of `step` so varied, in the order of the `earlier` steps.
 fn cluster(earlier: &[Step], step: &Step, domain: &Domain) -> Vec<Species> {
-    let variety = |species: &Species| domain.parts[species.index()].signals.len();
+    let variety = |species: Species| domain.parts[species.index()].signals.len();
     let mut cluster = earlier
         .iter()
         .map(|step| step.species)
         .filter(|species| step.frontier.contains(species))
         .collect_vec();
     let mut combinations = 1;
-    while let Some(at) = cluster.iter().position_min_by_key(|species| variety(species))
-        && combinations * variety(&cluster[at]) <= HARMLESS_VARIETY
+    while let Some(at) = cluster.iter().map(|&species| variety(species)).position_min()
+        && combinations * variety(cluster[at]) <= HARMLESS_VARIETY
     {
-        combinations *= variety(&cluster.remove(at));
+        combinations *= variety(cluster.remove(at));
     }
     cluster
 }

@@ -10,6 +10,7 @@ mod filter;
 mod plan;
 mod verify;
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use indexmap::IndexSet;
@@ -21,6 +22,7 @@ use super::{Error, Problem};
 use crate::model::{Catalog, ClauseId, Family, Frequency, Member, Network, Species};
 use crate::score::Score;
 use crate::simulate::bit;
+use crate::{Context, Outcome};
 
 /// A rule for one species, with the signal that it then has.
 #[derive(Clone, Debug)]
@@ -190,10 +192,15 @@ impl<'a> Diagram<'a> {
     }
 
     /// The frequency of each clause that occurs. Items are indices into the catalog.
-    pub fn frequencies(&self) -> Vec<Frequency> {
-        Frequency::from_counts(self.count(), &self.clause_counts(None), |item| {
-            self.clause_counts(Some(ClauseId::new(item)))
-        })
+    ///
+    /// If stopped, the shares are still exact, but some inclusive and exclusive partners are missing.
+    pub fn frequencies(&self, context: &Context) -> Outcome<Vec<Frequency>> {
+        let finished = Cell::new(true);
+        let frequencies = Frequency::from_counts(self.count(), &self.clause_counts(None), |item| {
+            finished.set(context.check().is_ok());
+            finished.get().then(|| self.clause_counts(Some(ClauseId::new(item))))
+        });
+        Outcome::new(frequencies, finished.get())
     }
 
     /// How many networks have at least one of `clauses`.

@@ -35,7 +35,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             conduct(&study, &own.common, args, session)
         }
         Mode::Replay(own) => {
-            let full = own.reading.read(session, &own.prior, &own.full, &[], own.time)?;
+            let full = own.reading.read(session, [&own.prior, &own.full], &[], own.time, &[])?;
             let setup = own.reading.setup.read(session)?;
             let reading = own.reading.data.options(session, setup.as_ref())?;
             let name = || own.start.display().to_string();

@@ -11,8 +11,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 
-pub use plan::DesignArgs;
+pub use plan::{DesignArgs, Plan};
 pub use proposal::Proposal;
+pub use words::cue_cells;
 
 use super::feedback::{self, DynamicsArgs, HoldArgs};
 use crate::inputs::{DataArgs, read_networks, read_setup};

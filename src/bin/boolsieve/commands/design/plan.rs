@@ -86,7 +86,7 @@ pub struct Plan {
     pub candidates: Candidates,
     pub options: Options,
     pub(super) max_designs: usize,
-    pub(super) suggest: bool,
+    pub suggest: bool,
     objective_is_given: bool,
 }
 

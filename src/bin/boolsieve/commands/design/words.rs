@@ -1,7 +1,7 @@
 //! A proposal in a biologist's words.
 
 use boolsieve::design::{Addition, Constraint, Cost, Design, NoDesign, Objective};
-use boolsieve::model::Perturbation;
+use boolsieve::model::{Perturbation, Setup};
 use itertools::Itertools;
 
 use super::proposal::Proposal;
@@ -27,6 +27,20 @@ fn counted(count: usize, noun: &str) -> String {
 fn name_pairs(pairs: &[[usize; 2]]) -> String {
     let named = pairs.iter().map(|[one, other]| format!("{} and {}", one + 1, other + 1));
     format!("behaviours {} (numbered by their rows, from 1)", some_of(named, "; "))
+}
+
+/// The names of the stimuli and of the inhibitors, if there are any.
+fn cue_names(setup: &Setup, perturbation: &Perturbation) -> [Option<String>; 2] {
+    [true, false].map(|stimuli| {
+        let cues = perturbation.present().filter(|&cue| setup.is_stimulus(cue) == stimuli);
+        let names = cues.map(|cue| setup.cue_name(cue)).join(", ");
+        (!names.is_empty()).then_some(names)
+    })
+}
+
+/// What to add and what to inhibit, as the cells of a table.
+pub fn cue_cells(setup: &Setup, perturbation: &Perturbation) -> [String; 2] {
+    cue_names(setup, perturbation).map(|names| names.unwrap_or_else(|| "nothing".to_owned()))
 }
 
 impl Proposal<'_> {
@@ -83,20 +97,9 @@ impl Proposal<'_> {
         line + ":"
     }
 
-    /// The names of the stimuli and of the inhibitors, if there are any.
-    fn cues(&self, perturbation: &Perturbation) -> [Option<String>; 2] {
-        let setup = &self.plan.setup;
-        [true, false].map(|stimuli| {
-            let cues = perturbation.present().filter(|&cue| setup.is_stimulus(cue) == stimuli);
-            let names = cues.map(|cue| setup.cue_name(cue)).join(", ");
-            (!names.is_empty()).then_some(names)
-        })
-    }
-
     pub fn experiments(&self, design: &Design<'_>) -> Vec<Vec<String>> {
         let rows = design.experiments().iter().zip(1..).map(|(experiment, number)| {
-            let [add, inhibit] =
-                self.cues(&experiment.candidate).map(|names| names.unwrap_or_else(|| "nothing".to_owned()));
+            let [add, inhibit] = cue_cells(&self.plan.setup, &experiment.candidate);
             let readouts = self.plan.setup.readouts().iter().zip(&experiment.differences);
             let differing = readouts.filter(|(_, pairs)| **pairs > 0).map(|(name, _)| name).join(", ");
             let mark = if self.is_repeat(&experiment.candidate) { " (repeat)" } else { "" };
@@ -159,16 +162,17 @@ impl Proposal<'_> {
         let lines = sets.map(|set| {
             let choices =
                 set.iter().map(|&index| design.experiments()[index]).chain(others(set[0])).collect_vec();
-            let described = choices.iter().map(|choice| match self.cues(&choice.candidate) {
-                [None, None] => "no treatment".to_owned(),
-                [add, inhibit] => {
-                    let steps = [
-                        add.map(|names| format!("add {names}")),
-                        inhibit.map(|names| format!("inhibit {names}")),
-                    ];
-                    steps.into_iter().flatten().join(" and ")
-                }
-            });
+            let described =
+                choices.iter().map(|choice| match cue_names(&self.plan.setup, &choice.candidate) {
+                    [None, None] => "no treatment".to_owned(),
+                    [add, inhibit] => {
+                        let steps = [
+                            add.map(|names| format!("add {names}")),
+                            inhibit.map(|names| format!("inhibit {names}")),
+                        ];
+                        steps.into_iter().flatten().join(" and ")
+                    }
+                });
             let numbers = set.iter().map(|index| index + 1).join(", ");
             let (plural, taken) =
                 if set.len() == 1 { ("", String::new()) } else { ("s", format!("{} ", set.len())) };

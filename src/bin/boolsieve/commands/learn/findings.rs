@@ -43,14 +43,15 @@ pub struct Findings<'a> {
     pub noise: Option<Noise>,
     /// The rows of `networks.csv`, once that is written.
     pub(super) listed: Option<u128>,
-    /// Whether a stop cut the list short.
+    /// Whether a stop cut the list or the statistics short.
     pub(super) interrupted: bool,
 }
 
 impl<'a> Findings<'a> {
     pub fn new(prior: &'a Prior, learned: Learned<'a>, args: &LearnArgs, context: &Context) -> Self {
         let (problem, family) = (learned.problem, learned.family.value());
-        let frequencies = family.frequencies();
+        let frequencies = family.frequencies(&context.with_grace());
+        let (interrupted, frequencies) = (!frequencies.is_proved(), frequencies.into_value());
         let edges = match edges::support(prior, problem, family, &frequencies, &context.with_grace()) {
             Ok(support) if args.explain_edges && learned.is_complete() => {
                 edges::explain(prior, problem, &learned.bounds, &support, context)
@@ -67,7 +68,7 @@ impl<'a> Findings<'a> {
             noise: Noise::new(problem.dataset()),
             learned,
             listed: None,
-            interrupted: false,
+            interrupted,
         }
     }
 

@@ -89,21 +89,7 @@ impl ProblemArgs {
         added: &[PathBuf],
         time: Option<f64>,
     ) -> Result<(Study, Problem)> {
-        let mut study = reading.read(session, prior, data, added, time)?;
-        if !self.always_on.is_empty() {
-            // `--max-path` may have cut away the paths that start at these species.
-            let whole = reading.prior.read(session, prior)?;
-            session.inputs.pop();
-            for name in &self.always_on {
-                whole
-                    .names()
-                    .resolve(name)
-                    .with_context(|| format!("--always-on, in {}", prior.display()))?;
-            }
-            let setup = study.dataset.setup().clone().with_always_on(self.always_on.clone());
-            study.dataset = study.dataset.project(&setup);
-            study.prior = reading.cut(session, whole, &setup);
-        }
+        let study = reading.read(session, [prior, data], added, time, &self.always_on)?;
         let problem = Problem::new(&study.prior, &study.dataset, &self.options()?)
             .with_context(|| prior.display().to_string())?;
         Ok((study, problem))

@@ -27,12 +27,17 @@ pub fn write_form<'a>(
     round: &Round<'a>,
     nothing_added: bool,
 ) -> Result<Option<Written<'a>>> {
-    let Some(design) = round.designs.as_ref().ok().and_then(|designs| designs.value().first()) else {
+    let design = round.designs.as_ref().ok().and_then(|designs| designs.value().first());
+    if design.is_none() && round.committee.is_empty() {
         return Ok(None);
-    };
+    }
     let Study { dataset, time, measurements, .. } = round.study;
-    let (form, mut text) = (Form::new(&round.proposed(), dataset, *time), Vec::new());
-    form.write(&mut text, design.readouts(), measurements.cell_line.as_deref())?;
+    let readouts = match design {
+        Some(design) if round.committee.is_empty() => design.readouts().to_vec(),
+        _ => (0..dataset.setup().readouts().len()).collect(),
+    };
+    let (form, mut text) = (Form::new(&round.proposed(), &round.committee, dataset, *time), Vec::new());
+    form.write(&mut text, &readouts, measurements.cell_line.as_deref())?;
 
     let first = "next-experiments.csv".to_owned();
     let mut names =
@@ -60,6 +65,7 @@ impl Written<'_> {
             self.form.rows().iter().dedup_by(|a, b| a.0 == b.0).map(
                 |(purpose, perturbation)| match purpose {
                     Purpose::Proposed => "the proposal".to_owned(),
+                    Purpose::Committee => "the experiments for better predictions".to_owned(),
                     Purpose::Untreated => "an untreated control".to_owned(),
                     Purpose::InhibitorAlone => "each inhibitor alone".to_owned(),
                     Purpose::Bridge => {

@@ -5,6 +5,7 @@
 
 mod bench;
 mod choice;
+mod committee;
 mod ladder;
 mod previous;
 mod report;
@@ -15,7 +16,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use boolsieve::design;
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::classify;
 use super::design::DesignArgs;
@@ -51,6 +52,9 @@ pub struct Args {
     /// The results of an earlier run, to say which of its behaviours are gone
     #[arg(long, value_name = "DIR", help_heading = BENCH)]
     previous: Option<PathBuf>,
+    /// Also propose N experiments that improve the predictions [default: 5, or 0 if a tolerance or an aim is given]
+    #[arg(long, value_name = "N", help_heading = BENCH)]
+    committee: Option<usize>,
     #[command(flatten)]
     #[serde(flatten)]
     learning: LearnArgs,
@@ -105,7 +109,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     if let Ok(proposal) = &mut proposal {
         let done = study.dataset.experiments().iter().map(|done| done.perturbation.clone()).collect_vec();
         proposal.mark_repeats(problem.catalog(), &done);
-        if json!(args.design)["suggest"] == true {
+        if plan.suggest {
             let networks = findings.learned.family.value().list(args.max_networks);
             if !networks.complete {
                 session
@@ -130,10 +134,15 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         behaviors,
         widening,
         designs,
+        committee: Vec::new(),
         form: None,
         previous: None,
         ladder: None,
     };
+    let count = args.committee.unwrap_or_else(|| committee::usual_count(&round, &plan));
+    let chosen = committee::choose(&round, &plan, count, &context);
+    let was_heard = chosen.is_ok();
+    round.committee = chosen.unwrap_or_default();
     round.form = bench::write_form(session, &mut run, &round, args.add.is_empty())?;
     round.previous = previous.map(|previous| previous.compare(&round, &mut learner, &context)).transpose()?;
     let seconds = args.ladder.unwrap_or(if round.widening.is_some() { ladder::SECONDS } else { 0.0 });
@@ -148,7 +157,8 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     // A blank form that was added gave no data, so filling it in outdates nothing.
     let forms = run.records();
     session.inputs.retain(|input| forms.iter().all(|form| form.sha256 != input.sha256));
-    let finished = round.is_finished() && proposal.iter().all(|proposal| proposal.status() == Status::Done);
+    let finished =
+        was_heard && round.is_finished() && proposal.iter().all(|proposal| proposal.status() == Status::Done);
     let page = report::page(&round, proposal.as_ref().ok(), finished, session)?;
     let report = visualize::report::write(page, "run", session, &mut run)?;
     let run_results = round.results(finished);

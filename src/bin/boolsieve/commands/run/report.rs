@@ -8,6 +8,7 @@ use boolsieve::report::{Graph, Page, Responses, figures};
 use boolsieve::score::{Assessment, Discretization};
 use itertools::Itertools;
 
+use super::committee;
 use super::ladder::Ladder;
 use super::round::Round;
 use crate::commands::classify;
@@ -94,6 +95,10 @@ fn answer(
         if let Some(design) = proposal.designs.value().first() {
             page.table(&Proposal::EXPERIMENTS, proposal.experiments(&design));
         }
+    }
+    if !round.committee.is_empty() {
+        page.text(committee::PURPOSE);
+        page.table(&committee::HEADER, committee::rows(round));
     }
     round.form.iter().for_each(|form| page.text(form.describe(session)));
     round.previous.iter().for_each(|previous| page.text(previous));

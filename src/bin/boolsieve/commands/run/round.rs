@@ -23,6 +23,8 @@ pub struct Round<'a> {
     /// How the tolerance was chosen, if none was given.
     pub widening: Option<Widening>,
     pub designs: Result<&'a Outcome<Designs>, Shortfall>,
+    /// Experiments beyond the design, for better predictions.
+    pub committee: Vec<Perturbation>,
     pub form: Option<Written<'a>>,
     pub previous: Option<Comparison>,
     pub ladder: Option<Ladder>,
@@ -129,6 +131,7 @@ impl Round<'_> {
             Err(Shortfall::NoNetwork) => session.say("No design: the family has no network."),
             Err(shortfall) => session.terminal.warn(format_args!("no design: {shortfall}.")),
         }
+        super::committee::print(self, session);
         self.form.iter().for_each(|form| session.say(format_args!("\n{}", form.describe(session))));
     }
 }
