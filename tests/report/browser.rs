@@ -77,7 +77,8 @@ pub fn visit(pages: &[String]) -> Option<Visit> {
     }
     let output = match chromium.arg(address).output() {
         Err(error) if error.kind() == ErrorKind::NotFound && named.is_none() => {
-            writeln!(std::io::stderr(), "SKIPPED: Chromium is not installed").unwrap();
+            // Written directly, since the test harness hides what `eprintln!` prints in a passing test.
+            std::io::stderr().write_all(b"SKIPPED: Chromium is not installed\n").unwrap();
             return None;
         }
         output => output.unwrap(),

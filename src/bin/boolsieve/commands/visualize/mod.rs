@@ -5,6 +5,7 @@ pub mod report;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
+use boolsieve::formats;
 use boolsieve::learn::Compression;
 use boolsieve::model::{ClauseId, Dataset, Family, Setup};
 use boolsieve::report::{Figure, Graph, figures, saved};
@@ -115,7 +116,8 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         }
         designs.iter().try_for_each(|(id, figure)| album.figure(&format!("design-{id}"), figure))?;
     }
-    let tables: [(_, _, &dyn Fn(&[u8]) -> _); 4] = [
+    type Draw<'a> = &'a dyn Fn(&[u8]) -> Result<Figure, formats::Error>;
+    let tables: [(_, _, Draw<'_>); 4] = [
         ("mappings-frequency", &args.stats_networks, &|bytes| {
             saved::frequencies(bytes, "mapping", "networks")
         }),
@@ -134,7 +136,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let Album { output, complete, .. } = album;
     let files = output.records().into_iter().map(|record| record.path).collect_vec();
     output.finish(session, args, json!({ "files": files.len(), "complete": complete }))?;
-    let names = boolsieve::formats::midas::list(&files);
+    let names = formats::midas::list(&files);
     session.say(format_args!("Wrote {} to {}: {names}", counted(files.len(), "file"), session.out.display()));
     Ok(Status::done_if(complete))
 }
