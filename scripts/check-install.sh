@@ -2,9 +2,9 @@
 # Installs the last commit outside the checkout in every way that docs/installing.md gives, and runs
 # the main job with each. It needs Linux, git, and Python with venv.
 #
-#   scripts/check-install.sh [--quick] [static] [package] [git] [wheel]
+#   scripts/check-install.sh [--quick] [package] [git] [wheel] [static]
 #
-# With no name, all four are checked. --quick builds the last three without optimisation.
+# With no name, all four are checked. --quick builds the first three without optimisation.
 set -euo pipefail
 
 readonly MAX_BYTES=5000000
@@ -80,9 +80,9 @@ check_wheel() {
     main_job "$work/venv/bin/boolsieve"
 }
 
-(($# > 0)) || set -- static package git wheel
+(($# > 0)) || set -- package git wheel static
 for way in "$@"; do
-    declare -F "check_$way" > /dev/null || fail "\`$way\` is none of static, package, git and wheel"
+    declare -F "check_$way" > /dev/null || fail "\`$way\` is none of package, git, wheel and static"
 done
 git clone --quiet "$checkout" "$work/source"
 for way in "$@"; do
