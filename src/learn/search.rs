@@ -129,10 +129,16 @@ impl<'a> Search<'a> {
         let compiled = prepared.and_then(|solver| {
             let (fitted, fitting) =
                 self.fitted.as_ref().zip(self.fitting(bounds.rss)).expect("it was prepared");
-            let mut explorer =
-                Explorer::new(self.problem, &fitted.encoding, (fitting, solver), &bounds, context);
-            explorer.complete(&mut domain)?;
-            Diagram::compile(self.problem, &domain, &bounds, fitting.size.tally(), &mut explorer, context)
+            let mut explorer = Explorer::new(
+                self.problem,
+                &fitted.encoding,
+                (fitting, solver),
+                &bounds,
+                &mut domain,
+                context,
+            );
+            let parts = explorer.complete()?.clone();
+            Diagram::compile(self.problem, &parts, &bounds, fitting.size.tally(), &mut explorer, context)
         });
         match compiled {
             Ok(diagram) => {

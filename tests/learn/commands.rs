@@ -35,8 +35,7 @@ fn vast(readouts: usize) -> Workspace {
 
 fn tables(workspace: &Workspace, folder: &str) -> Vec<(String, String)> {
     let names = std::fs::read_dir(workspace.path(folder)).unwrap().map(|entry| entry.unwrap().file_name());
-    let names =
-        names.map(|name| name.into_string().unwrap()).filter(|name| !name.ends_with(".json")).sorted();
+    let names = names.map(|name| name.into_string().unwrap()).filter(|name| name.ends_with(".csv")).sorted();
     names.map(|name| (workspace.read(&format!("{folder}/{name}")), name)).collect()
 }
 

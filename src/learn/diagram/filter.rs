@@ -17,7 +17,10 @@ use crate::model::Species;
 const FIRST_ALLOWANCE: usize = 4_000;
 
 /// A call to the solver costs about as much as this many dead ends.
-const DEAD_ENDS_PER_CALL: usize = 16;
+const DEAD_ENDS_PER_CALL: usize = 256;
+
+/// Even the first question gets this many calls, since an answer saves most when it comes early.
+const LEAST_CALLS: usize = 256;
 
 /// The species with the fewest signals are not asked about, while they make only so many combinations.
 const HARMLESS_VARIETY: usize = 64;
@@ -73,7 +76,7 @@ impl Filters {
         };
         if let Some(cluster) = clusters.into_iter().find(|cluster| cluster.len() > 1 && !is_known(cluster))
             && let Some(combinations) =
-                explorer.combinations(domain, &cluster, self.allowance / DEAD_ENDS_PER_CALL)?
+                explorer.combinations(&cluster, LEAST_CALLS + self.allowance / DEAD_ENDS_PER_CALL)?
         {
             for (last, species) in cluster.iter().enumerate().skip(1) {
                 let at = steps
