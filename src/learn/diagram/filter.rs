@@ -14,7 +14,7 @@ use crate::learn::explore::Explorer;
 use crate::model::Species;
 
 /// How many dead ends are borne before the solver is first asked.
-const FIRST_ALLOWANCE: usize = 4_000;
+const FIRST_ALLOWANCE: usize = 1_500;
 
 /// A call to the solver costs about as much as this many dead ends.
 const DEAD_ENDS_PER_CALL: usize = 256;
@@ -88,7 +88,7 @@ impl Filters {
             }
         }
         self.dead_ends.fill(0);
-        self.allowance *= 4;
+        self.allowance *= 8;
         self.left = self.allowance;
         Ok(())
     }
