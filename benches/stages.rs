@@ -1,4 +1,4 @@
-//! Each stage of the library, on the bundled examples and on a planted problem.
+//! Each stage of the library, on the bundled example and on a planted problem.
 
 mod planted;
 
@@ -10,7 +10,8 @@ use boolsieve::design::{self, Candidates};
 use boolsieve::formats::{midas, networks, sif};
 use boolsieve::learn::{Options, Problem, Search, Tolerance};
 use boolsieve::model::{Dataset, Family, Prior};
-use boolsieve::{Context, classify};
+use boolsieve::score::Assessment;
+use boolsieve::{Context, classify, predict};
 use criterion::Criterion;
 use planted::Shape;
 
@@ -35,6 +36,7 @@ fn acyclic(criterion: &mut Criterion, name: &str, (prior, dataset): (Prior, Data
     let (family, behaviors) = (diagram.list(100_000), diagram.behaviors(&context).unwrap());
     let file = write_networks(&family);
     let candidates = Candidates { max_stimuli: Some(3), max_inhibitors: Some(2), ..Candidates::default() };
+    let conditions: Vec<_> = dataset.experiments().iter().map(|done| done.perturbation.clone()).collect();
     let aim = design::Options::default();
     println!("{name}: {} networks, {} behaviours", diagram.count(), behaviors.members.len());
 
@@ -49,6 +51,8 @@ fn acyclic(criterion: &mut Criterion, name: &str, (prior, dataset): (Prior, Data
     stage("read networks", &|| _ = black_box(networks::read(&file)));
     stage("classify diagram", &|| _ = black_box(diagram.behaviors(&context)));
     stage("classify list", &|| _ = black_box(classify::classify(&family, setup, &context)));
+    stage("score", &|| _ = black_box(Assessment::new(&family, &dataset, options.discretization, &context)));
+    stage("predict", &|| _ = black_box(predict::predict(&behaviors, setup, &conditions, &context)));
     stage("design", &|| _ = black_box(design::design(&behaviors, setup, &candidates, &aim, &context)));
 }
 

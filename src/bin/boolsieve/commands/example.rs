@@ -21,6 +21,8 @@ const FILES: &[(&str, &[u8])] = bundle![
     "signalling/raw.csv",
     "signalling/scenarios.csv",
     "signalling/setup.json",
+    "wynn-2018/README.md",
+    "wynn-2018/egfr-added.csv",
     "wynn-2018/fifteen-final.booleannet",
     "wynn-2018/fifteen-hypothesis.booleannet",
     "wynn-2018/fifteen-prior.sif",
