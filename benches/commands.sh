@@ -10,6 +10,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 "$program" --quiet --out . example
+cp signalling/data.csv copy.csv
 for folder in caspo-extliver melas-2012 aml-dream9 omnipath-export models-booleannet prihu-mcp2010; do
     ln -s "$data/$folder" .
 done
@@ -54,7 +55,7 @@ row visualize "--networks small/networks.csv --setup small/setup.json" "--networ
 row check "$example" "melas-2012/subset.sif melas-2012/data_norm_midas_screening.csv" "the Melas screen: 79 cues"
 row normalize "signalling/raw.csv --inert DMSO" "prihu-mcp2010/MD-ExtLiverPriHuMCP2010-mod5.csv" "raw hepatocyte data"
 row convert "signalling/prior.sif --to sbml" "omnipath-export/Ex2_network_SBV_Omnipath.sif --to sbml" "an OmniPath export"
-row cohorts "$example signalling/data.csv" "aml-dream9/kegg.sif aml-dream9/k20_CR.csv aml-dream9/k20_PR.csv --length 2" "two AML cohorts"
+row cohorts "$example copy.csv" "aml-dream9/kegg.sif aml-dream9/k20_CR.csv aml-dream9/k20_PR.csv --length 2" "two AML cohorts"
 row simulate "$wynn/nine-hypothesis.booleannet" "models-booleannet/LGL.txt --replicates 1000000" "T-LGL, a million replicates"
 row sensitivity "$wynn/nine-hypothesis.booleannet $wynn/three-readouts.csv" "$wynn/fifteen-final.booleannet $wynn/five-readouts.csv" "15 species"
 row infer "$wynn/nine-prior.sif $wynn/three-readouts.csv" "$wynn/fifteen-prior.sif $wynn/five-readouts.csv" "15 species: all 2.4 × 10¹² networks"

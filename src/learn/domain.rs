@@ -76,14 +76,20 @@ impl Domain {
         }
         let mut rules = vec![&[][..]; self.parts.len()];
         circuit.rules().for_each(|(species, rule)| rules[species.index()] = rule);
+        let mut is_new = false;
         let signals = self.parts.iter_mut().zip(rules).enumerate().map(|(index, (parts, rule))| {
-            parts.rules.insert(rule.into());
-            let is_used = !rule.is_empty() || problem.roles[index].is_held();
-            is_used.then(|| parts.signals.insert_full(states.row(Species::new(index)).into()).0 as u32)
+            is_new |= parts.rules.insert(rule.into());
+            (!rule.is_empty() || problem.roles[index].is_held()).then(|| {
+                let (number, was_added) = parts.signals.insert_full(states.row(Species::new(index)).into());
+                is_new |= was_added;
+                number as u32
+            })
         });
         let signals = signals.collect();
-        for (species, rule) in alternatives(problem, &circuit, &states, bounds.size - score.size) {
-            self.parts[species.index()].rules.insert(rule);
+        if is_new {
+            for (species, rule) in alternatives(problem, &circuit, &states, bounds.size - score.size) {
+                self.parts[species.index()].rules.insert(rule);
+            }
         }
         self.witnesses.push(Witness { network, signals });
         true

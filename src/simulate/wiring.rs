@@ -1,5 +1,7 @@
 //! Evaluation of acyclic networks, 64 perturbations to a word.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 
 use super::Batch;
@@ -67,8 +69,13 @@ pub struct Wiring<'a> {
 impl<'a> Wiring<'a> {
     /// Resolves `setup` against `catalog`. A readout that no clause mentions is off unless held.
     pub fn new(catalog: &'a Catalog, setup: &Setup) -> Self {
-        let mut names = catalog.names().clone();
-        let readouts = setup.readouts().iter().map(|name| names.intern(name)).collect();
+        // Copying the names is most of the work here, and learning never needs it.
+        let mut names = Cow::Borrowed(catalog.names());
+        let readouts = setup
+            .readouts()
+            .iter()
+            .map(|name| names.get(name).unwrap_or_else(|| names.to_mut().intern(name)));
+        let readouts = readouts.collect();
         let mut roles = vec![Role::default(); names.len()];
         for cue in setup.cues() {
             if let Some(species) = names.get(setup.cue_name(cue)) {
