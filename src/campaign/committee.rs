@@ -46,7 +46,7 @@ struct Dispute {
 }
 
 /// Up to `count` of `candidates` that the data of `problem` lacks, the most useful first. They are
-/// fewer if the committee agrees on all the others.
+/// fewer if the committee agrees on all the others. They add to `planned`, which will be done anyway.
 ///
 /// `best` is an optimal network of `problem`. The committee draws on all its candidate clauses,
 /// whether or not they are required or forbidden.
@@ -58,13 +58,14 @@ pub fn choose(
     problem: &Problem,
     best: &Network,
     candidates: &[Perturbation],
+    planned: &[Perturbation],
     count: usize,
     seed: u64,
     context: &Context,
 ) -> Result<Vec<Perturbation>, Stopped> {
     let mut random = Random::seed_from_u64(seed);
     let (setup, rows) = (problem.dataset().setup(), problem.dataset().experiments());
-    let done = rows.iter().map(|row| row.perturbation.clone()).collect_vec();
+    let done = rows.iter().map(|row| row.perturbation.clone()).chain(planned.iter().cloned()).collect_vec();
     let done = Done::new(problem.catalog(), setup, &done);
     let mut open = candidates.iter().filter(|candidate| !done.contains(candidate)).unique().collect_vec();
     open.shuffle(&mut random);
@@ -72,9 +73,13 @@ pub fn choose(
     // Ties go to the last, which is to have the fewest cues.
     open.sort_by_key(|candidate| std::cmp::Reverse(candidate.present().count()));
 
+    let first_planned = open.len();
+    open.extend(planned);
+
     let wiring = Wiring::new(problem.catalog(), setup);
     let committee = convene(problem, &wiring, best, &mut random, context)?;
     let mut disputes = disputes(&committee, &wiring, &Batch::new(setup, open.iter().copied()));
+    (first_planned..open.len()).for_each(|candidate| measure(&mut disputes, candidate));
     let mut chosen = Vec::new();
     while chosen.len() < count {
         context.check()?;
@@ -84,13 +89,18 @@ pub fn choose(
         }
         let greatest = stakes.iter().copied().position_max_by(f64::total_cmp);
         let Some(next) = greatest.filter(|&next| stakes[next] > 0.0) else { break };
-        for dispute in disputes.iter_mut().filter(|dispute| dispute.candidates.contains(next)) {
-            dispute.stake /= 2.0;
-            dispute.candidates.remove(next);
-        }
+        measure(&mut disputes, next);
         chosen.push(open[next].clone());
     }
     Ok(chosen)
+}
+
+/// Halves the stakes that `candidate` touches, and takes it out of the running.
+fn measure(disputes: &mut [Dispute], candidate: usize) {
+    for dispute in disputes.iter_mut().filter(|dispute| dispute.candidates.contains(candidate)) {
+        dispute.stake /= 2.0;
+        dispute.candidates.remove(candidate);
+    }
 }
 
 /// Samples networks by their likelihood, on several walks that start from `best`.

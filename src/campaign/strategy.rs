@@ -71,7 +71,8 @@ impl Situation<'_> {
             Strategy::Entropy => self.separate(&[Objective::Entropy], &fresh, room),
             Strategy::Committee => {
                 let seed = self.random.next_u64();
-                let chosen = committee::choose(problem, &self.best, study.candidates(), room, seed, context)?;
+                let chosen =
+                    committee::choose(problem, &self.best, study.candidates(), &[], room, seed, context)?;
                 Ok(if chosen.is_empty() { Err(Stop::Indistinguishable) } else { Ok(chosen) })
             }
         }

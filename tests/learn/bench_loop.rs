@@ -101,3 +101,31 @@ fn data_can_contradict_every_earlier_behavior() {
     workspace.succeed("learn prior.sif data.csv");
     workspace.refuse("run prior.sif data.csv --previous out", &["not those of the family"]);
 }
+
+#[test]
+fn the_committee_adds_new_allowed_experiments_unless_one_design_is_asked_for() {
+    let workspace = example();
+    let added = |flags: &str| {
+        workspace.succeed(&format!("run prior.sif data.csv --ladder 0 {flags}"));
+        let purposes = workspace.json("out/run.json")["next_experiments"]["rows"].clone();
+        let form = workspace.read("out/next-experiments.csv");
+        let cues = rows(&form).into_iter().map(|row| {
+            let present = row.into_iter().filter(|(name, cell)| name.starts_with("TR:") && cell == &"1");
+            present
+                .map(|(name, _)| name.to_string())
+                .filter(|name| !name.contains("CellLine"))
+                .sorted()
+                .collect_vec()
+        });
+        let rows = cues.zip(purposes.as_array().unwrap().clone()).collect_vec();
+        let proposed = rows.iter().filter(|(_, purpose)| purpose == "proposed" || purpose == "committee");
+        assert!(proposed.map(|(cues, _)| cues).all_unique());
+        rows.into_iter().filter(|(_, purpose)| purpose == "committee").map(|(cues, _)| cues).collect_vec()
+    };
+    assert_eq!(added("").len(), 5);
+    assert_eq!(added("--committee 0").len(), 0);
+    assert_eq!(added("--size 1").len(), 0);
+    let limited = added("--size 1 --committee 3 --stimuli 1 --inhibitors 1");
+    assert_eq!(limited.len(), 3);
+    assert!(limited.iter().all(|cues| cues.len() <= 2), "{limited:?}");
+}

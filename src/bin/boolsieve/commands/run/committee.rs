@@ -39,9 +39,17 @@ pub fn choose(
     let singly = CueLimits { stimuli: limits.stimuli.min(1), inhibitors: limits.inhibitors.min(1) };
     let all = || limits.list(setup, setup.cues()).or_else(|| singly.list(setup, setup.cues()));
     let mut candidates = list.clone().or_else(all).unwrap_or_default();
-    let taken = Done::new(learned.problem.catalog(), setup, &[done.clone(), round.proposed()].concat());
-    candidates.retain(|candidate| lab.allows(candidate) && !taken.contains(candidate));
-    committee::choose(learned.problem, &optimum.value().network, &candidates, count, 0, context)
+    let done = Done::new(learned.problem.catalog(), setup, done);
+    candidates.retain(|candidate| lab.allows(candidate) && !done.contains(candidate));
+    committee::choose(
+        learned.problem,
+        &optimum.value().network,
+        &candidates,
+        &round.proposed(),
+        count,
+        0,
+        context,
+    )
 }
 
 pub const HEADER: [&str; 2] = ["Add", "Inhibit"];
