@@ -27,8 +27,8 @@ pub(super) fn alternatives(
     for (species, rule) in circuit.rules() {
         let mut own = FixedBitSet::with_capacity(roles.len());
         own.insert(species.index());
-        for regulator in rule.iter().flat_map(|&id| &catalog[id].regulators) {
-            own.union_with(upstream[regulator.species.index()].as_ref().expect("regulators come first"));
+        for source in catalog.sources(rule) {
+            own.union_with(upstream[source.index()].as_ref().expect("regulators come first"));
         }
         upstream[species.index()] = Some(own);
     }

@@ -115,6 +115,14 @@ impl Catalog {
         self.size_of(network.clauses())
     }
 
+    /// The regulating species of each of `clauses` in turn, with repeats.
+    pub(crate) fn sources<'a>(
+        &'a self,
+        clauses: impl IntoIterator<Item = &'a ClauseId>,
+    ) -> impl Iterator<Item = Species> {
+        clauses.into_iter().flat_map(|&id| &self[id].regulators).map(|regulator| regulator.species)
+    }
+
     pub(crate) fn size_of(&self, clauses: &[ClauseId]) -> usize {
         clauses.iter().map(|&id| self[id].regulators.len()).sum()
     }

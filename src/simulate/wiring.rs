@@ -115,7 +115,7 @@ impl<'a> Wiring<'a> {
             &by_target
                 [start..start + by_target[start..].iter().take_while(|id| target(id) == species).count()]
         };
-        let regulators = |species| rule(species).iter().flat_map(|&id| &self.catalog[id].regulators);
+        let regulators = |species| self.catalog.sources(rule(species));
 
         // Depth first, with a stack of our own so that a long chain cannot overflow the thread's.
         #[derive(Clone, Copy, PartialEq)]
@@ -133,10 +133,7 @@ impl<'a> Wiring<'a> {
             }
             while let Some((species, pending)) = path.last_mut() {
                 marks[species.index()] = Mark::OnPath;
-                match pending
-                    .map(|regulator| regulator.species)
-                    .find(|next| marks[next.index()] != Mark::Done)
-                {
+                match pending.find(|next| marks[next.index()] != Mark::Done) {
                     Some(next) if marks[next.index()] == Mark::OnPath => {
                         let cycle =
                             path.iter().rev().map(|step| step.0).take_while_inclusive(|&step| step != next);

@@ -81,10 +81,6 @@ impl Diagram<'_> {
         Ok(Family { catalog: self.catalog().clone(), members, complete: true })
     }
 
-    fn regulators(&self, choice: &Choice) -> impl Iterator<Item = Species> {
-        choice.rule.iter().flat_map(|&id| &self.catalog()[id].regulators).map(|regulator| regulator.species)
-    }
-
     /// The distinct sets of species that matter at some node, and which of them is each node's.
     fn needs(&self) -> (IndexSet<FixedBitSet, FxBuildHasher>, Vec<usize>) {
         let mut readouts = FixedBitSet::with_capacity(self.problem.roles.len());
@@ -94,7 +90,9 @@ impl Diagram<'_> {
             let mut need = needs[0].clone();
             for arc in arcs {
                 need.union_with(&needs[need_of[arc.next as usize]]);
-                need.extend(self.regulators(&self.choices[arc.choice as usize]).map(Species::index));
+                need.extend(
+                    self.catalog().sources(&self.choices[arc.choice as usize].rule).map(Species::index),
+                );
             }
             need_of.push(needs.insert_full(need).0);
         }
@@ -123,8 +121,10 @@ impl Diagram<'_> {
             Ok(Value::Known(function)) => Some(function),
             _ => None,
         };
-        let is_ready = |kind: &Kind, choice| {
-            self.regulators(choice).all(|species| is_held(species) || known(kind, species).is_some())
+        let is_ready = |kind: &Kind, choice: &Choice| {
+            self.catalog()
+                .sources(&choice.rule)
+                .all(|species| is_held(species) || known(kind, species).is_some())
         };
         while let Some((at, choice)) = kind
             .iter()
@@ -135,8 +135,11 @@ impl Diagram<'_> {
                 functions.of_rule(choice.species, &choice.rule, |species| known(&kind, species))?,
             );
         }
-        let awaited =
-            kind.iter().filter_map(waiting).flat_map(|choice| self.regulators(choice)).collect_vec();
+        let awaited = kind
+            .iter()
+            .filter_map(waiting)
+            .flat_map(|choice| self.catalog().sources(&choice.rule))
+            .collect_vec();
         kind.retain(|entry| {
             need.contains(entry.0.index()) || awaited.contains(&entry.0) || waiting(entry).is_some()
         });

@@ -84,8 +84,7 @@ impl Step {
         let (catalog, parts) = (&problem.catalog, &domain.parts[species.index()]);
         let (mut clauses, mut inward) = (IndexSet::new(), IndexSet::from([Vec::new()]));
         let rules = parts.rules.iter().sorted_by_key(|&rule| (catalog.size_of(rule), rule)).map(|rule| {
-            let regulators =
-                rule.iter().flat_map(|&id| &catalog[id].regulators).map(|regulator| regulator.species);
+            let regulators = catalog.sources(rule);
             let regulators = regulators
                 .filter(|regulator| !problem.roles[regulator.index()].is_held())
                 .sorted()

@@ -38,8 +38,7 @@ impl Encoding {
         for component in &problem.candidates.components {
             let role = problem.roles[component[0].index()];
             let clauses = component.iter().flat_map(|&species| problem.candidates.of(species));
-            let sources =
-                clauses.flat_map(|&id| &problem.catalog[id].regulators).map(|regulator| regulator.species);
+            let sources = problem.catalog.sources(clauses);
             let inputs = sources.unique().filter(|source| !component.contains(source)).collect_vec();
             let (mut first_with, mut gates) = (FxHashMap::default(), Gates::default());
             for (condition, perturbation) in conditions.iter().enumerate() {
