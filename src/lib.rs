@@ -1,5 +1,6 @@
 #![doc = include_str!("../docs/library.md")]
 
+mod bits;
 pub mod campaign;
 pub mod classify;
 mod context;
@@ -11,11 +12,20 @@ pub mod learn;
 pub mod model;
 pub mod normalize;
 pub mod predict;
+mod random;
 #[cfg(feature = "report")]
 pub mod report;
 mod sat;
 pub mod score;
+mod share;
 pub mod simulate;
 pub mod validation;
 
+// Shared with the program, and no part of the API.
+#[doc(hidden)]
+pub mod lists;
+#[doc(hidden)]
+pub mod words;
+
 pub use context::{Context, Outcome, Progress, Stopped};
+pub use share::Share;

@@ -4,10 +4,9 @@
 //! half marks a measurement that would be worth making.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
-use crate::design::cues_in_use;
 use crate::model::{Cue, Family, Perturbation, Setup};
+use crate::simulate::Signals;
 use crate::simulate::{Batch, Circuit, Cycle, Wiring};
 use crate::{Context, Outcome, Stopped};
 
@@ -28,7 +27,7 @@ pub fn every_perturbation(
     family: &Family,
     setup: &Setup,
 ) -> Result<(Vec<Cue>, Vec<Perturbation>), TooManyRows> {
-    let cues = cues_in_use(family, setup);
+    let cues = family.cues_in_use(setup);
     if cues.len() > MAX_CUES {
         return Err(TooManyRows(cues.len()));
     }
@@ -79,20 +78,16 @@ fn means(
     batch: &Batch,
     context: &Context,
 ) -> Result<Vec<Vec<Prediction>>, Stopped> {
-    // Networks mostly agree on a readout, so equal rows are weighed together before they are unpacked.
-    let mut weights = vec![FxHashMap::<Vec<u64>, u128>::default(); wiring.readouts().len()];
+    let mut signals = Signals::new(wiring.readouts().len());
     for (circuit, member) in circuits.iter().zip(&family.members) {
         context.check()?;
-        let states = circuit.evaluate(batch);
-        for (weights, &readout) in weights.iter_mut().zip(wiring.readouts()) {
-            *weights.entry(states.row(readout).to_vec()).or_default() += member.weight;
-        }
+        signals.add_network(wiring, &circuit.evaluate(batch), member.weight);
     }
-    let total = family.networks().max(1) as f64;
-    let weights = weights.into_iter().map(Vec::from_iter).collect_vec();
-    let predict = |index: usize, rows: &[(Vec<u64>, u128)]| {
-        let on = rows.iter().filter(|(row, _)| row[index / 64] >> (index % 64) & 1 == 1);
-        Prediction { mean: on.map(|(_, weight)| weight).sum::<u128>() as f64 / total }
+    let shares = signals.shares(batch.len());
+    let predict = |index: usize, readout: usize| Prediction {
+        mean: shares.as_ref().map_or(0.0, |shares| shares[readout][index]),
     };
-    Ok((0..batch.len()).map(|index| weights.iter().map(|rows| predict(index, rows)).collect()).collect())
+    Ok((0..batch.len())
+        .map(|index| (0..wiring.readouts().len()).map(|readout| predict(index, readout)).collect())
+        .collect())
 }

@@ -1,6 +1,7 @@
 //! MIDAS and long tables: read, matched to a prior, normalised, and written again.
 #![no_main]
 
+use boolsieve::validation::disagreements;
 use boolsieve::formats::midas::{self, Against, Options, Sheet};
 use boolsieve::formats::sif;
 use boolsieve::normalize::{self, Reference};
@@ -13,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let options = Options { clip: true, any_dose: true, ..Options::default() };
     for against in [Against::Nothing, Against::Prior(&prior)] {
         for (_, dataset) in midas::read(bytes, &options, against).iter().flat_map(|all| all.by_time()) {
-            midas::disagreements(&midas::join(&[dataset]));
+            disagreements(&Dataset::join(&[dataset]));
         }
     }
     let Ok(effects) = sheet.effects(&options, Against::Nothing) else { return };

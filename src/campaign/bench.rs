@@ -10,6 +10,7 @@ use super::{Error, MAX_PERTURBATIONS, Purpose, stream, truth};
 use crate::Context;
 use crate::design::Candidates;
 use crate::learn::{self, Problem};
+use crate::lists::Lists;
 use crate::model::{Catalog, Cue, Dataset, Experiment, Network, Perturbation, Prior, Setup};
 use crate::simulate::{Batch, Wiring};
 
@@ -36,7 +37,7 @@ impl CueLimits {
             });
         (stimuli.len().saturating_mul(inhibitors.len()) <= MAX_PERTURBATIONS).then(|| {
             let pairs = stimuli.iter().cartesian_product(&inhibitors);
-            let pairs = pairs.sorted_by_key(|(stimuli, inhibitors)| stimuli.len() + inhibitors.len());
+            let pairs = pairs.ordered_by_key(|(stimuli, inhibitors)| stimuli.len() + inhibitors.len());
             pairs.map(|(one, other)| setup.perturbation(one.iter().chain(other).copied())).collect()
         })
     }
@@ -121,7 +122,7 @@ impl<'a> Study<'a> {
             return Err(Error::EmptyStart);
         }
         let distinct = |rows: &Dataset| {
-            rows.experiments().iter().map(|row| &row.perturbation).unique().cloned().collect()
+            rows.experiments().iter().map(|row| &row.perturbation).distinct().cloned().collect()
         };
         Ok(Self {
             prior,

@@ -22,16 +22,15 @@ mod walk;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::{Either, Itertools};
-use rand::{Rng, SeedableRng};
-use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
 pub use bench::{CueLimits, Simulation, Study};
 pub use record::{Campaign, Round, Run, Stop, Trajectory};
 pub use strategy::Strategy;
 pub use summary::{Curve, Estimate, Point, Summary};
 
-use crate::infer::Share;
+use crate::Share;
 use crate::learn::{self, Problem, Search, Tolerance};
+use crate::random::{self, Random};
 use crate::{Context, Stopped};
 use rounds::Runner;
 
@@ -121,13 +120,9 @@ enum Purpose {
     Control,
 }
 
-type Random = Xoshiro256PlusPlus;
-
-/// The random numbers for `purpose` at one `place`, independent of those at any other.
+/// The random numbers for `purpose` at one `place`.
 fn stream(seed: u64, purpose: Purpose, place: impl IntoIterator<Item = usize>) -> Random {
-    let mix = |word: u64| SplitMix64::seed_from_u64(word).next_u64();
-    let words = [purpose as usize].into_iter().chain(place);
-    Random::seed_from_u64(words.fold(mix(seed), |state, word| mix(state ^ word as u64)))
+    random::stream(seed, [purpose as usize].into_iter().chain(place))
 }
 
 /// Does the runs that fall to `share`, in parallel.
@@ -181,7 +176,7 @@ pub fn run(
 
 fn optimal_mse(study: &Study<'_>, context: &Context) -> Result<f64, Error> {
     let problem = Problem::new(study.prior, study.replayed().expect("only a replay asks"), study.options)?;
-    Ok(saved::rounded(Search::new(&problem).optimum(context)?.proved()?.score.mse))
+    Ok(Search::new(&problem).optimum(context)?.proved()?.score.mse)
 }
 
 /// Tells being stopped, which gives `None`, from failing.

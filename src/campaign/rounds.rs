@@ -4,7 +4,6 @@ use itertools::Itertools;
 use rand::seq::IndexedRandom;
 
 use super::bench::Bench;
-use super::saved::rounded;
 use super::strategy::Situation;
 use super::{
     Error, Purpose, Round, Run, Settings, Stop, Strategy, Study, Trajectory, stream, unless_stopped,
@@ -12,6 +11,7 @@ use super::{
 use crate::Context;
 use crate::design::{self, Done};
 use crate::learn::{self, Problem, Search};
+use crate::lists::Lists;
 use crate::model::{Cue, Family, Network, Perturbation};
 use crate::score::Fit;
 use crate::simulate::Wiring;
@@ -58,9 +58,10 @@ impl<'a> Runner<'a> {
         trajectories.retain(|trajectory| !trajectory.rounds.is_empty());
 
         let truth = self.bench.truth.clauses().iter().map(|id| id.index()).collect();
-        let truth_mse = self.study.replayed().is_none().then(|| {
-            rounded(self.testing.score(&self.wiring, &self.bench.truth).expect("a truth has no cycle").mse)
-        });
+        let truth_mse =
+            self.study.replayed().is_none().then(|| {
+                self.testing.score(&self.wiring, &self.bench.truth).expect("a truth has no cycle").mse
+            });
         Ok(Run { number: self.number, truth, truth_mse, trajectories, draws, complete })
     }
 
@@ -97,7 +98,7 @@ impl<'a> Runner<'a> {
         let Self { study, settings, .. } = self;
         let done = Done::new(study.catalog(), study.setup(), study.start());
         let open = study.candidates().iter().filter(|candidate| !done.contains(candidate)).collect_vec();
-        let sizes = settings.random_sizes.iter().map(|&size| size.min(open.len())).sorted().dedup();
+        let sizes = settings.random_sizes.iter().map(|&size| size.min(open.len())).ordered().dedup();
         for (size, draw) in sizes.cartesian_product(0..settings.draws) {
             let mut random = stream(settings.seed, Purpose::Control, [self.number, size, draw]);
             let added = open.sample(&mut random, size).copied().cloned().collect_vec();
@@ -133,8 +134,8 @@ impl<'a> Runner<'a> {
             size: best.score.size,
             networks: family.count(),
             behaviors: behaviors.members.len(),
-            learning_mse: rounded(family.weighted_mse().expect("the optimum is in its family")),
-            testing_mse: rounded(testing_mse.expect("a family has a member and no cycle")),
+            learning_mse: family.weighted_mse().expect("the optimum is in its family"),
+            testing_mse: testing_mse.expect("a family has a member and no cycle"),
         };
         Ok((round, best.network, behaviors))
     }

@@ -4,11 +4,6 @@ use itertools::Itertools;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// `value` to nine decimals. JSON readers give so few digits back exactly, and all 17 only nearly.
-pub(super) fn rounded(value: f64) -> f64 {
-    (value * 1e9).round() / 1e9
-}
-
 pub(super) mod setup {
     use super::*;
     use crate::model::Setup;

@@ -10,6 +10,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Campaign, Round, Run, Stop, Strategy};
+use crate::lists::Lists;
 
 /// A mean over runs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -108,12 +109,13 @@ pub struct Summary {
 impl Campaign {
     /// The means over the runs.
     pub fn summarize(&self) -> Summary {
-        let sizes = self.runs.iter().flat_map(|run| &run.draws).map(|draw| draw.experiments).sorted().dedup();
+        let sizes =
+            self.runs.iter().flat_map(|run| &run.draws).map(|draw| draw.experiments).ordered().dedup();
         let random = sizes.filter_map(|size| {
             Point::new(size, &self.runs.iter().map(|run| draws_of(run, size).collect()).collect_vec())
         });
         let trajectories = self.runs.iter().flat_map(|run| &run.trajectories);
-        let strategies = trajectories.map(|trajectory| trajectory.strategy).unique();
+        let strategies = trajectories.map(|trajectory| trajectory.strategy).distinct();
         let truths = Estimate::of(self.runs.iter().filter_map(|run| run.truth_mse));
         Summary {
             optimal_mse: self.optimal_mse.or(truths.map(|truths| truths.mean)),
@@ -143,7 +145,10 @@ impl Campaign {
             strategy,
             added: Estimate::of(ends.map(|round| (round.experiments - self.start) as f64))?,
             rounds: Estimate::of(own.iter().map(|own| own.rounds.len() as f64))?,
-            stops: own.iter().map(|own| own.stop).counts().into_iter().collect(),
+            stops: own.iter().fold(BTreeMap::new(), |mut stops, own| {
+                *stops.entry(own.stop).or_default() += 1;
+                stops
+            }),
             points: points.collect(),
         })
     }

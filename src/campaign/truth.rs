@@ -5,8 +5,6 @@
 
 use std::ops::RangeInclusive;
 
-use fixedbitset::FixedBitSet;
-
 use super::walk::Walk;
 use super::{Error, Random, Simulation};
 use crate::Context;
@@ -67,18 +65,6 @@ fn gap(value: usize, range: &RangeInclusive<usize>) -> f64 {
 
 /// How many stimuli reach a readout through `clauses`.
 fn stimuli_upstream(wiring: &Wiring<'_>, clauses: &[ClauseId]) -> usize {
-    let mut upstream = FixedBitSet::with_capacity(wiring.roles().len());
-    upstream.extend(wiring.readouts().iter().map(|species| species.index()));
-    let mut growing = true;
-    while std::mem::take(&mut growing) {
-        for clause in clauses.iter().map(|&id| &wiring.catalog()[id]) {
-            if upstream.contains(clause.target.index()) {
-                clause
-                    .regulators
-                    .iter()
-                    .for_each(|regulator| growing |= !upstream.put(regulator.species.index()));
-            }
-        }
-    }
+    let (upstream, _) = wiring.catalog().upstream(wiring.readouts(), clauses.iter().copied());
     upstream.ones().filter(|&species| wiring.roles()[species].stimulus.is_some()).count()
 }

@@ -1,9 +1,8 @@
 //! Deciding exactly whether two functions are equal: by truth tables over the cues upstream of
 //! them, or by the solver when those are too many.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use bitvec::prelude::{BitVec, Lsb0};
+use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::functions::{Function, Gate, evaluate};
@@ -20,23 +19,27 @@ pub(super) fn are_equal(
     b: Function,
     context: &Context,
 ) -> Result<bool, Stopped> {
-    let mut upstream = BTreeSet::new();
-    let mut pending = vec![a, b];
+    let (mut upstream, mut pending) = (FixedBitSet::with_capacity(gates.len()), vec![a, b]);
     while let Some(function) = pending.pop() {
-        if let (true, Gate::Terms(terms)) = (upstream.insert(function), &gates[function.0 as usize]) {
+        if let (false, Gate::Terms(terms)) = (upstream.put(function.0 as usize), &gates[function.0 as usize])
+        {
             pending.extend(terms.iter().flatten().map(|input| input.0));
         }
     }
     // Inputs are older than their gates, so this order evaluates them first.
-    let cone = upstream.into_iter().map(|function| (function, &gates[function.0 as usize])).collect_vec();
+    let cone = upstream.ones().map(|index| (Function(index as u32), &gates[index])).collect_vec();
     let cues = cone.iter().filter(|(_, gate)| matches!(gate, Gate::Cue(_))).count();
     if cues <= MAX_TABLE_CUES { Ok(by_table(&cone, cues, a, b)) } else { by_solver(&cone, a, b, context) }
 }
 
+fn place(cone: &[(Function, &Gate)], function: Function) -> usize {
+    cone.partition_point(|&(other, _)| other < function)
+}
+
 fn by_table(cone: &[(Function, &Gate)], cues: usize, a: Function, b: Function) -> bool {
-    let mut tables = BTreeMap::<Function, BitVec<u64, Lsb0>>::new();
+    let mut tables = Vec::<BitVec<u64, Lsb0>>::new();
     let mut next_cue = 0;
-    for &(function, gate) in cone {
+    for (_, gate) in cone {
         let mut table = BitVec::repeat(false, 1 << cues.max(6));
         match gate {
             Gate::Cue(_) => {
@@ -44,12 +47,12 @@ fn by_table(cone: &[(Function, &Gate)], cues: usize, a: Function, b: Function) -
                 next_cue += 1;
             }
             Gate::Terms(terms) => {
-                evaluate(terms, |input| tables[&input].as_raw_slice(), table.as_raw_mut_slice())
+                evaluate(terms, |input| tables[place(cone, input)].as_raw_slice(), table.as_raw_mut_slice())
             }
         }
-        tables.insert(function, table);
+        tables.push(table);
     }
-    tables[&a].as_raw_slice() == tables[&b].as_raw_slice()
+    tables[place(cone, a)].as_raw_slice() == tables[place(cone, b)].as_raw_slice()
 }
 
 /// Sets the rows of a truth table whose number has the bit `place`.
@@ -67,19 +70,21 @@ fn by_solver(
     context: &Context,
 ) -> Result<bool, Stopped> {
     let mut formula = Formula::default();
-    let mut lits = BTreeMap::<Function, Lit>::new();
-    for &(function, gate) in cone {
+    let mut lits = Vec::<Lit>::new();
+    for (_, gate) in cone {
         let lit = match gate {
             Gate::Cue(_) => formula.fresh(),
             Gate::Terms(terms) => {
-                let holds = |&(input, sign): &(Function, Sign)| lits[&input].equals(sign == Sign::Positive);
+                let holds = |&(input, sign): &(Function, Sign)| {
+                    lits[place(cone, input)].equals(sign == Sign::Positive)
+                };
                 let terms = terms.iter().map(|term| formula.and(term.iter().map(holds))).collect_vec();
                 formula.or(terms)
             }
         };
-        lits.insert(function, lit);
+        lits.push(lit);
     }
-    formula.add([lits[&a], lits[&b]]);
-    formula.add([!lits[&a], !lits[&b]]);
+    formula.add([lits[place(cone, a)], lits[place(cone, b)]]);
+    formula.add([!lits[place(cone, a)], !lits[place(cone, b)]]);
     Ok(!Solver::new(formula, context).solve(&[])?)
 }

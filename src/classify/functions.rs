@@ -5,11 +5,13 @@
 //! or the solver then decides.
 
 use rand::{Rng, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
+
 use rustc_hash::FxHashMap;
 
 use super::equivalence::are_equal;
+use crate::lists::Order;
 use crate::model::{ClauseId, Cue, Sign, Species};
+use crate::random::Random;
 use crate::simulate::{Circuit, Wiring, or_of_ands};
 use crate::{Context, Stopped};
 
@@ -121,10 +123,10 @@ impl<'a> Functions<'a> {
             .transpose()?;
         for term in &mut terms {
             term.extend(inhibitor.map(|function| (function, Sign::Negative)));
-            term.sort_unstable();
+            term.order();
             term.dedup();
         }
-        terms.sort_unstable();
+        terms.order();
         terms.dedup();
         match terms.as_slice() {
             [term] if term.len() == 1 && term[0].1 == Sign::Positive => Ok(term[0].0),
@@ -161,6 +163,6 @@ impl<'a> Functions<'a> {
 /// Where `cue` is present in the sample. Mostly it is rare: one stimulus can mask the others, and
 /// one inhibitor can silence a whole pathway.
 fn sample_of(cue: Cue) -> Sample {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(cue.index() as u64);
+    let mut random = Random::seed_from_u64(cue.index() as u64);
     std::array::from_fn(|word| (0..=word % 4).fold(u64::MAX, |bits, _| bits & random.next_u64()))
 }

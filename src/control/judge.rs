@@ -5,11 +5,13 @@
 //! Following reasons upstream gives a set of values of which none can be the first to be reached,
 //! even around a cycle, unless a strategy holds one of them or stops holding its opposite.
 
+use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::{Scenario, Setting};
+use crate::lists::Lists;
 use crate::model::{Catalog, Family, Network, Regulator, Setup, Sign, Species};
 use crate::simulate::feedback::{Spreading, Truth};
 use crate::{Context, Stopped};
@@ -35,7 +37,7 @@ pub(super) struct Judge<'a> {
     catalog: &'a Catalog,
     cases: Vec<Case>,
     lanes: Vec<Lanes>,
-    upstream: Vec<bool>,
+    upstream: FixedBitSet,
 }
 
 fn reached(values: &[Truth], setting: Setting) -> u64 {
@@ -52,29 +54,18 @@ impl<'a> Judge<'a> {
     ) -> Result<Self, Stopped> {
         let catalog = &family.catalog;
         let names = catalog.names();
-        let mut upstream = vec![false; names.len()];
+        let mut upstream = FixedBitSet::with_capacity(names.len());
         let goals = scenarios
             .iter()
             .flat_map(|scenario| &scenario.goals)
             .map(|goal| goal.species)
-            .unique()
+            .distinct()
             .collect_vec();
         let mut networks = IndexSet::<Network, FxBuildHasher>::default();
         for member in &family.members {
             context.check()?;
-            let mut inside = vec![false; names.len()];
-            goals.iter().for_each(|goal| inside[goal.index()] = true);
-            let (mut kept, mut others) = (Vec::new(), member.network.clauses().to_vec());
-            loop {
-                let before = kept.len();
-                kept.extend(others.extract_if(.., |id| inside[catalog[*id].target.index()]));
-                let regulators = kept[before..].iter().flat_map(|&id| &catalog[id].regulators);
-                regulators.for_each(|regulator| inside[regulator.species.index()] = true);
-                if kept.len() == before {
-                    break;
-                }
-            }
-            upstream.iter_mut().zip(inside).for_each(|(upstream, inside)| *upstream |= inside);
+            let (inside, kept) = catalog.upstream(&goals, member.network.clauses().iter().copied());
+            upstream.union_with(&inside);
             networks.insert(kept.into_iter().collect());
         }
 
@@ -137,7 +128,7 @@ impl<'a> Judge<'a> {
                         reached(&values, setting) & lane != 0
                     })
                 };
-                let objections = missed.map(explain).unique().collect_vec();
+                let objections = missed.map(explain).distinct().collect_vec();
                 if !objections.is_empty() {
                     // A network that has objected is likely to do so again.
                     self.cases[..=index].rotate_right(1);

@@ -8,10 +8,11 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::candidates::Space;
-use super::matrix::{Matrix, ones};
+use super::matrix::Matrix;
 use super::table::{Builder, Price, Table};
 use super::{Candidates, Error, MAX_TRACKED_INHIBITORS, Options};
 use crate::Context;
+use crate::bits::ones;
 use crate::model::{Family, Perturbation, Setup, Species};
 use crate::simulate::{Batch, Circuit, Cycle, Wiring};
 
@@ -35,7 +36,7 @@ impl<'a> Cones<'a> {
     fn new(wiring: &'a Wiring<'a>, family: &Family, setup: &Setup) -> Result<Self, Cycle> {
         let circuits: Vec<_> =
             family.members.iter().map(|member| wiring.circuit(&member.network)).try_collect()?;
-        let rules = circuits.iter().map(|circuit| circuit.rules().collect_vec()).collect_vec();
+
         let (mut lines, mut owners) = (Vec::new(), Vec::new());
         let mut sources = vec![Vec::new(); circuits.len()];
         let mut active = vec![false; setup.cues().len()];
@@ -43,17 +44,9 @@ impl<'a> Cones<'a> {
             let first = owners.len();
             let mut cones = IndexMap::<_, _, FxBuildHasher>::default();
             let mut own = Vec::new();
-            for (behavior, rules) in rules.iter().enumerate() {
-                let mut upstream = vec![false; wiring.roles().len()];
-                upstream[species.index()] = true;
-                let mut cone = Vec::new();
-                for &(target, rule) in rules.iter().rev() {
-                    if upstream[target.index()] {
-                        cone.extend_from_slice(rule);
-                        let regulators = rule.iter().flat_map(|&id| &family.catalog[id].regulators);
-                        regulators.for_each(|regulator| upstream[regulator.species.index()] = true);
-                    }
-                }
+            for (behavior, circuit) in circuits.iter().enumerate() {
+                let (upstream, mut cone) =
+                    family.catalog.upstream(&[species], circuit.clauses().iter().rev().copied());
                 cone.sort_unstable();
                 let entry = cones.entry(cone);
                 own.push(first + entry.index());
@@ -63,8 +56,8 @@ impl<'a> Cones<'a> {
                 for (behavior, upstream, behaviors) in cones.into_values() {
                     sources[behavior].push((owners.len(), species));
                     owners.push((readout, first, behaviors));
-                    let roles = wiring.roles().iter().zip(upstream).filter(|(_, upstream)| *upstream);
-                    let cues = roles.flat_map(|(role, _)| [role.stimulus, role.inhibitor]).flatten();
+                    let roles = upstream.ones().map(|species| wiring.roles()[species]);
+                    let cues = roles.flat_map(|role| [role.stimulus, role.inhibitor]).flatten();
                     cues.for_each(|cue| active[cue.index()] = true);
                 }
             } else {

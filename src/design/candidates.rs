@@ -9,6 +9,7 @@ use itertools::{Either, Itertools};
 use rustc_hash::FxHashSet;
 
 use super::{Candidates, Error, MAX_CANDIDATES, Options};
+use crate::lists::{Lists, Order};
 use crate::model::{Catalog, Cue, Family, Perturbation, Setup};
 
 /// Experiments that are done. Two count as the same if they differ only in cues that no clause of
@@ -23,11 +24,7 @@ pub struct Done<'a> {
 impl<'a> Done<'a> {
     /// Records `perturbations` of `setup` as done.
     pub fn new(catalog: &Catalog, setup: &'a Setup, perturbations: &[Perturbation]) -> Self {
-        let mut mentioned = vec![false; catalog.names().len()];
-        for (_, clause) in catalog.iter() {
-            mentioned[clause.target.index()] = true;
-            clause.regulators.iter().for_each(|regulator| mentioned[regulator.species.index()] = true);
-        }
+        let mentioned = catalog.mentioned(catalog.iter().map(|(id, _)| id));
         let known =
             |cue| catalog.names().get(setup.cue_name(cue)).is_some_and(|species| mentioned[species.index()]);
         let mut done =
@@ -44,15 +41,6 @@ impl<'a> Done<'a> {
     pub fn contains(&self, perturbation: &Perturbation) -> bool {
         !self.perturbations.is_empty() && self.perturbations.contains(&self.essence(perturbation))
     }
-}
-
-/// The cues whose species some clause of some member has as a regulator.
-pub(crate) fn cues_in_use(family: &Family, setup: &Setup) -> Vec<Cue> {
-    let catalog = &family.catalog;
-    let clauses: FxHashSet<_> = family.members.iter().flat_map(|member| member.network.clauses()).collect();
-    let regulators = clauses.into_iter().flat_map(|&id| &catalog[id].regulators);
-    let names: FxHashSet<_> = regulators.map(|regulator| catalog.names().name(regulator.species)).collect();
-    setup.cues().filter(|&cue| names.contains(setup.cue_name(cue))).collect()
 }
 
 /// The candidates of one problem.
@@ -83,7 +71,7 @@ impl<'a> Space<'a> {
             space.size = list.len();
             return Ok(space);
         }
-        let cues = if options.is_relaxed() { cues_in_use(family, setup) } else { setup.cues().collect() };
+        let cues = if options.is_relaxed() { family.cues_in_use(setup) } else { setup.cues().collect() };
         for cue in cues.into_iter().filter(|cue| !candidates.lab.unavailable.contains(cue)) {
             space.pools[2 * usize::from(!setup.is_stimulus(cue)) + usize::from(!active[cue.index()])]
                 .push(cue);
@@ -118,7 +106,7 @@ impl<'a> Space<'a> {
             }
             space.shapes.push(shape);
         }
-        space.shapes.sort_by_key(|shape| (shape.iter().sum::<usize>(), shape[1] + shape[3]));
+        space.shapes.order_by_key(|shape| (shape.iter().sum::<usize>(), shape[1] + shape[3]));
         space.size = size as usize;
         Ok(space)
     }
@@ -126,7 +114,7 @@ impl<'a> Space<'a> {
     /// Every perturbation, allowed or not.
     pub fn iter(&self) -> impl Iterator<Item = Perturbation> {
         match &self.candidates.list {
-            Some(list) => Either::Left(list.iter().unique().cloned()),
+            Some(list) => Either::Left(list.iter().distinct().cloned()),
             None => Either::Right(self.shapes.iter().flat_map(|shape| self.with_shape(*shape))),
         }
     }

@@ -11,14 +11,16 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use rand::{Rng, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pairs::{OpenPairs, Profile};
 use super::score::{Pattern, Terms};
 use super::table::Table;
 use super::{Cost, Options};
+use crate::lists::Order;
 use crate::model::Perturbation;
+use crate::random::Random;
 
 /// Why there is no design.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -136,7 +138,7 @@ fn describe<C: Clone>(
             Experiment { candidate, differences: differences.clone(), pairs, cost, class, group }
         }));
     }
-    experiments.sort_by_key(|experiment| Reverse(experiment.pairs));
+    experiments.order_by_key(|experiment| Reverse(experiment.pairs));
     experiments
 }
 
@@ -209,7 +211,7 @@ impl<C> Designs<C> {
                 experiments.push(&group[member]);
             }
         }
-        experiments.sort_by_key(|experiment| Reverse(experiment.pairs));
+        experiments.order_by_key(|experiment| Reverse(experiment.pairs));
         Some(Design { designs: self, product, experiments })
     }
 
@@ -220,7 +222,7 @@ impl<C> Designs<C> {
 
     /// The designs in a uniformly random order that depends only on `seed`, made one at a time.
     pub fn shuffled(&self, seed: u64) -> impl Iterator<Item = Design<'_, C>> {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut random = Random::seed_from_u64(seed);
         let mut left = self.count.clone();
         // A Fisher-Yates shuffle that stores only the places that it has disturbed.
         let mut moved = FxHashMap::<BigUint, BigUint>::default();

@@ -6,12 +6,12 @@
 
 use itertools::Itertools;
 
-use super::matrix::count;
 use super::pairs::OpenPairs;
 use super::score::{Pattern, Score, Terms, Weight};
 use super::table::Table;
 use super::{Objective, Options};
 use crate::Context;
+use crate::bits::count;
 
 /// How many comparisons of a pair under a class one step may make.
 const EFFORT: usize = 1 << 20;

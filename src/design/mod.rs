@@ -27,7 +27,7 @@ mod table;
 
 pub use acyclic::separated_pairs;
 pub use candidates::Done;
-pub(crate) use candidates::cues_in_use;
+
 pub use conflict::{Conflict, Constraint, conflict};
 pub use designs::{Design, Designs, Experiment, NoDesign};
 pub use options::{Candidates, Cost, InvalidCost, Lab, Objective, Options};

@@ -1,8 +1,8 @@
 //! The way in for any dynamics: a table of graded responses that the caller fills.
 
-use super::matrix::insert;
 use super::table::{Builder, GRADED_LINES, Price};
 use super::{Designs, Error, Options, check_behaviors, search};
+use crate::bits::insert;
 use crate::{Context, Outcome};
 
 /// The responses of some behaviours to candidates of any type `C`.

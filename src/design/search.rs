@@ -16,6 +16,7 @@ use super::pairs::{OpenPairs, Profile};
 use super::score::{Best, Pattern, Score, Terms, Weight};
 use super::table::{Pair, Table};
 use super::{Designs, NoDesign, Objective, Options, cover, relaxed};
+use crate::lists::Lists;
 use crate::{Context, Outcome, Stopped};
 
 /// The most bits in the matrix of pairs and classes.
@@ -176,8 +177,9 @@ impl<'a> Search<'a> {
             let panel = (0..self.table.lines.len()).collect_vec();
             // The hash spreads the choice over the behaviours.
             let spread = |pair: &Pair| std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, pair);
-            pairs.sort_by_cached_key(|pair| (self.table.rival_lines(*pair, &panel).count(), spread(pair)));
-            pairs.truncate(most);
+            let keys =
+                pairs.iter().map(|pair| (self.table.rival_lines(*pair, &panel).count(), spread(pair), *pair));
+            pairs = keys.k_smallest(most).map(|(.., pair)| pair).collect();
             pairs.sort_unstable();
         }
         self.unknown.0.retain(|(pair, _)| pairs.binary_search(pair).is_err());
@@ -200,9 +202,9 @@ impl<'a> Search<'a> {
             let mut open = self.unknown.after(self.table, example, &pattern.panel);
             if open.0.is_empty() {
                 open = self.unknown.clone();
-                for (group, taken) in pattern.picks.iter().sorted_by_key(|(group, _)| group.len()) {
+                for (group, taken) in pattern.picks.iter().ordered_by_key(|(group, _)| group.len()) {
                     let mut least = vec![usize::MAX; open.0.len()];
-                    for class in group.iter().copied().map(class).unique() {
+                    for class in group.iter().copied().map(class).distinct() {
                         self.context.check()?;
                         let profile = Profile::new(self.table, class, &pattern.panel);
                         for (least, pair) in least.iter_mut().zip(open.pairs()) {

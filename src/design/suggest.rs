@@ -4,6 +4,7 @@
 use itertools::Itertools;
 
 use crate::classify::classify;
+use crate::lists::Lists;
 use crate::model::{Family, Setup};
 use crate::simulate::Cycle;
 use crate::{Context, Outcome};
@@ -48,9 +49,13 @@ pub fn suggest(
     let Some(today) = split(networks, setup)? else { return Ok(Outcome::BestFound(Vec::new())) };
 
     let catalog = &networks.catalog;
-    let used: rustc_hash::FxHashSet<_> =
-        networks.members.iter().flat_map(|member| member.network.clauses()).collect();
-    let regulated = used.into_iter().map(|&id| catalog.names().name(catalog[id].target)).sorted().dedup();
+
+    let regulated = networks
+        .clauses_in_use()
+        .into_iter()
+        .map(|id| catalog.names().name(catalog[id].target))
+        .ordered()
+        .dedup();
     let regulated = regulated.collect_vec();
     let widen = |addition, species: &[&str]| {
         let [stimuli, mut inhibitors, mut readouts] =
@@ -84,6 +89,6 @@ pub fn suggest(
     let finished = results.iter().all(Option::is_some);
     let splitting = results.into_iter().flatten().filter(|suggestion| suggestion.behaviors > today.0);
     let ranked = splitting
-        .sorted_by(|a, b| b.behaviors.cmp(&a.behaviors).then(b.information.total_cmp(&a.information)));
+        .ordered_by(|a, b| b.behaviors.cmp(&a.behaviors).then(b.information.total_cmp(&a.information)));
     Ok(Outcome::new(ranked.collect(), finished))
 }

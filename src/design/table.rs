@@ -10,7 +10,8 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::Options;
-use super::matrix::{Matrix, has, ones};
+use super::matrix::Matrix;
+use crate::bits::{has, ones};
 use crate::{Context, Stopped};
 
 /// A graded response takes four lines: three for its level, and one that says it is decided.

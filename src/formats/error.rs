@@ -1,6 +1,8 @@
 //! Why a file was refused.
 
-use std::fmt;
+use std::{fmt, io};
+
+use crate::model::feedback::Model;
 
 /// A fault in a file: where it is, its cause, and the way out. The caller adds the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,4 +52,12 @@ impl fmt::Display for Error {
         f.write_str(&self.cause)?;
         self.remedy.iter().try_for_each(|remedy| write!(f, "; {remedy}"))
     }
+}
+
+/// Fails if a rule of `model` tosses a coin, which `format` has no way to say.
+pub(super) fn refuse_coins(model: &Model, format: &str) -> io::Result<()> {
+    let Some((species, _)) = model.rules().find(|(_, rule)| rule.is_random()) else { return Ok(()) };
+    let name = model.names().name(species);
+    let cause = format!("the rule of `{name}` uses `Random`, which {format} lacks; write BooleanNet instead");
+    Err(io::Error::new(io::ErrorKind::InvalidInput, cause))
 }

@@ -5,6 +5,7 @@ pub mod convert;
 mod error;
 mod limits;
 pub mod midas;
+mod namespace;
 pub mod networks;
 pub mod sbml;
 pub mod setup;
@@ -18,3 +19,4 @@ pub mod feedback;
 pub mod results;
 
 pub use error::Error;
+pub use namespace::Renamed;

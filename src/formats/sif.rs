@@ -5,6 +5,7 @@ use std::io;
 
 use super::table::{decode, protect, unprotect};
 use super::{Error, limits};
+use crate::formats::table::statements;
 use crate::model::{Prior, Sign};
 
 const ACTIVATING: [&str; 9] =
@@ -44,7 +45,7 @@ pub fn sign(relation: &str) -> Option<Sign> {
 /// Reads a prior.
 pub fn read(bytes: &[u8], options: &Options) -> Result<Prior, Error> {
     let text = decode(bytes)?;
-    let lines = lines(&text);
+    let lines = statements(&text).map(|(number, line)| (number, line.trim()));
     let separator = separator(lines.clone().map(|(_, line)| line), options);
 
     let mut prior = Prior::default();
@@ -75,12 +76,6 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Prior, Error> {
             .remedy("write one on each line, as in `EGF 1 EGFR` or `PTEN -1 AKT`"));
     }
     Ok(prior)
-}
-
-/// The lines that are neither empty nor comments, with their numbers.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    let lines = (1..).zip(text.lines().map(str::trim));
-    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
 
 /// Whether `line` is an edge with one of the usual signs or a header of edges, however it is separated.

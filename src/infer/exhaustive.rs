@@ -11,13 +11,14 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock};
 
+use super::Genetic;
 use super::findings::{Best, Coverage, Findings};
 use super::genetic::Pool;
 use super::plan::Plan;
 use super::problem::{Compiled, SMALL_SPACE};
 use super::symmetry::Symmetry;
 use super::tree::{Grower, Node};
-use super::{Genetic, Share};
+use crate::Share;
 use crate::{Context, Stopped};
 
 /// The search is advised up to this much estimated work: a few minutes on one core.

@@ -8,14 +8,13 @@
 use std::collections::BTreeSet;
 
 use num_bigint::BigUint;
-use rand::{Rng, SeedableRng};
-use rand_xoshiro::SplitMix64;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::space::{Rules, Space};
 use super::symmetry::Symmetry;
 use super::{Error, Search};
+use crate::random::mix;
 use crate::simulate::feedback::UNCHOSEN;
 
 /// A count that is saved as its digits.
@@ -46,8 +45,8 @@ pub(super) struct Cube {
 
 impl Cube {
     fn new(choices: &[u32]) -> Self {
-        let mix = |hash: u64, &choice: &u32| SplitMix64::seed_from_u64(hash ^ u64::from(choice)).next_u64();
-        Self { hash: choices.iter().fold(0, mix), choices: choices.to_vec() }
+        let hash = choices.iter().fold(0, |hash, &choice| mix(hash ^ u64::from(choice)));
+        Self { hash, choices: choices.to_vec() }
     }
 
     /// For each species, in how many ways the cube's networks vary there.

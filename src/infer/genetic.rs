@@ -13,15 +13,18 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use indexmap::IndexMap;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
+
 use rustc_hash::FxBuildHasher;
 
+use super::Error;
 use super::findings::Best;
 use super::problem::Compiled;
 use super::sieve::{self, Alleles};
 use super::symmetry::Symmetry;
 use super::tree::Grower;
-use super::{Error, Share};
+use crate::Share;
+use crate::lists::Order;
+use crate::random::Random;
 use crate::simulate::feedback::Bench;
 use crate::{Context, Stopped};
 
@@ -111,7 +114,7 @@ impl Genetic {
     ) -> Evolution {
         let mut evolution =
             Evolution { best: Best::default(), scored: 0, finished: true, met: IndexMap::default() };
-        let streams = std::iter::successors(Some(Xoshiro256PlusPlus::seed_from_u64(seed)), |previous| {
+        let streams = std::iter::successors(Some(Random::seed_from_u64(seed)), |previous| {
             let mut next = previous.clone();
             next.jump();
             Some(next)
@@ -141,7 +144,7 @@ impl Genetic {
 struct Breeder<'a> {
     settings: &'a Genetic,
     pool: &'a Pool<'a>,
-    random: Xoshiro256PlusPlus,
+    random: Random,
 }
 
 impl Breeder<'_> {
@@ -226,7 +229,7 @@ impl Evolution {
         // The fittest go first, so that most others are given up early.
         let bound = AtomicU32::new(self.best.cost.unwrap_or(u32::MAX));
         hopeful.retain(|&(_, least, _)| least <= bound.load(Ordering::Relaxed));
-        hopeful.sort();
+        hopeful.order();
         let confirmed = context.map(hopeful, |(_, _, position)| {
             context.check()?;
             let node = Grower::new(compiled, context)

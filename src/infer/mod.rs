@@ -4,8 +4,9 @@
 //! with the best p-score, exhaustively or genetically.
 //!
 //! ```
+//! use boolsieve::Share;
 //! use boolsieve::formats::feedback::{conditions, rule_text};
-//! use boolsieve::infer::{Options, Problem, Search, Share, Space};
+//! use boolsieve::infer::{Options, Problem, Search, Space};
 //! use boolsieve::model::Names;
 //!
 //! let mut names = Names::default();
@@ -38,7 +39,7 @@ mod tree;
 pub use behaviors::{Behaviors, Holding, classify};
 pub use findings::Findings;
 pub use genetic::Genetic;
-pub use problem::{Advice, Options, Problem, Search, Share};
+pub use problem::{Advice, Options, Problem, Search};
 pub use sensitivity::{Change, Effect, Sensitivity, sensitivity};
 pub use space::{Constraint, Space};
 pub use summary::{Inference, RuleFrequency};
@@ -47,6 +48,7 @@ use num_bigint::BigUint;
 
 use crate::Stopped;
 use crate::simulate::feedback;
+use crate::words::brief;
 
 /// Why a search was not made.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -116,15 +118,5 @@ pub enum Error {
 impl From<Stopped> for Error {
     fn from(stopped: Stopped) -> Self {
         Self::Scoring(stopped.into())
-    }
-}
-
-/// A count as people read it: in full up to 16 digits, and otherwise as in `6.39e25`.
-pub fn brief(count: &BigUint) -> String {
-    let digits = count.to_string();
-    if digits.len() <= 16 {
-        digits
-    } else {
-        format!("{}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1)
     }
 }

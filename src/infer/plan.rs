@@ -6,12 +6,12 @@ use std::collections::VecDeque;
 
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
-use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::problem::Compiled;
 use super::sieve::{self, Alleles};
 use super::symmetry::Symmetry;
 use super::tree::{Grower, Node, branching_order};
+use crate::random::Random;
 use crate::{Context, Stopped};
 
 /// The tree is unfolded until it has this many subtrees, or has cost this much work.
@@ -76,7 +76,7 @@ impl Plan {
     /// Estimates the work of the whole search by following a random few of the nodes at each depth,
     /// and weighting them for the rest.
     pub fn estimate_work(&self, compiled: &Compiled, context: &Context) -> Result<f64, Stopped> {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+        let mut random = Random::seed_from_u64(0);
         let (mut level, mut weight, mut work) = (self.top(), 1.0, 0.0);
         while !level.is_empty() {
             let (mut grower, mut next, mut followed) = (Grower::new(compiled, context), Vec::new(), 0);
@@ -109,7 +109,7 @@ impl Plan {
         }
         leaves.extend(queue);
         // Neighbours are alike, so in their own order they would fall unevenly to the shares.
-        leaves.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(0));
+        leaves.shuffle(&mut Random::seed_from_u64(0));
         Ok(leaves)
     }
 }

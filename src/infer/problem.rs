@@ -13,6 +13,7 @@ use super::genetic::Pool;
 use super::space::{Rules, Space};
 use super::symmetry::Symmetry;
 use super::{Error, Genetic};
+use crate::Share;
 use crate::model::feedback::{Conditions, Model};
 use crate::simulate::feedback::{self, Assay, Panel, Repertoire, Scoring};
 use crate::{Context, Stopped};
@@ -33,32 +34,6 @@ pub enum Search {
 impl fmt::Display for Search {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if *self == Self::Exhaustive { "exhaustive" } else { "genetic" })
-    }
-}
-
-/// One of several equal parts of a search, for separate processes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Share {
-    index: usize,
-    count: usize,
-}
-
-impl Share {
-    /// The whole search.
-    pub const ALL: Self = Self { index: 0, count: 1 };
-
-    /// The part numbered `index`, from 0, of `count`; if there is such a part.
-    pub fn new(index: usize, count: usize) -> Option<Self> {
-        (index < count).then_some(Self { index, count })
-    }
-
-    /// Those of `items` that fall to this part. They are dealt out in turn.
-    pub fn of<I: IntoIterator>(self, items: I) -> impl Iterator<Item = I::Item> {
-        items.into_iter().skip(self.index).step_by(self.count)
-    }
-
-    pub(super) fn is_first(self) -> bool {
-        self.index == 0
     }
 }
 

@@ -1,8 +1,7 @@
 //! Which regulations a model's fit depends on: make one change, and score again.
 
-use itertools::Itertools;
-
 use super::Error;
+use crate::lists::Lists;
 use crate::model::feedback::{Condition, Conditions, Model, Rule};
 use crate::model::{Regulator, Species};
 use crate::simulate::feedback::{self, Assay, Bench, Repertoire, Scoring, p_score};
@@ -112,16 +111,13 @@ pub fn sensitivity(
 
 fn changed_rules(model: &Model) -> impl Iterator<Item = (Species, Change, Option<Rule>)> {
     let edges = model.rules().flat_map(|(target, rule)| {
-        let sources = rule.regulators().into_iter().map(|Regulator { species, .. }| species).unique();
+        let sources = rule.regulators().into_iter().map(|Regulator { species, .. }| species).distinct();
         sources.map(move |source| (target, rule, source))
     });
     let drops =
         edges.clone().map(|(target, rule, source)| (target, Change::Drop(source), dropped(rule, source)));
-    let flips = edges.map(|(target, rule, source)| {
-        let mut negated =
-            |species| if species == source { !Rule::Species(species) } else { Rule::Species(species) };
-        (target, Change::Flip(source), Some(rule.substitute(&mut negated)))
-    });
+    let flips =
+        edges.map(|(target, rule, source)| (target, Change::Flip(source), Some(rule.negating(source))));
     let swaps = model.rules().flat_map(|(target, rule)| {
         swapped(rule)
             .into_iter()

@@ -2,15 +2,15 @@
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
-use rand::{Rng, SeedableRng};
-use rand_xoshiro::SplitMix64;
 
 use super::findings::{Best, Cube, Findings};
 use super::space::Rules;
 use super::symmetry::Symmetry;
 use super::{Error, Search};
+use crate::lists::Order;
 use crate::model::Species;
 use crate::model::feedback::{Ensemble, Rule};
+use crate::random::mix;
 use crate::simulate::feedback::{UNCHOSEN, p_score};
 
 /// How often a rule occurs among the best networks.
@@ -67,9 +67,7 @@ impl Findings {
             let rules: &Vec<Option<Rule>> = &rules[species];
             rules[choice as usize].as_ref().map_or(0, |rule| rule.regulators().len())
         };
-        listed.sort_by_cached_key(|choices| {
-            (choices.iter().enumerate().map(size).sum::<usize>(), choices.clone())
-        });
+        listed.order_by_key(|choices| (choices.iter().enumerate().map(size).sum::<usize>(), choices.clone()));
         let mut models = Ensemble::new(setting.space.names(), complete && count == listed.len().into());
         for choices in &listed {
             models.push(1, |species| &rules[species.index()][choices[species.index()] as usize]);
@@ -112,7 +110,7 @@ fn member(cube: &Cube, mut number: u64, rules: &Rules, symmetry: &Symmetry) -> O
     for (species, radix) in cube.radices(rules, symmetry).map(u64::from).enumerate() {
         let digit = (number % radix + shift % radix) % radix;
         number /= radix;
-        shift = SplitMix64::seed_from_u64(shift ^ digit).next_u64();
+        shift = mix(shift ^ digit);
         if choices[species] == UNCHOSEN {
             choices[species] = digit as u32;
         } else if digit == 1 {
@@ -149,7 +147,7 @@ fn frequencies(best: &Best, rules: &Rules, symmetry: &Symmetry) -> Vec<RuleFrequ
                 all.push(RuleFrequency { species: Species::new(species), rule: rule.clone(), frequency });
             }
         }
-        all[first..].sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+        all[first..].order_by(|a, b| b.frequency.total_cmp(&a.frequency));
     }
     all
 }

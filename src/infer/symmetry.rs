@@ -13,6 +13,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::space::Rules;
+use crate::model::Species;
 use crate::model::feedback::Rule;
 
 /// How mirroring one species permutes the rules of the space.
@@ -44,14 +45,11 @@ impl Symmetry {
             let images = [species].into_iter().chain(targets).map(|target| {
                 let positions: &FxHashMap<_, _> =
                     positions.entry(target).or_insert_with(|| rules[target].iter().zip(0..).collect());
-                let mut mirrored = |other: crate::model::Species| {
-                    if other.index() == species { !Rule::Species(other) } else { Rule::Species(other) }
-                };
-                let mut image = |rule: &Rule| {
-                    if target == species { rule.opposite() } else { rule.substitute(&mut mirrored) }
+                let image = |rule: &Rule| {
+                    if target == species { rule.opposite() } else { rule.negating(Species::new(species)) }
                 };
                 let images =
-                    rules[target].iter().map(|rule| positions.get(&rule.as_ref().map(&mut image)).copied());
+                    rules[target].iter().map(|rule| positions.get(&rule.as_ref().map(image)).copied());
                 Some((target, images.collect::<Option<_>>()?))
             });
             symmetry.0.extend(images.collect::<Option<_>>().map(|images| Mirror { species, images }));

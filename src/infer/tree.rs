@@ -13,9 +13,9 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::problem::Compiled;
-use crate::simulate::feedback::{
-    Bench, Effort, Glance, Knowledge, Panel, Repertoire, Subject, UNCHOSEN, cases,
-};
+use crate::bits::ones_in;
+use crate::lists::{Lists, Order};
+use crate::simulate::feedback::{Bench, Effort, Glance, Knowledge, Panel, Repertoire, Subject, UNCHOSEN};
 use crate::{Context, Stopped};
 
 /// A partly chosen network.
@@ -179,7 +179,7 @@ impl<'a> Grower<'a> {
             }
         }
         // Confirming is dear, so it starts where a cut is likeliest.
-        self.doubts.sort_by_key(|doubt| std::cmp::Reverse(doubt.glance.estimated - doubt.glance.proved));
+        self.doubts.order_by_key(|doubt| std::cmp::Reverse(doubt.glance.estimated - doubt.glance.proved));
         for &Doubt { panel, case, glance } in &self.doubts {
             let (readouts, due) = (&self.panels[panel].readouts, &self.due[panel * width..]);
             *cost -= glance.proved;
@@ -265,10 +265,10 @@ pub(super) fn branching_order(compiled: &Compiled, alleles: &[Vec<u32>]) -> Vec<
         let mut reach = vec![0; repertoire.species() + 1];
         reach[readout.species] = readout.measured & !panel.fixed[readout.species].known();
         mark_upstream(repertoire, |_, source| !panel.fixed[source].known(), &mut reach);
-        cases(readout.measured)
+        ones_in(readout.measured)
             .map(move |case| with_choice().filter(|&species| reach[species] >> case & 1 == 1).collect_vec())
     });
-    let mut cones: Vec<Vec<usize>> = cones.unique().collect();
+    let mut cones: Vec<Vec<usize>> = cones.distinct().collect();
     let combinations =
         |cone: &Vec<usize>| cone.iter().map(|&species| alleles[species].len() as f64).product::<f64>();
     let mut order = Vec::new();
@@ -276,7 +276,7 @@ pub(super) fn branching_order(compiled: &Compiled, alleles: &[Vec<u32>]) -> Vec<
         let next = cones.swap_remove(next);
         cones.iter_mut().for_each(|cone| cone.retain(|species| !next.contains(species)));
         cones.retain(|cone| !cone.is_empty());
-        order.extend(next.into_iter().sorted_by_key(|&species| alleles[species].len()));
+        order.extend(next.into_iter().ordered_by_key(|&species| alleles[species].len()));
     }
     order
 }

@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use petgraph::graph::DiGraph;
 
+use crate::lists::Lists;
 use crate::model::{Catalog, ClauseId, Species};
 use crate::simulate::Wiring;
 
@@ -28,7 +29,7 @@ impl Candidates {
             let before = live.len();
             let supported = reached_without(wiring, &live, None);
             retain_supported(catalog, &mut live, &supported, None);
-            let useful = upstream_of_readouts(wiring, &live);
+            let (useful, _) = catalog.upstream(wiring.readouts(), live.iter().copied());
             live.retain(|&id| useful.contains(catalog[id].target.index()));
             // A regulator that is reached only through the target itself would close a cycle.
             live.retain(|&id| {
@@ -92,19 +93,6 @@ fn reached_without(wiring: &Wiring<'_>, live: &[ClauseId], excluded: Option<Spec
     }
 }
 
-fn upstream_of_readouts(wiring: &Wiring<'_>, live: &[ClauseId]) -> FixedBitSet {
-    let by_target = live.iter().map(|&id| &wiring.catalog()[id]).into_group_map_by(|clause| clause.target);
-    let mut upstream = FixedBitSet::with_capacity(wiring.roles().len());
-    let mut pending = wiring.readouts().to_vec();
-    while let Some(species) = pending.pop() {
-        if !upstream.put(species.index()) {
-            let clauses = by_target.get(&species).into_iter().flatten();
-            pending.extend(clauses.flat_map(|clause| &clause.regulators).map(|regulator| regulator.species));
-        }
-    }
-    upstream
-}
-
 /// The strongly connected parts of the graph that `clauses` span, regulators first.
 pub(super) fn components(catalog: &Catalog, clauses: impl Iterator<Item = ClauseId>) -> Vec<Vec<Species>> {
     let mut graph = DiGraph::<Species, ()>::new();
@@ -112,9 +100,9 @@ pub(super) fn components(catalog: &Catalog, clauses: impl Iterator<Item = Clause
     let edges = clauses.flat_map(|id| {
         catalog[id].regulators.iter().map(move |regulator| (catalog[id].target, regulator.species))
     });
-    for (target, source) in edges.unique() {
+    for (target, source) in edges.distinct() {
         graph.add_edge(nodes[target.index()], nodes[source.index()], ());
     }
     let parts = petgraph::algo::kosaraju_scc(&graph);
-    parts.into_iter().map(|part| part.into_iter().map(|node| graph[node]).sorted().collect()).collect()
+    parts.into_iter().map(|part| part.into_iter().map(|node| graph[node]).ordered().collect()).collect()
 }

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
+use crate::lists::Lists;
 use crate::model::{Edge, Prior, Setup, Sign, Species};
 
 /// A prior after compression.
@@ -27,8 +28,7 @@ impl Compression {
     pub(super) fn avoiding(original: &Prior, setup: &Setup, forbidden: &FixedBitSet) -> Self {
         let names = original.names();
         let mut kept = FixedBitSet::with_capacity(names.len());
-        let roles = [setup.stimuli(), setup.inhibitors(), setup.readouts(), setup.always_on()];
-        kept.extend(roles.into_iter().flatten().filter_map(|name| Some(names.get(name)?.index())));
+        kept.extend(setup.species().filter_map(|name| Some(names.get(name)?.index())));
         let mut graph = Graph::new(names.len());
         for (index, edge) in original.edges().enumerate() {
             let origin = (!forbidden.contains(index)).then(|| graph.record(Origin::Edge(index)));
@@ -39,7 +39,7 @@ impl Compression {
         }
 
         let (mut prior, mut removed) = (Prior::default(), Vec::new());
-        for species in names.species().sorted_by_key(|&species| names.name(species)) {
+        for species in names.species().ordered_by_key(|&species| names.name(species)) {
             if !kept.contains(species.index()) && graph.is_dispensable(species) {
                 graph.bypass(species);
                 removed.push(names.name(species).to_owned());
@@ -49,7 +49,7 @@ impl Compression {
         }
         let by_name = |edge: &Edge| (names.name(edge.target), names.name(edge.source), edge.sign);
         let mut origins = Vec::new();
-        for (edge, origin) in graph.edges.iter().sorted_by_key(|(edge, _)| by_name(edge)) {
+        for (edge, origin) in graph.edges.iter().ordered_by_key(|(edge, _)| by_name(edge)) {
             prior.add_edge(names.name(edge.source), edge.sign, names.name(edge.target));
             origins.push(graph.original_edges(*origin));
         }

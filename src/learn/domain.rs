@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::alternatives::alternatives;
 use super::{Bounds, Problem};
+use crate::lists::Lists;
 use crate::model::{ClauseId, Network, Species};
 
 /// The clauses of one species.
@@ -56,7 +57,7 @@ impl Domain {
     pub fn sort_signals(&mut self) {
         for (species, parts) in self.parts.iter_mut().enumerate() {
             let found = parts.signals.clone();
-            parts.signals.sort_unstable();
+            parts.signals = found.iter().ordered().cloned().collect();
             for signal in self.witnesses.iter_mut().filter_map(|witness| witness.signals[species].as_mut()) {
                 *signal =
                     parts.signals.get_index_of(&found[*signal as usize]).expect("only the order changed")

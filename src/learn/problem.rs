@@ -7,6 +7,7 @@ use super::candidates::Candidates;
 use super::expand::Expansion;
 use super::knowledge::{Requirement, Statement};
 use super::{Compression, Error};
+use crate::lists::Lists;
 use crate::model::{Catalog, ClauseId, Dataset, Network, Prior, Species};
 use crate::score::{Discretization, Fit, Score};
 use crate::simulate::{Role, Wiring};
@@ -135,7 +136,7 @@ impl Problem {
         inputs
             .filter(|&input| !is_reached(input))
             .map(|input| self.catalog.names().name(input))
-            .sorted()
+            .ordered()
             .dedup()
             .collect()
     }

@@ -1,6 +1,9 @@
 //! Measurements at one time point.
 
+use itertools::Itertools;
+
 use super::{Perturbation, Setup};
+use crate::lists::Lists;
 
 /// One perturbation, and what was measured under it.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +34,20 @@ impl Dataset {
             assert!(values.iter().flatten().all(|value| (0.0..=1.0).contains(value)), "values lie in [0, 1]");
         }
         Self { setup, experiments }
+    }
+
+    /// The experiments of several data sets, matched by name. A cue that one lacks is absent there, and
+    /// a readout missing.
+    pub fn join(datasets: &[Self]) -> Self {
+        let all = |names: fn(&Setup) -> &[String]| {
+            datasets.iter().flat_map(|dataset| names(dataset.setup())).distinct().cloned().collect_vec()
+        };
+        let setup = Setup::new(all(Setup::stimuli), all(Setup::inhibitors), all(Setup::readouts))
+            .expect("the names are distinct")
+            .with_always_on(all(Setup::always_on));
+        let experiments =
+            datasets.iter().flat_map(|dataset| dataset.project(&setup).experiments().to_vec()).collect();
+        Self::new(setup, experiments)
     }
 
     /// The stimuli, inhibitors and readouts.

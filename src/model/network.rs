@@ -1,10 +1,12 @@
 //! Clauses, the catalog that numbers them, and networks as sets of them.
 
+use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::{Names, Sign, Species};
+use crate::lists::Order;
 
 /// A species in a clause, and whether it must be on or off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,7 +78,7 @@ impl Catalog {
     }
 
     fn sorted(&self, mut clause: Clause) -> Clause {
-        clause.regulators.sort_by_key(|regulator| (self.names.name(regulator.species), regulator.sign));
+        clause.regulators.order_by_key(|regulator| (self.names.name(regulator.species), regulator.sign));
         clause.regulators.dedup();
         clause
     }
@@ -121,6 +123,54 @@ impl Catalog {
         clauses: impl IntoIterator<Item = &'a ClauseId>,
     ) -> impl Iterator<Item = Species> {
         clauses.into_iter().flat_map(|&id| &self[id].regulators).map(|regulator| regulator.species)
+    }
+
+    /// The species that lead to `roots` through `clauses`, roots included, and the clauses of those
+    /// species. It is quickest if targets come before their regulators.
+    pub(crate) fn upstream(
+        &self,
+        roots: &[Species],
+        clauses: impl IntoIterator<Item = ClauseId>,
+    ) -> (FixedBitSet, Vec<ClauseId>) {
+        let mut upstream = FixedBitSet::with_capacity(self.names.len());
+        upstream.extend(roots.iter().map(|root| root.index()));
+        let (mut inside, mut others) = (Vec::new(), Vec::from_iter(clauses));
+        loop {
+            let before = inside.len();
+            inside.extend(others.extract_if(.., |id| {
+                let is_inside = upstream.contains(self[*id].target.index());
+                if is_inside {
+                    self[*id]
+                        .regulators
+                        .iter()
+                        .for_each(|regulator| upstream.insert(regulator.species.index()));
+                }
+                is_inside
+            }));
+            if inside.len() == before {
+                return (upstream, inside);
+            }
+        }
+    }
+
+    /// For each species, whether one of `clauses` has it as its target or as a regulator.
+    pub(crate) fn mentioned(&self, clauses: impl IntoIterator<Item = ClauseId>) -> Vec<bool> {
+        let mut mentioned = vec![false; self.names.len()];
+        for Clause { target, regulators } in clauses.into_iter().map(|id| &self[id]) {
+            mentioned[target.index()] = true;
+            regulators.iter().for_each(|regulator| mentioned[regulator.species.index()] = true);
+        }
+        mentioned
+    }
+
+    /// Adds the clause `id` of `other`, with its species, matched by name.
+    pub(crate) fn adopt(&mut self, other: &Self, id: ClauseId) -> ClauseId {
+        let mut own = |species| self.add_species(other.names.name(species));
+        let regulators = other[id].regulators.iter();
+        let regulators =
+            regulators.map(|&regulator| Regulator { species: own(regulator.species), ..regulator }).collect();
+        let target = own(other[id].target);
+        self.add(Clause { target, regulators })
     }
 
     pub(crate) fn size_of(&self, clauses: &[ClauseId]) -> usize {

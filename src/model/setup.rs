@@ -3,6 +3,8 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
+use crate::lists::Lists;
+
 /// A stimulus or an inhibitor, as an index into its [`Setup`]: stimuli first, then inhibitors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cue(u32);
@@ -55,7 +57,7 @@ impl Setup {
     /// activity is. They are no cues, so they count against no limit.
     #[must_use]
     pub fn with_always_on(mut self, species: impl IntoIterator<Item = String>) -> Self {
-        self.always_on = self.always_on.into_iter().chain(species).unique().collect();
+        self.always_on = self.always_on.into_iter().chain(species).distinct().collect();
         self.stimuli.retain(|name| !self.always_on.contains(name));
         self
     }
@@ -78,6 +80,19 @@ impl Setup {
     /// The species that are on unless inhibited.
     pub fn always_on(&self) -> &[String] {
         &self.always_on
+    }
+
+    /// Every species that has a role, once for each of its roles.
+    pub fn species(&self) -> impl Iterator<Item = &String> + Clone {
+        [&self.stimuli, &self.inhibitors, &self.readouts, &self.always_on].into_iter().flatten()
+    }
+
+    /// The species that `perturbation` adds, and those that it inhibits, each joined by `separator`.
+    pub fn describe(&self, perturbation: &Perturbation, separator: &str) -> [String; 2] {
+        [true, false].map(|stimuli| {
+            let cues = perturbation.present().filter(|&cue| self.is_stimulus(cue) == stimuli);
+            cues.map(|cue| self.cue_name(cue)).join(separator)
+        })
     }
 
     /// Every cue: the stimuli, then the inhibitors.

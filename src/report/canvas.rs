@@ -74,15 +74,6 @@ pub(super) fn shortened(text: &str, most: usize) -> String {
     head.iter().chain(&['…']).chain(tail).collect()
 }
 
-/// A share as a whole percentage, which is 0% or 100% only if it is exactly so.
-pub fn percent(share: f64) -> String {
-    match (100.0 * share).round() {
-        0.0 if share > 0.0 => "<1%".to_owned(),
-        100.0 if share < 1.0 => ">99%".to_owned(),
-        whole => format!("{whole}%"),
-    }
-}
-
 /// What a figure says if it shows only `shown` of `all` things, such as "rows, those that fit worst".
 pub(super) fn omission(shown: usize, all: usize, things: &str) -> Option<String> {
     (shown < all).then(|| format!("Shown: {shown} of {all} {things}."))

@@ -12,6 +12,7 @@ use plotters::prelude::{
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::canvas::{BLUE, Color, FONT, FONT_SIZE, Figure, GREY, INK, Key, omission, shortened, widest};
+use crate::words::rounded;
 
 /// The most bars in a chart.
 const MAX_BARS: usize = 40;
@@ -33,7 +34,7 @@ fn font() -> TextStyle<'static> {
 
 /// A tick without needless zeros.
 fn tick(value: &f64) -> String {
-    ((value * 1e9).round() / 1e9 + 0.0).to_string()
+    rounded(*value).to_string()
 }
 
 fn render(title: &str, (width, height): (u32, u32), draw: impl FnOnce(&Area<'_>) -> Drawn) -> Figure {

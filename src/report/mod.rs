@@ -27,7 +27,7 @@ mod page;
 mod responses;
 pub mod saved;
 
-pub use canvas::{Figure, percent};
+pub use canvas::Figure;
 pub use graph::{Graph, TooLarge};
 pub use page::Page;
 pub use responses::Responses;

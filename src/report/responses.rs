@@ -9,12 +9,13 @@ use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::Page;
-use super::canvas::{BLUE, Figure, GREY, omission, percent};
+use super::canvas::{BLUE, Figure, GREY, omission};
 use super::grid::{Block, Cell, grid};
-use crate::formats::midas::list;
+use crate::lists::Lists;
 use crate::model::{Family, Perturbation, Setup};
 use crate::score::Score;
 use crate::simulate::{Batch, Cycle, States, Wiring};
+use crate::words::{list, percent};
 
 /// The most experiments whose outcomes are spelled out.
 const MAX_EXPERIMENTS: usize = 24;
@@ -81,11 +82,11 @@ impl<'a> Responses<'a> {
         let values = |&behavior: &usize| {
             differing.iter().map(|&readout| self.is_on(behavior, experiment, readout)).collect_vec()
         };
-        let outcomes = (0..self.states.len()).into_group_map_by(values).into_iter();
+        let outcomes = (0..self.states.len()).grouped_by(values).into_iter();
         let outcomes =
-            outcomes.sorted_by_cached_key(|(_, left)| (Reverse(self.networks(left)), left[0])).collect_vec();
+            outcomes.ordered_by_key(|(_, left)| (Reverse(self.networks(left)), left[0])).collect_vec();
         let (likely, rare) = outcomes.split_at(outcomes.len().min(MAX_OUTCOMES));
-        let rare_behaviors = rare.iter().flat_map(|(_, left)| left).copied().sorted().collect_vec();
+        let rare_behaviors = rare.iter().flat_map(|(_, left)| left).copied().ordered().collect_vec();
         let in_columns = (1..=MAX_READOUT_COLUMNS).contains(&differing.len());
         let remaining = |left: &[usize]| {
             html! {
@@ -132,13 +133,8 @@ impl<'a> Responses<'a> {
     }
 
     fn treatment(&self, experiment: usize) -> String {
-        let names = |stimuli| {
-            let cues = self.perturbations[experiment].present();
-            cues.filter(|&cue| self.setup.is_stimulus(cue) == stimuli)
-                .map(|cue| self.setup.cue_name(cue))
-                .join(", ")
-        };
-        match (names(true).as_str(), names(false).as_str()) {
+        let [added, inhibited] = self.setup.describe(&self.perturbations[experiment], ", ");
+        match (added.as_str(), inhibited.as_str()) {
             ("", "") => "No treatment".to_owned(),
             (added, "") => format!("Add {added}"),
             ("", inhibited) => format!("Inhibit {inhibited}"),
@@ -149,8 +145,7 @@ impl<'a> Responses<'a> {
     /// The largest behaviours, with their `scores` and their prediction for each telling measurement.
     pub fn figure(&self, scores: &[Score]) -> Figure {
         let members = &self.behaviors.members;
-        let rows =
-            (0..members.len()).k_smallest_by_key(MAX_BEHAVIORS, |&row| (Reverse(members[row].weight), row));
+        let rows = (0..members.len()).ordered_by_key(|&row| Reverse(members[row].weight)).take(MAX_BEHAVIORS);
         let rows = rows.collect_vec();
         let total = self.behaviors.networks().max(1) as f64;
         let shares = rows

@@ -1,12 +1,16 @@
 //! Figures of tables that earlier commands, or caspo, have written.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 
 use super::canvas::{BLUE, Figure, GREEN, GREY, INK, VERMILION, omission};
 use super::figures::{self, design_grid};
 use super::grid::{Block, Cell, HELD, MAX_ROWS, grid};
 use crate::formats::Error;
+use crate::formats::midas::{Role, Treatment};
 use crate::formats::table::{Row, Table, strip_prefix};
+use crate::lists::Lists;
 use crate::model::Setup;
 
 /// Reads a table that must have a heading with `prefix`, as `file` has.
@@ -14,12 +18,6 @@ fn read(bytes: &[u8], prefix: &str, file: &str) -> Result<Table, Error> {
     Table::read(bytes, |heading| strip_prefix(heading, prefix).is_some()).map_err(|error| {
         error.or_remedy(format_args!("give a file like {file}, with `{prefix}` in its header"))
     })
-}
-
-fn column(table: &Table, name: &str) -> Result<usize, Error> {
-    table
-        .column(name)
-        .ok_or_else(|| table.error(0, format_args!("there is no column `{name}`")).remedy("add it"))
 }
 
 fn number(row: Row<'_>, column: usize, [low, high]: [f64; 2]) -> Result<f64, Error> {
@@ -45,13 +43,13 @@ fn treatments(table: &Table, rows: &[Row<'_>], setup: &Setup) -> Result<[Block; 
     let (mut stimuli, mut inhibitors) = (Vec::new(), Vec::new());
     for (heading, values) in columns(table, "TR:", rows, [0.0, 1.0])? {
         let cells = values.into_iter().map(|value| Cell::Present(value > 0.0));
-        let bare = heading.strip_suffix(":Inhibitors").unwrap_or(heading);
-        match bare
+        let Treatment { name, role } = Treatment::parse(heading);
+        match name
             .strip_suffix('i')
-            .filter(|_| setup.stimulus(heading).is_none() && !heading.ends_with(":Stimuli"))
+            .filter(|_| setup.stimulus(heading).is_none() && role != Some(Role::Stimulus))
         {
-            Some(species) => inhibitors.push((species, cells)),
-            None => stimuli.push((heading.strip_suffix(":Stimuli").unwrap_or(heading), cells)),
+            Some(species) => inhibitors.push((species.to_owned(), cells)),
+            None => stimuli.push((name, cells)),
         }
     }
     let held = table.prefixed("SET:").map(|(column, name)| {
@@ -69,11 +67,13 @@ fn treatments(table: &Table, rows: &[Row<'_>], setup: &Setup) -> Result<[Block; 
 pub fn designs(bytes: &[u8], setup: &Setup, most: usize) -> Result<Vec<(u32, Figure)>, Error> {
     const COUNT: [f64; 2] = [0.0, u32::MAX as f64];
     let table = read(bytes, "DIF:", "designs.csv")?;
-    let (id, pairs) = (column(&table, "id")?, column(&table, "pairs")?);
+    let (id, pairs) = (table.required("id", "add it")?, table.required("pairs", "add it")?);
     let rows: Vec<_> =
         table.rows().map(|row| Ok((number(row, id, COUNT)? as u32, row))).try_collect::<_, _, Error>()?;
-    let designs = rows.into_iter().into_group_map().into_iter().k_smallest_by_key(most, |(id, _)| *id);
+    let designs =
+        rows.into_iter().grouped_by(|(id, _)| *id).into_iter().ordered_by_key(|(id, _)| *id).take(most);
     let figures = designs.map(|(id, rows)| {
+        let rows = rows.into_iter().map(|(_, row)| row).collect_vec();
         let pairs = rows.iter().map(|&row| number(row, pairs, COUNT)).try_collect()?;
         let differences = columns(&table, "DIF:", &rows, COUNT)?;
         Ok((id, design_grid(treatments(&table, &rows, setup)?, &differences, pairs)))
@@ -87,8 +87,8 @@ pub fn predictions(bytes: &[u8], setup: &Setup) -> Result<Figure, Error> {
     let all = table.rows().collect_vec();
     let variances = columns(&table, "VAR:", &all, [0.0, 1.0])?;
     let doubt = |row: usize| variances.iter().map(|(_, values)| values[row]).sum::<f64>();
-    let kept = (0..all.len()).k_smallest_by(MAX_ROWS, |&a, &b| doubt(b).total_cmp(&doubt(a)).then(a.cmp(&b)));
-    let kept = kept.sorted().collect_vec();
+    let kept = (0..all.len()).ordered_by_key(|&row| Reverse(doubt(row).to_bits())).take(MAX_ROWS);
+    let kept = kept.ordered().collect_vec();
     let rows = kept.iter().map(|&row| all[row]).collect_vec();
 
     let mut blocks = Vec::from(treatments(&table, &rows, setup)?);
@@ -119,7 +119,7 @@ pub fn strategies(bytes: &[u8]) -> Result<Figure, Error> {
 /// `heading`. `whole` names what they are shares of.
 pub fn frequencies(bytes: &[u8], heading: &str, whole: &str) -> Result<Figure, Error> {
     let table = read(bytes, "frequency", &format!("stats-{whole}.csv"))?;
-    let (item, share) = (column(&table, heading)?, column(&table, "frequency")?);
+    let (item, share) = (table.required(heading, "add it")?, table.required("frequency", "add it")?);
     let shares = table.rows().map(|row| Ok((row.text(item).to_owned(), number(row, share, [0.0, 1.0])?)));
     shares.process_results(|shares| figures::frequencies(shares, whole))
 }

@@ -4,11 +4,12 @@
 //! 0 and 1, as measurements do, so a family can fit better than its best member.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 use super::{Discretization, Fit, Score};
+use crate::lists::Lists;
 use crate::model::{Dataset, Family, Member, Network};
-use crate::simulate::{Cycle, States, Wiring, bit};
+use crate::simulate::Signals;
+use crate::simulate::{Cycle, States, Wiring};
 use crate::{Context, Outcome};
 
 /// The networks that one task scores.
@@ -58,9 +59,6 @@ pub struct Misfit {
     pub mse: f64,
 }
 
-/// For each readout, the weight of each distinct signal that some networks give it.
-type Signals = Vec<FxHashMap<Box<[u64]>, u128>>;
-
 impl Assessment {
     /// Scores `family` on `dataset`. If stopped, the result covers only the first members.
     pub fn new(
@@ -82,7 +80,8 @@ impl Assessment {
         let parts: Vec<_> = parts.into_iter().map_while(|part| part).try_collect()?;
         let (scores, signals): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
         let scores = scores.concat();
-        let shares = fit.shares(&family.members[..scores.len()], &signals);
+        let shares =
+            signals.into_iter().reduce(Signals::merge).and_then(|all| all.shares(fit.conditions().len()));
         let residuals = shares.iter().flat_map(|shares| {
             dataset.measurements().map(|(experiment, readout, measured)| {
                 let condition =
@@ -107,14 +106,13 @@ impl Assessment {
     }
 
     fn misfits(&self, index: fn(&Residual) -> usize) -> Vec<Misfit> {
-        let groups =
-            self.residuals.iter().map(|residual| (index(residual), residual.error())).into_group_map();
-        let misfits = groups.into_iter().map(|(index, errors)| {
-            let mean =
-                |power| errors.iter().map(|error| error.powi(power)).sum::<f64>() / errors.len() as f64;
-            Misfit { index, measurements: errors.len(), mean_residual: mean(1), mse: mean(2) }
-        });
-        misfits.sorted_by_key(|misfit| misfit.index).collect()
+        let misfits =
+            self.residuals.iter().grouped_by(|residual| index(residual)).into_iter().map(|(index, own)| {
+                let mean =
+                    |power| own.iter().map(|one| one.error().powi(power)).sum::<f64>() / own.len() as f64;
+                Misfit { index, measurements: own.len(), mean_residual: mean(1), mse: mean(2) }
+            });
+        misfits.ordered_by_key(|misfit| misfit.index).collect()
     }
 
     /// The index of the first member with the least RSS, and among those the least size.
@@ -127,7 +125,7 @@ impl Fit {
     /// The MSE of the mean prediction of `members`, or `None` if there are none.
     pub(crate) fn weighted_mse(&self, wiring: &Wiring<'_>, members: &[Member]) -> Result<Option<f64>, Cycle> {
         let signals = self.signals(wiring, members, |_, _| ())?;
-        Ok(self.shares(members, &[signals]).map(|shares| self.mse_of(&shares)))
+        Ok(signals.shares(self.conditions().len()).map(|shares| self.mse_of(&shares)))
     }
 
     /// Runs each of `members` in the data's conditions, and shows it to `visit`.
@@ -137,30 +135,12 @@ impl Fit {
         members: &[Member],
         mut visit: impl FnMut(&Network, &States),
     ) -> Result<Signals, Cycle> {
-        let mut signals = vec![FxHashMap::default(); wiring.readouts().len()];
+        let mut signals = Signals::new(wiring.readouts().len());
         for member in members {
             let states = wiring.circuit(&member.network)?.evaluate(self.batch());
             visit(&member.network, &states);
-            for (signals, &readout) in signals.iter_mut().zip(wiring.readouts()) {
-                *signals.entry(states.row(readout).into()).or_default() += member.weight;
-            }
+            signals.add_network(wiring, &states, member.weight);
         }
         Ok(signals)
-    }
-
-    /// By readout and condition, the share of `members` that are on, given the signals of their `parts`.
-    fn shares(&self, members: &[Member], parts: &[Signals]) -> Option<Vec<Vec<f64>>> {
-        let total: u128 = members.iter().map(|member| member.weight).sum();
-        let shares = (0..parts.first()?.len()).map(|readout| {
-            let mut on = vec![0_u128; self.conditions().len()];
-            for (signal, weight) in parts.iter().flat_map(|signals| &signals[readout]) {
-                on.iter_mut()
-                    .enumerate()
-                    .filter(|(at, _)| bit(signal, *at))
-                    .for_each(|(_, sum)| *sum += weight);
-            }
-            on.into_iter().map(|on| on as f64 / total as f64).collect()
-        });
-        (total > 0).then(|| shares.collect())
     }
 }

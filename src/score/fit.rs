@@ -3,8 +3,10 @@
 use indexmap::IndexSet;
 use serde::Serialize;
 
+use crate::bits::has;
+use crate::lists::Lists;
 use crate::model::{Dataset, Network, Perturbation};
-use crate::simulate::{Batch, Cycle, States, Wiring, bit};
+use crate::simulate::{Batch, Cycle, States, Wiring};
 
 /// The largest [`Discretization::factor`], which keeps every RSS within 63 bits.
 pub const MAX_FACTOR: u32 = 100_000;
@@ -71,9 +73,8 @@ pub struct Fit {
 impl Fit {
     /// Prepares `dataset`.
     pub fn new(dataset: &Dataset, discretization: Discretization) -> Self {
-        let mut conditions: IndexSet<_> =
-            dataset.experiments().iter().map(|row| row.perturbation.clone()).collect();
-        conditions.sort_unstable();
+        let conditions = dataset.experiments().iter().map(|row| &row.perturbation).distinct().ordered();
+        let conditions: IndexSet<_> = conditions.cloned().collect();
         let factor = discretization.factor.clamp(1, MAX_FACTOR);
         let mut cells = vec![vec![Cell::default(); conditions.len()]; dataset.setup().readouts().len()];
         for (row, readout, value) in dataset.measurements() {
@@ -122,7 +123,7 @@ impl Fit {
     /// The RSS and the squared error of `readout` if it is on in the conditions of `signal`.
     pub(crate) fn cost(&self, readout: usize, signal: &[u64]) -> (u64, f64) {
         self.cells[readout].iter().enumerate().fold((0, 0.0), |(rss, error), (condition, cell)| {
-            let on = usize::from(bit(signal, condition));
+            let on = usize::from(has(signal, condition));
             (rss + cell.rss[on], error + cell.squared_error[on])
         })
     }

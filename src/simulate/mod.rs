@@ -2,9 +2,12 @@
 
 mod batch;
 pub mod feedback;
+mod order;
 mod rows;
+mod signals;
 mod wiring;
 
 pub use batch::Batch;
-pub(crate) use rows::{bit, or_of_ands};
+pub(crate) use rows::or_of_ands;
+pub(crate) use signals::Signals;
 pub use wiring::{Circuit, Cycle, Role, States, Wiring};

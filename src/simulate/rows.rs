@@ -2,11 +2,6 @@
 
 use crate::model::Sign;
 
-/// Whether the bit at `index` of `row` is set.
-pub(crate) fn bit(row: &[u64], index: usize) -> bool {
-    row[index / 64] >> (index % 64) & 1 == 1
-}
-
 /// Keeps the bits of `term` at which `row` is on, or for a negative sign, off.
 pub(super) fn restrict(term: &mut [u64], row: &[u64], sign: Sign) {
     let flip = if sign == Sign::Negative { u64::MAX } else { 0 };

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use super::Batch;
-use super::rows::{bit, or_of_ands, restrict};
+use super::order::{Ordering, upstream_first};
+use super::rows::{or_of_ands, restrict};
+use crate::bits::has;
 use crate::model::{Catalog, ClauseId, Cue, Network, Setup, Sign, Species};
 
 /// A network has feedback, so a perturbation need not have one state.
@@ -106,50 +108,32 @@ impl<'a> Wiring<'a> {
 
     /// Orders the clauses of `network` for evaluation.
     pub fn circuit(&self, network: &Network) -> Result<Circuit<'_>, Cycle> {
-        let target = |id: &ClauseId| self.catalog[*id].target;
+        let target = |id: &ClauseId| self.catalog[*id].target.index();
+        let acting = network.clauses().iter().filter(|id| !self.roles[target(id)].is_held());
+        // A counting sort, which leaves the clauses of each species from its start to the next one's.
+        let mut starts = vec![0; self.roles.len() + 1];
+        acting.clone().for_each(|id| starts[target(id)] += 1);
+        (1..starts.len()).for_each(|species| starts[species] += starts[species - 1]);
         let mut by_target = network.clauses().to_vec();
-        by_target.retain(|id| !self.roles[target(id).index()].is_held());
-        by_target.sort_by_key(target);
-        let rule = |species| {
-            let start = by_target.partition_point(|id| target(id) < species);
-            &by_target
-                [start..start + by_target[start..].iter().take_while(|id| target(id) == species).count()]
-        };
-        let regulators = |species| self.catalog.sources(rule(species));
+        for id in acting.rev() {
+            starts[target(id)] -= 1;
+            by_target[starts[target(id)]] = *id;
+        }
+        let rule = |species: usize| &by_target[starts[species]..starts[species + 1]];
 
-        // Depth first, with a stack of our own so that a long chain cannot overflow the thread's.
-        #[derive(Clone, Copy, PartialEq)]
-        enum Mark {
-            New,
-            OnPath,
-            Done,
+        let regulated = (0..self.roles.len()).filter(|&species| !rule(species).is_empty());
+        let regulators = |species| self.catalog.sources(rule(species)).map(Species::index);
+        let Ordering { species, cycle } = upstream_first(self.roles.len(), regulated, regulators);
+        if let Some(cycle) = cycle {
+            return Err(Cycle(
+                cycle
+                    .into_iter()
+                    .map(|step| self.catalog.names().name(Species::new(step)).to_owned())
+                    .collect(),
+            ));
         }
-        let mut marks = vec![Mark::New; self.roles.len()];
         let mut clauses = Vec::with_capacity(by_target.len());
-        let mut path = Vec::new();
-        for root in by_target.iter().map(target) {
-            if marks[root.index()] == Mark::New {
-                path.push((root, regulators(root)));
-            }
-            while let Some((species, pending)) = path.last_mut() {
-                marks[species.index()] = Mark::OnPath;
-                match pending.find(|next| marks[next.index()] != Mark::Done) {
-                    Some(next) if marks[next.index()] == Mark::OnPath => {
-                        let cycle =
-                            path.iter().rev().map(|step| step.0).take_while_inclusive(|&step| step != next);
-                        return Err(Cycle(
-                            cycle.map(|step| self.catalog.names().name(step).to_owned()).collect(),
-                        ));
-                    }
-                    Some(next) => path.push((next, regulators(next))),
-                    None => {
-                        marks[species.index()] = Mark::Done;
-                        clauses.extend(rule(*species));
-                        path.pop();
-                    }
-                }
-            }
-        }
+        species.into_iter().for_each(|species| clauses.extend_from_slice(rule(species)));
         Ok(Circuit { wiring: self, clauses })
     }
 }
@@ -162,6 +146,11 @@ pub struct Circuit<'a> {
 }
 
 impl Circuit<'_> {
+    /// The clauses of [`Circuit::rules`], in their order.
+    pub(crate) fn clauses(&self) -> &[ClauseId] {
+        &self.clauses
+    }
+
     /// The clauses of each regulated species, after those of its regulators. Clauses of a held
     /// species are left out.
     pub fn rules(&self) -> impl Iterator<Item = (Species, &[ClauseId])> {
@@ -206,6 +195,6 @@ impl States {
 
     /// Whether `species` is on under the perturbation at `index`.
     pub fn is_on(&self, species: Species, index: usize) -> bool {
-        bit(self.row(species), index)
+        has(self.row(species), index)
     }
 }

@@ -1,10 +1,12 @@
 //! Whether a learned family deserves trust: how it fares on resampled data, how much of its error
 //! is noise or beyond any network, and what new data did to the behaviours of an earlier round.
 
-mod noise;
+mod floor;
+mod replicates;
 mod resampling;
 mod survival;
 
-pub use noise::{Floor, Noise};
+pub use floor::Floor;
+pub use replicates::{Disagreement, Noise, disagreements};
 pub use resampling::{Bootstrap, Fold, Permutations, Resampler};
 pub use survival::survivors;

@@ -9,11 +9,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rand::seq::{IndexedRandom, SliceRandom};
-use rand::{Rng, SeedableRng};
-use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
 use crate::learn::{Diagram, Error, Options, Problem, Search, Tolerance, edges};
+use crate::lists::Lists;
 use crate::model::{Dataset, Experiment, Prior};
+use crate::random::stream;
 use crate::score::{Fit, Score};
 use crate::simulate::Wiring;
 use crate::{Context, Outcome};
@@ -97,8 +97,8 @@ impl Resampler<'_> {
     /// part out in turn. Replicates stay together, so that none gives its twin away.
     pub fn cross_validate(&self, folds: usize, context: &Context) -> Result<Outcome<Vec<Fold>>, Error> {
         let experiments = self.dataset.experiments();
-        let mut conditions = experiments.iter().map(|row| &row.perturbation).sorted().dedup().collect_vec();
-        conditions.shuffle(&mut self.random(0));
+        let mut conditions = experiments.iter().map(|row| &row.perturbation).ordered().dedup().collect_vec();
+        conditions.shuffle(&mut stream(self.seed, [0]));
         let (folds, conditions) = (folds.min(conditions.len()), IndexSet::<_>::from_iter(conditions));
         let part = |fold: usize, held_out: bool| {
             let is_held_out = |row: &Experiment| {
@@ -126,7 +126,7 @@ impl Resampler<'_> {
     pub fn bootstrap(&self, draws: usize, context: &Context) -> Result<Outcome<Bootstrap>, Error> {
         let experiments = self.dataset.experiments();
         let redraw = |draw| {
-            let mut random = self.random(draw);
+            let mut random = stream(self.seed, [draw]);
             experiments.iter().filter_map(|_| experiments.choose(&mut random)).cloned().collect()
         };
         let measure = |_, problem: &Problem, context: &Context| {
@@ -146,7 +146,7 @@ impl Resampler<'_> {
         let experiments = self.dataset.experiments();
         let shuffle = |draw| {
             let mut shuffled = experiments.to_vec();
-            shuffled.shuffle(&mut self.random(draw));
+            shuffled.shuffle(&mut stream(self.seed, [draw]));
             shuffled
                 .iter_mut()
                 .zip(experiments)
@@ -192,11 +192,6 @@ impl Resampler<'_> {
             }
         }
         Ok(Outcome::Proved(results))
-    }
-
-    fn random(&self, draw: usize) -> Xoshiro256PlusPlus {
-        let scrambled = SplitMix64::seed_from_u64(self.seed).next_u64();
-        Xoshiro256PlusPlus::seed_from_u64(scrambled.wrapping_add(draw as u64))
     }
 
     fn with(&self, experiments: Vec<Experiment>) -> Dataset {

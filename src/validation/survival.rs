@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::classify::Functions;
-use crate::model::{Catalog, Clause, Family, Network, Regulator, Setup};
+use crate::model::{Catalog, Family, Network, Setup};
 use crate::simulate::{Cycle, Wiring};
 use crate::{Context, Outcome};
 
@@ -35,14 +35,7 @@ pub fn survivors(
 
 /// The networks of `family` over `catalog`, which gains their clauses.
 fn translate(family: &Family, catalog: &mut Catalog) -> Vec<Network> {
-    let species = family.catalog.names().iter().map(|name| catalog.add_species(name)).collect_vec();
-    let ids = family.catalog.iter().map(|(_, Clause { target, regulators })| {
-        let regulators = regulators
-            .iter()
-            .map(|&regulator| Regulator { species: species[regulator.species.index()], ..regulator });
-        catalog.add(Clause { target: species[target.index()], regulators: regulators.collect() })
-    });
-    let ids = ids.collect_vec();
+    let ids = family.catalog.iter().map(|(id, _)| catalog.adopt(&family.catalog, id)).collect_vec();
     let translated = |network: &Network| network.clauses().iter().map(|id| ids[id.index()]).collect();
     family.members.iter().map(|member| translated(&member.network)).collect()
 }

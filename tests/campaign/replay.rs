@@ -1,9 +1,9 @@
 //! Replays of recorded data, checked against the separate commands and the published case.
 
+use boolsieve::Share;
 use boolsieve::campaign::{self, Settings, Stop, Strategy, Study};
 use boolsieve::formats::midas::{self, Against};
 use boolsieve::formats::sif;
-use boolsieve::infer::Share;
 use boolsieve::{Context, learn};
 use itertools::Itertools;
 

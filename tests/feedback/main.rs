@@ -13,8 +13,9 @@ mod simulation;
 mod space;
 
 use boolsieve::Context;
+use boolsieve::Share;
 use boolsieve::formats::feedback::{booleannet, conditions};
-use boolsieve::infer::{Inference, Options, Problem, Search, Share, Space};
+use boolsieve::infer::{Inference, Options, Problem, Search, Space};
 use boolsieve::model::Names;
 use boolsieve::model::feedback::{Conditions, Model};
 use support::Workspace;

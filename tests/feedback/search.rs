@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use boolsieve::Context;
-use boolsieve::infer::{Constraint, Genetic, Inference, Options, Problem, Search, Share, Space};
+use boolsieve::Share;
+use boolsieve::infer::{Constraint, Genetic, Inference, Options, Problem, Search, Space};
 use boolsieve::model::Species;
 use boolsieve::model::feedback::{Condition, Conditions, Model, Rule};
 use boolsieve::simulate::feedback::{Scoring, score};

@@ -35,7 +35,8 @@ fn assert_near(sampled: &[f64], truth: &[f64], replicates: usize) {
 
 #[test]
 fn three_species_match_their_exact_probabilities() {
-    let reference = rows(&wynn("three-species-exact.csv"));
+    // For every network of 3 species in Wynn et al. 2018, the exact probabilities after 100 rounds.
+    let reference = rows(include_str!("three-species-exact.csv"));
     assert_eq!(reference.len(), 2197);
     for (row, seed) in reference.iter().zip(0..) {
         let rules = ["A", "B", "C"].map(|name| (name, &row[&format!("rule_{name}")]));

@@ -262,5 +262,5 @@ fn files_are_joined_by_name() {
     let first = read("TR:EGF,DA:ALL,DV:ERK\n1,30,0.1").unwrap().at(None).unwrap();
     let second =
         read("TR:MEKi,TR:nrg,DA:ALL,DV:AKT,DV:erk\n1,1,30,0.2,0.3\n0,1,30,,").unwrap().at(None).unwrap();
-    assert_eq!(describe(&midas::join(&[first, second])), ["+EGF: ERK=0.1", "+NRG -MEK: ERK=0.3 AKT=0.2"]);
+    assert_eq!(describe(&Dataset::join(&[first, second])), ["+EGF: ERK=0.1", "+NRG -MEK: ERK=0.3 AKT=0.2"]);
 }

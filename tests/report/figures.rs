@@ -2,7 +2,8 @@
 
 use boolsieve::Context;
 use boolsieve::model::{Dataset, Prior, Setup, Sign};
-use boolsieve::report::{Graph, figures, percent};
+use boolsieve::report::{Graph, figures};
+use boolsieve::words::percent;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 

@@ -7,11 +7,16 @@ use anyhow::{Context as _, Result, bail, ensure};
 use boolsieve::formats::midas::{self, Against, Aliases, Measurements};
 use boolsieve::formats::{self, convert, sif};
 use boolsieve::learn::Problem;
-use boolsieve::model::{Catalog, Dataset, Family, Prior, Setup, Sign};
+use boolsieve::model::{Catalog, Dataset, Family, Names, Prior, Setup, Sign};
+use boolsieve::validation::disagreements;
+use boolsieve::words::counted;
+use boolsieve::words::list;
 use itertools::Itertools;
 use serde::Serialize;
 
+use crate::session::InFile;
 use crate::session::Session;
+use crate::values::non_negative;
 
 const HEADING: &str = "Reading the files";
 
@@ -100,6 +105,19 @@ impl DataArgs {
         })
     }
 
+    /// Reads the DATA and TIME of `--midas`, if that is given, as [`DataArgs::read_for`] does.
+    pub fn read_pair(
+        &self,
+        session: &mut Session,
+        midas: Option<&[String]>,
+        catalog: &Catalog,
+        setup: Option<&Setup>,
+    ) -> Result<Option<Dataset>> {
+        let Some([data, time]) = midas else { return Ok(None) };
+        let time = non_negative(time).with_context(|| format!("`{time}` is no TIME for --midas"))?;
+        self.read_for(session, Path::new(data), Some(time), catalog, setup).map(Some)
+    }
+
     /// Reads the data at `time` against networks. With a `setup`, the result has exactly that one.
     pub fn read_for(
         &self,
@@ -182,16 +200,11 @@ impl StudyArgs {
         always_on: &[String],
     ) -> Result<Study> {
         let prior = self.prior.read(session, prior_path)?;
-        for name in always_on {
-            prior
-                .names()
-                .resolve(name)
-                .with_context(|| format!("--always-on, in {}", prior_path.display()))?;
-        }
+        check_always_on(always_on, prior.names(), prior_path)?;
         let setup = self.setup.read(session)?;
         let options = self.data.options(session, setup.as_ref())?;
         let measurements = read_measurements(session, data, &options, Against::Prior(&prior))?;
-        let time = measurements.time(time).with_context(|| data.display().to_string())?;
+        let time = measurements.time(time).in_file(data)?;
         let mut datasets = vec![at(data, &measurements, Some(time))?];
         for path in added {
             let more = read_measurements(session, path, &options, Against::Prior(&prior))?;
@@ -208,7 +221,7 @@ impl StudyArgs {
             }
         }
         let dataset =
-            datasets.into_iter().exactly_one().unwrap_or_else(|all| midas::join(&all.collect_vec()));
+            datasets.into_iter().exactly_one().unwrap_or_else(|all| Dataset::join(&all.collect_vec()));
         let dataset = dataset.project(&dataset.setup().clone().with_always_on(always_on.to_vec()));
         Ok(Study { prior: self.cut(session, prior, dataset.setup()), dataset, time, measurements })
     }
@@ -220,6 +233,12 @@ impl StudyArgs {
             None => prior,
         }
     }
+}
+
+/// Fails unless each of `always_on` is among `names`, those of the file `path`.
+pub fn check_always_on(always_on: &[String], names: &Names, path: &Path) -> Result<()> {
+    let unknown = always_on.iter().find_map(|name| names.resolve(name).err());
+    unknown.map_or(Ok(()), Err).with_context(|| format!("--always-on, in {}", path.display()))
 }
 
 /// Cuts `prior` down to the paths of at most `length` edges, and says how much is left.
@@ -250,15 +269,18 @@ pub fn read_measurements(
 }
 
 fn at(path: &Path, measurements: &Measurements, time: Option<f64>) -> Result<Dataset> {
-    measurements.at(time).with_context(|| path.display().to_string())
+    measurements.at(time).in_file(path)
 }
 
 /// Warns of what makes a fit worse than it need be. `check` says more of each.
 pub fn warn_about(session: &mut Session, problem: &Problem) {
     warn_of_unreachable(session, problem);
-    let disagreements = midas::disagreements(problem.dataset()).len();
-    if disagreements > 0 {
-        session.warn(format_args!("replicates disagree on whether a readout is on, in {disagreements} case(s); `boolsieve check` lists them"));
+    let cases = disagreements(problem.dataset()).len();
+    if cases > 0 {
+        session.warn(format_args!(
+            "replicates disagree on whether a readout is on, in {}; `boolsieve check` lists them",
+            counted(cases, "case")
+        ));
     }
 }
 
@@ -271,7 +293,7 @@ pub fn warn_of_unreachable(session: &mut Session, problem: &Problem) {
     if !unreachable.is_empty() {
         session.warn(format_args!(
             "readouts that no stimulus reaches, so they are predicted as 0: {}",
-            midas::list(unreachable)
+            list(unreachable)
         ));
     }
 }
@@ -283,11 +305,15 @@ pub fn read_setup(session: &mut Session, path: &Path) -> Result<Setup> {
 /// Reads networks, and says so if the file is marked as incomplete.
 pub fn read_networks(session: &mut Session, path: &Path) -> Result<Family> {
     let family = session.read(path, formats::networks::read)?;
-    if !family.complete {
+    warn_if_incomplete(session, path, family.complete);
+    Ok(family)
+}
+
+pub fn warn_if_incomplete(session: &mut Session, path: &Path, complete: bool) {
+    if !complete {
         session.warn(format_args!(
             "{} is marked as incomplete: networks may be missing, and the results hold only for those listed",
             path.display()
         ));
     }
-    Ok(family)
 }

@@ -3,9 +3,12 @@
 mod commands;
 mod inputs;
 mod output;
+mod report;
 mod session;
 mod shard;
+mod summary;
 mod terminal;
+mod values;
 
 use std::process::ExitCode;
 

@@ -2,19 +2,22 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tempfile::TempPath;
 
 use crate::session::Session;
+use crate::summary::object;
+use crate::summary::{joined, value};
 
 /// The version of the layout of every `<command>.json`.
 const FORMAT: u32 = 1;
+const MAX_SUMMARY_BYTES: u64 = 1 << 28;
 
 /// A file that a command read or wrote.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,14 +47,16 @@ impl FileRecord {
 
 /// The part of a `<command>.json` that says which files belong together.
 #[derive(Default, Deserialize)]
-struct Manifest {
-    inputs: Vec<FileRecord>,
-    outputs: Vec<FileRecord>,
+pub struct Manifest {
+    pub inputs: Vec<FileRecord>,
+    pub outputs: Vec<FileRecord>,
 }
 
 impl Manifest {
     fn read(path: &Path) -> Option<Self> {
-        serde_json::from_reader(io::BufReader::new(fs::File::open(path).ok()?)).ok()
+        // Any JSON file in the folder may be looked at, and a summary is far smaller than this.
+        let file = fs::File::open(path).ok()?.take(MAX_SUMMARY_BYTES);
+        serde_json::from_slice(io::read_to_string(file).ok()?.as_bytes()).ok()
     }
 }
 
@@ -59,7 +64,7 @@ impl Manifest {
 /// fails leaves the folder as it was.
 pub struct Output {
     folder: PathBuf,
-    command: &'static str,
+    pub command: &'static str,
     staged: Vec<(TempPath, FileRecord)>,
 }
 
@@ -70,22 +75,34 @@ impl Output {
 
     /// Writes the file `name`, which must not come from a user's text.
     pub fn write<T>(&mut self, name: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T> {
+        let mut result = None;
+        self.add(name, Box::new(|out| fill(out).map(|value| result = Some(value))))?;
+        Ok(result.expect("the file was filled"))
+    }
+
+    #[inline(never)]
+    fn add(&mut self, name: &str, fill: Fill<'_>) -> Result<()> {
         let target = self.folder.join(name);
-        let write = || -> io::Result<T> {
-            let folder = target.parent().expect("a file in a folder");
-            fs::create_dir_all(folder)?;
-            // Opened like any other file, since a temporary file would be private to its owner.
-            let temporary = tempfile::Builder::new()
-                .prefix(".boolsieve-")
-                .make_in(folder, |path| fs::File::create_new(path))?;
-            let (file, path) = temporary.into_parts();
-            let mut writer =
-                BufWriter::with_capacity(1 << 16, Hashing { inner: file, hasher: Sha256::new() });
-            let result = fill(&mut writer)?;
-            self.staged.push((path, FileRecord::new(Path::new(name), writer.into_inner()?.hasher)));
-            Ok(result)
-        };
-        write().with_context(|| format!("cannot write {}", target.display()))
+        let (path, hasher) =
+            stage(&target, fill).with_context(|| format!("cannot write {}", target.display()))?;
+        self.staged.push((path, FileRecord::new(Path::new(name), hasher)));
+        Ok(())
+    }
+
+    /// Whether writing `content` as `name` would lose nothing of the user's: the file is absent, has
+    /// that content, or is just as this command last wrote it.
+    pub fn can_replace(&self, name: &str, content: &[u8]) -> bool {
+        let path = self.folder.join(name);
+        let Ok(present) = fs::read(&path) else { return path.symlink_metadata().is_err() };
+        present == content || self.earlier().outputs.contains(&FileRecord::of(Path::new(name), &present))
+    }
+
+    fn summary_name(&self) -> String {
+        format!("{}.json", self.command)
+    }
+
+    fn earlier(&self) -> Manifest {
+        Manifest::read(&self.folder.join(self.summary_name())).unwrap_or_default()
     }
 
     /// The files written so far.
@@ -94,24 +111,24 @@ impl Output {
     }
 
     /// Adds `<command>.json` with the keys of `results`, and puts all the files in place.
-    pub fn finish(mut self, session: &Session, options: &impl Serialize, results: Value) -> Result<()> {
-        let name = format!("{}.json", self.command);
-        let earlier = Manifest::read(&self.folder.join(&name)).unwrap_or_default();
-        let outputs = self.records();
+    pub fn finish(self, session: &Session, options: &impl Serialize, results: Value) -> Result<()> {
+        self.finish_with(session, value(options), results)
+    }
 
-        let mut summary =
-            json!({ "command": self.command, "version": env!("CARGO_PKG_VERSION"), "format": FORMAT });
-        let provenance = json!({
+    #[inline(never)]
+    fn finish_with(mut self, session: &Session, options: Value, results: Value) -> Result<()> {
+        let (name, earlier, outputs) = (self.summary_name(), self.earlier(), self.records());
+
+        let head =
+            object!({ "command": self.command, "version": env!("CARGO_PKG_VERSION"), "format": FORMAT });
+        let provenance = object!({
             "warnings": session.warnings,
             "options": options,
             "inputs": session.inputs,
             "outputs": outputs,
             "seconds": session.started.elapsed().as_secs_f64(),
         });
-        for part in [results, provenance] {
-            let Value::Object(keys) = part else { unreachable!("results are objects") };
-            keys.into_iter().for_each(|(key, value)| summary[key] = value);
-        }
+        let summary = joined(joined(head, results), provenance);
         self.write(&name, |out| writeln!(out, "{summary:#}"))?;
 
         for (temporary, record) in self.staged {
@@ -122,6 +139,22 @@ impl Output {
         warn_of_outdated(session, &name, &earlier.outputs, &outputs);
         Ok(())
     }
+}
+
+/// Writes the content of a file. It is boxed so that the code around it exists once.
+type Fill<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
+
+/// Fills a temporary file beside `target`, and gives it with the hash of its content.
+pub fn stage(target: &Path, fill: Fill<'_>) -> io::Result<(TempPath, Sha256)> {
+    let folder = target.parent().ok_or_else(|| io::Error::other("it is no file name"))?;
+    fs::create_dir_all(folder)?;
+    // Opened like any other file, since a temporary file would be private to its owner.
+    let temporary =
+        tempfile::Builder::new().prefix(".boolsieve-").make_in(folder, |path| fs::File::create_new(path))?;
+    let (file, path) = temporary.into_parts();
+    let mut writer = BufWriter::with_capacity(1 << 16, Hashing { inner: file, hasher: Sha256::new() });
+    fill(&mut writer)?;
+    Ok((path, writer.into_inner()?.hasher))
 }
 
 /// Removes what the command's last run wrote and this one did not, unless the user has edited it.

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 use boolsieve::Context;
 
 use crate::output::{FileRecord, Output};
@@ -54,6 +54,21 @@ pub enum Status {
 impl Status {
     pub fn done_if(finished: bool) -> Self {
         if finished { Self::Done } else { Self::Partial }
+    }
+}
+
+/// Puts the name of a file before an error.
+pub trait InFile<T> {
+    fn in_file(self, path: &Path) -> Result<T>;
+}
+
+impl<T, E: Into<anyhow::Error>> InFile<T> for Result<T, E> {
+    fn in_file(self, path: &Path) -> Result<T> {
+        #[inline(never)]
+        fn named(error: impl Into<anyhow::Error>, path: &Path) -> anyhow::Error {
+            error.into().context(path.display().to_string())
+        }
+        self.map_err(|error| named(error, path))
     }
 }
 
@@ -108,17 +123,19 @@ impl Session {
         path: &Path,
         parse: impl FnOnce(&[u8]) -> Result<T, E>,
     ) -> Result<T> {
-        let read = || -> Result<T> {
-            let file = File::open(path)?;
-            let mut bytes = Vec::new();
-            let stated = file.metadata()?.len();
-            let small = stated <= MAX_FILE_BYTES
-                && file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES;
-            ensure!(small, "the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
-            self.inputs.push(FileRecord::of(path, &bytes));
-            parse(&bytes).map_err(Into::into)
-        };
-        read().with_context(|| path.display().to_string())
+        parse(&self.bytes(path).in_file(path)?).in_file(path)
+    }
+
+    #[inline(never)]
+    fn bytes(&mut self, path: &Path) -> Result<Vec<u8>> {
+        let file = File::open(path)?;
+        let mut bytes = Vec::new();
+        let stated = file.metadata()?.len();
+        let small = stated <= MAX_FILE_BYTES
+            && file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES;
+        ensure!(small, "the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+        self.inputs.push(FileRecord::of(path, &bytes));
+        Ok(bytes)
     }
 
     /// Prints a line of the result.

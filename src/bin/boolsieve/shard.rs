@@ -10,17 +10,21 @@ use std::str::FromStr;
 use std::{fmt, fs};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use boolsieve::infer::Share;
+use boolsieve::Share;
+use boolsieve::lists::{Lists, Order};
 use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::output::{FileRecord, Output};
+use crate::session::InFile;
 use crate::session::Session;
+use crate::summary::object;
 
 const RECORD: &str = "shard.json";
-const PIECE: &str = "piece.json";
+/// In postcard's encoding, which keeps every number exact. Only the version that wrote it reads it.
+const PIECE: &str = "piece.bin";
 const MAX_SHARDS: usize = 1_000_000;
 
 /// The flag `--shard`. Leave it out of a command's serialised options.
@@ -122,8 +126,9 @@ impl Shard {
     ) -> Result<()> {
         let folder = session.out.join(format!("shard-{}-of-{}", self.number, self.count));
         let mut output = Output::new(&folder, "shard");
-        output.write(PIECE, |out| Ok(serde_json::to_writer(out, piece)?))?;
-        output.finish(session, options, json!({ "job": job, "shard": self }))?;
+        let bytes = postcard::to_stdvec(piece)?;
+        output.write(PIECE, |out| out.write_all(&bytes))?;
+        output.finish(session, options, object!({ "job": job, "shard": self }))?;
         session.say(format_args!(
             "Shard {self} is in {}. When all are done, join them with `boolsieve merge`.",
             folder.display()
@@ -175,8 +180,7 @@ impl Shards {
         for folder in folders.iter().map(|folder| shard_folders(folder)).flatten_ok() {
             let folder = folder?;
             let record: Record = session.read(&folder.join(RECORD), |bytes| serde_json::from_slice(bytes))?;
-            Shard::new(record.shard.number, record.shard.count)
-                .with_context(|| folder.display().to_string())?;
+            Shard::new(record.shard.number, record.shard.count).in_file(&folder)?;
             let (theirs, ours) = (&record.version, env!("CARGO_PKG_VERSION"));
             ensure!(
                 theirs == ours,
@@ -185,7 +189,7 @@ impl Shards {
             );
             records.push(Record { folder, ..record });
         }
-        records.sort_by_key(|record| record.shard.number);
+        records.order_by_key(|record| record.shard.number);
         for (one, next) in records.iter().tuple_windows() {
             let both = format!("{} and {}", one.folder.display(), next.folder.display());
             if let Some(mismatch) = one.mismatch(next) {
@@ -243,9 +247,9 @@ impl Shards {
                     "the file has changed since it was written; run shard {} again",
                     record.shard
                 );
-                Ok(serde_json::from_slice(&bytes)?)
+                Ok(postcard::from_bytes(&bytes)?)
             };
-            read().with_context(|| path.display().to_string())
+            read().in_file(&path)
         })
     }
 }
@@ -254,12 +258,12 @@ fn shard_folders(folder: &Path) -> Result<Vec<PathBuf>> {
     if folder.join(RECORD).is_file() {
         return Ok(vec![folder.to_owned()]);
     }
-    let entries = fs::read_dir(folder).with_context(|| folder.display().to_string())?;
+    let entries = fs::read_dir(folder).in_file(&folder)?;
     let found = entries
         .flatten()
         .map(|entry| entry.path())
         .filter(|path| path.join(RECORD).is_file())
-        .sorted()
+        .ordered()
         .collect_vec();
     ensure!(
         !found.is_empty(),

@@ -6,18 +6,19 @@
 
 mod compare;
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use compare::{Contrast, Sharing};
 
-use super::saved::{self, rounded};
+use super::saved;
 use crate::Context;
-use crate::infer::Share;
+use crate::Share;
 use crate::learn::{Error, Options, Problem, Search, Tolerance};
+use crate::lists::Order;
 use crate::model::{Catalog, Dataset, Family, Member, Prior, Setup};
 use crate::score::Assessment;
 
@@ -41,7 +42,7 @@ pub struct Cohort {
     /// How many networks the family has.
     pub networks: u128,
     /// The share of them that have each clause that occurs, by its index in the catalog.
-    pub frequencies: BTreeMap<usize, f64>,
+    pub frequencies: FxHashMap<usize, f64>,
     /// A representative of each behaviour.
     #[serde(with = "saved::members")]
     pub behaviors: Vec<Member>,
@@ -120,7 +121,7 @@ impl Cohorts {
     #[must_use]
     pub fn merge(mut self, other: Self) -> Self {
         self.cohorts.extend(other.cohorts);
-        self.cohorts.sort_by_key(|cohort| cohort.index);
+        self.cohorts.order_by_key(|cohort| cohort.index);
         self
     }
 
@@ -160,13 +161,13 @@ impl Cohort {
         let unhurried = Context::default().single_threaded();
         let weighted_mse = datasets.iter().map(|dataset| {
             let assessment = Assessment::new(&behaviors, dataset, options.discretization, &unhurried);
-            assessment.expect("a learned network has no cycle").value().weighted_mse.map(rounded)
+            assessment.expect("a learned network has no cycle").value().weighted_mse
         });
         Ok(Self {
             index,
             experiments: problem.dataset().experiments().len(),
             rss: score.rss,
-            mse: rounded(score.mse),
+            mse: score.mse,
             size: score.size,
             optimal: learned.optimum.is_proved(),
             complete,
@@ -175,7 +176,7 @@ impl Cohort {
                 .frequencies(context)
                 .value()
                 .iter()
-                .map(|own| (own.item, rounded(own.share)))
+                .map(|own| (own.item, own.share))
                 .collect(),
             weighted_mse: weighted_mse.collect(),
             behaviors: behaviors.members,

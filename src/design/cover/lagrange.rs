@@ -9,7 +9,7 @@
 use itertools::Itertools;
 
 use super::{Node, Search};
-use crate::design::matrix::{common, has, ones, remove};
+use crate::bits::{common, has, ones, remove};
 
 /// Steps at the root, and at other nodes, which start from their parent's rewards.
 const STEPS: [usize; 2] = [60, 12];

@@ -27,9 +27,7 @@ pub fn write(out: impl io::Write, cohorts: &Cohorts, names: &[String]) -> io::Re
         table.number(cohort.size)?;
         table.number(cohort.networks)?;
         table.number(cohort.behaviors.len())?;
-        [cohort.optimal, cohort.complete]
-            .into_iter()
-            .try_for_each(|proved| table.number(u8::from(proved)))?;
+        [cohort.optimal, cohort.complete].into_iter().try_for_each(|proved| table.flag(proved))?;
         decimals(&mut table, cohort.weighted_mse.iter().copied())?;
         table.end_row()?;
     }
@@ -69,7 +67,7 @@ pub fn write_contrasts(
             table.number(rank)?;
             decimals(&mut table, [Some(contrast.difference)])?;
             table.text(name)?;
-            setup.cues().try_for_each(|cue| table.number(u8::from(contrast.perturbation.has(cue))))?;
+            setup.cues().try_for_each(|cue| table.flag(contrast.perturbation.has(cue)))?;
             decimals(&mut table, means.iter().copied().map(Some))?;
             table.end_row()?;
         }

@@ -12,8 +12,5 @@ fn decimals<W: io::Write>(
     table: &mut Writer<W>,
     values: impl IntoIterator<Item = Option<f64>>,
 ) -> io::Result<()> {
-    values.into_iter().try_for_each(|value| match value {
-        Some(value) => table.number(format_args!("{value:.6}")),
-        None => table.text(""),
-    })
+    values.into_iter().try_for_each(|value| table.optional(value.map(|value| format!("{value:.6}"))))
 }

@@ -60,7 +60,7 @@ pub fn write_experiments(out: impl io::Write, campaign: &Campaign) -> io::Result
     for Row { key, round, .. } in rows(campaign) {
         for present in &round.added {
             key.iter().try_for_each(|cell| table.text(cell))?;
-            setup.cues().try_for_each(|cue| table.number(u8::from(present.contains(&cue.index()))))?;
+            setup.cues().try_for_each(|cue| table.flag(present.contains(&cue.index())))?;
             table.end_row()?;
         }
     }

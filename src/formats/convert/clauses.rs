@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::formats::{Error, limits};
+use crate::lists::Lists;
 use crate::model::feedback::{Model, Rule, Start};
 use crate::model::{Catalog, Clause, Family, Names, Network, Prior, Regulator, Setup, Sign};
 
@@ -12,16 +13,7 @@ use crate::model::{Catalog, Clause, Family, Names, Network, Prior, Regulator, Se
 /// Without one, every such species is an input.
 pub fn network_model(catalog: &Catalog, network: &Network, setup: Option<&Setup>) -> Model {
     let mut used = Catalog::new(Names::default());
-    for clause in network.clauses().iter().map(|&id| &catalog[id]) {
-        let mut own = |species| used.add_species(catalog.names().name(species));
-        let regulators = clause
-            .regulators
-            .iter()
-            .map(|regulator| Regulator { species: own(regulator.species), ..*regulator })
-            .collect();
-        let target = own(clause.target);
-        used.add(Clause { target, regulators });
-    }
+    network.clauses().iter().for_each(|&id| _ = used.adopt(catalog, id));
     for name in
         setup.iter().flat_map(|setup| [setup.stimuli(), setup.readouts(), setup.always_on()]).flatten()
     {
@@ -45,8 +37,7 @@ pub fn network_model(catalog: &Catalog, network: &Network, setup: Option<&Setup>
 /// The signed edges that some network of `family` uses.
 pub(super) fn union(family: &Family) -> Prior {
     let (mut prior, names) = (Prior::default(), family.catalog.names());
-    let used = family.members.iter().flat_map(|member| member.network.clauses()).unique().sorted();
-    for clause in used.map(|&id| &family.catalog[id]) {
+    for clause in family.clauses_in_use().into_iter().map(|id| &family.catalog[id]) {
         for regulator in &clause.regulators {
             prior.add_edge(names.name(regulator.species), regulator.sign, names.name(clause.target));
         }
@@ -111,7 +102,7 @@ fn multiply_out(rule: &Rule, sign: Sign, size: &mut usize) -> Result<Vec<Vec<Reg
             let contradicts_itself = clause.windows(2).any(|pair| pair[0].species == pair[1].species);
             product.extend((!contradicts_itself).then_some(clause));
         }
-        clauses = product.into_iter().unique().collect();
+        clauses = product.into_iter().distinct().collect();
     }
     Ok(clauses)
 }

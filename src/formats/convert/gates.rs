@@ -1,7 +1,7 @@
 //! Between rules and edges. A list of edges says AND through a gate, such as `and1`, as in CellNOpt.
 
-use super::Namespace;
-use crate::formats::feedback::Renamed;
+use crate::formats::Renamed;
+use crate::formats::namespace::Namespace;
 use crate::formats::{Error, limits};
 use crate::model::feedback::{Model, Rule};
 use crate::model::{Catalog, Prior, Regulator, Sign};
@@ -55,7 +55,8 @@ pub(super) fn with_gates(catalog: &Catalog) -> (Prior, Vec<Renamed>) {
     };
     let spell =
         |name: &str| if is_gate(name) { format!("{name}_") } else { name.replace(char::is_control, "_") };
-    let (names, renamed) = Namespace::new(catalog.names()).respell(catalog.names(), spell);
+    let (names, renamed) = Namespace::new(catalog.names())
+        .respell(catalog.names(), |name| Some(spell(name)).filter(|new| new != name));
 
     let (mut prior, mut gates) = (Prior::default(), 0);
     for name in &names {

@@ -6,17 +6,17 @@
 
 mod clauses;
 mod gates;
-mod namespace;
 
 use std::io::{self, Write};
 
 pub use clauses::network_model;
 pub use gates::prior_model;
-pub(crate) use namespace::Namespace;
 
-use super::feedback::{Models, Renamed, booleannet, boolnet, read_models};
+use super::feedback::{Models, booleannet, boolnet, read_models};
 use super::table::{decode, is_workbook};
 use super::{Error, midas, networks, sbml, sif};
+use crate::formats::Renamed;
+use crate::formats::table::statements;
 use crate::model::feedback::Model;
 use crate::model::{Prior, Species};
 
@@ -92,7 +92,7 @@ fn guess(bytes: &[u8]) -> Option<Format> {
         return Some(Format::Sbml);
     }
     let mut has_rules = false;
-    for (_, line) in sif::lines(&text).take(20) {
+    for line in statements(&text).take(20).map(|(_, line)| line.trim()) {
         let statement = line.split_once(" # ").map_or(line, |(statement, _)| statement);
         if sif::is_sif(line) {
             return Some(Format::Sif);

@@ -43,9 +43,8 @@ pub fn read(bytes: &[u8], setup: &Setup) -> Result<Lab, Error> {
                 .remedy(format_args!("{layout}, and any other is headed `note`")));
         }
     }
-    let [Some(kind), Some(name), cost, available, incompatible] = columns else {
-        return Err(table.error(0, "there is no column `name`").remedy(layout));
-    };
+    let (kind, name) = (table.required("kind", &layout)?, table.required("name", &layout)?);
+    let [.., cost, available, incompatible] = columns;
 
     let mut lab = Lab {
         cue_costs: vec![Cost::default(); setup.cues().len()],

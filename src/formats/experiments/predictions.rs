@@ -25,7 +25,7 @@ pub fn write(
     // Few values occur, and formatting them is most of the work.
     let mut formatted = FxHashMap::default();
     for (perturbation, row) in perturbations.iter().zip(predictions) {
-        cues.iter().try_for_each(|&cue| table.number(u8::from(perturbation.has(cue))))?;
+        cues.iter().try_for_each(|&cue| table.flag(perturbation.has(cue)))?;
         for value in row.iter().map(|cell| cell.mean).chain(row.iter().map(|cell| cell.variance())) {
             table.number(formatted.entry(value.to_bits()).or_insert_with(|| format!("{value:?}")))?;
         }

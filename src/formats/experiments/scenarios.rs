@@ -24,11 +24,7 @@ pub fn read(bytes: &[u8], family: &Family, setup: Option<&Setup>) -> Result<Scen
     let table = Table::read(bytes, |cell| strip_prefix(cell, "SG:").is_some())
         .map_err(|error| error.or_remedy(layout))?;
     let catalog = &family.catalog;
-    let mut mentioned = vec![false; catalog.names().len()];
-    for clause in family.members.iter().flat_map(|member| member.network.clauses()).map(|&id| &catalog[id]) {
-        mentioned[clause.target.index()] = true;
-        clause.regulators.iter().for_each(|regulator| mentioned[regulator.species.index()] = true);
-    }
+    let mentioned = catalog.mentioned(family.clauses_in_use());
 
     let names = catalog.names();
     let spelled = |name| {

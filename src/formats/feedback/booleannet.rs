@@ -5,11 +5,12 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
-use super::Renamed;
-use super::formula::{Parser, Token, WORDS, statements};
+use super::formula::{Parser, Token, WORDS};
 use super::spelling::{Originals, Spelling};
 use crate::formats::Error;
+use crate::formats::Renamed;
 use crate::formats::table::decode;
+use crate::formats::table::statements;
 use crate::model::Species;
 use crate::model::feedback::{Model, Rule, Start};
 

@@ -6,11 +6,13 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use super::Renamed;
-use super::formula::{Dialect, Parser, Token, statements};
+use super::formula::{Dialect, Parser, Token};
 use super::spelling::{Originals, Spelling};
 use crate::formats::Error;
+use crate::formats::Renamed;
+use crate::formats::error::refuse_coins;
 use crate::formats::table::decode;
+use crate::formats::table::statements;
 use crate::model::feedback::{Model, Rule};
 
 const SIGNS: Dialect = Dialect { not: "!", and: " & ", or: " | ", constants: ["0", "1"] };
@@ -63,12 +65,7 @@ pub(super) fn is_header(line: &str) -> bool {
 /// A species with no rule and a constant start value becomes that constant. Other start values,
 /// and ranks, are left out. A rule with `Random` is refused as [`io::ErrorKind::InvalidInput`].
 pub fn write(mut out: impl Write, model: &Model) -> io::Result<Vec<Renamed>> {
-    if let Some((species, _)) = model.rules().find(|(_, rule)| rule.is_random()) {
-        let name = model.names().name(species);
-        let cause =
-            format!("the rule of `{name}` uses `Random`, which BoolNet lacks; write BooleanNet instead");
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
-    }
+    refuse_coins(model, "BoolNet")?;
     let spelling = Spelling::new(model.names(), "", RESERVED);
     let name = |species| spelling.name(species);
     writeln!(out, "targets, factors")?;

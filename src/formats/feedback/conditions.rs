@@ -119,10 +119,7 @@ pub fn write(out: impl Write, conditions: &Conditions, names: &Names) -> io::Res
         for value in
             held.iter().map(|&species| row.holds(species).map(f64::from)).chain(row.expected.iter().copied())
         {
-            match value {
-                Some(value) => table.number(value)?,
-                None => table.text("")?,
-            }
+            table.optional(value)?;
         }
         table.end_row()?;
     }

@@ -12,6 +12,7 @@ use super::formula::read_cell;
 use crate::formats::table::{Row, Table};
 use crate::formats::{Error, sif};
 use crate::infer::{Constraint, Space};
+use crate::lists::Order;
 use crate::model::{Names, Species, UnknownName};
 
 const LAYOUT: &str = "a table of constraints has the columns `species,constraint,value,sign`";
@@ -21,11 +22,7 @@ const LAYOUT: &str = "a table of constraints has the columns `species,constraint
 pub fn apply(bytes: &[u8], space: &mut Space) -> Result<(), Error> {
     let table = Table::read(bytes, |cell| cell.eq_ignore_ascii_case("constraint"))
         .map_err(|error| error.or_remedy(LAYOUT))?;
-    let required = |name| {
-        table
-            .column(name)
-            .ok_or_else(|| table.error(0, format_args!("there is no column `{name}`")).remedy(LAYOUT))
-    };
+    let required = |name| table.required(name, LAYOUT);
     let columns = Columns {
         species: required("species")?,
         kind: required("constraint")?,
@@ -45,7 +42,7 @@ pub fn apply(bytes: &[u8], space: &mut Space) -> Result<(), Error> {
         };
         constraints.extend(targets.into_iter().map(|target| (row, target, constraint.clone())));
     }
-    constraints.sort_by_key(|(_, _, constraint)| !matches!(constraint, Constraint::Allow(..)));
+    constraints.order_by_key(|(_, _, constraint)| !matches!(constraint, Constraint::Allow(..)));
     let mut fixed = vec![false; names.len()];
     for (row, target, constraint) in constraints {
         if matches!(constraint, Constraint::Fix(_)) && std::mem::replace(&mut fixed[target.index()], true) {

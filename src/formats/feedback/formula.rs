@@ -12,14 +12,6 @@ use crate::formats::table::Row;
 use crate::model::feedback::Rule;
 use crate::model::{Names, Species};
 
-/// The lines that hold more than a comment, each with its number.
-pub(super) fn statements(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = text.lines().zip(1..);
-    lines
-        .filter(|(line, _)| !line.trim().is_empty() && !line.trim().starts_with('#'))
-        .map(|(line, at)| (at, line))
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token<'a> {
     Name(Cow<'a, str>),

@@ -12,4 +12,3 @@ mod spelling;
 
 pub use any::{Models, read_model, read_models};
 pub use formula::rule_text;
-pub use spelling::Renamed;

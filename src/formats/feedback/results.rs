@@ -81,7 +81,7 @@ pub fn write_comparisons<'a>(
         };
         table.text(evidence)?;
         table.number(replicates)?;
-        table.number(u8::from(reading.levels.is_decided()))?;
+        table.flag(reading.levels.is_decided())?;
         table.end_row()?;
     }
     table.finish()

@@ -3,22 +3,14 @@
 //! Such a name is respelled, so that other tools read the file. A comment keeps the original,
 //! and our readers put it back.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use super::formula::is_bare;
+use crate::formats::namespace::{Namespace, Renamed};
 use crate::model::{Names, Species};
 
 const COMMENT: &str = "# renamed: ";
-
-/// A name that was changed to suit a format.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Renamed {
-    /// The name in the model.
-    pub original: String,
-    /// The name in the file.
-    pub written: String,
-}
 
 /// How each species is spelled in one file.
 pub(super) struct Spelling {
@@ -40,22 +32,11 @@ impl Spelling {
                 && is_bare(name)
                 && !reserved.iter().any(|word| word.eq_ignore_ascii_case(name))
         };
-        let mut taken: HashSet<String> = names.iter().map(str::to_owned).collect();
-        let mut renamed = Vec::new();
-        let spell = |name: &str| {
-            if fits(name) {
-                return name.to_owned();
-            }
+        let (written, renamed) = Namespace::new(names).respell(names, |name| {
             let stem = name.replace(|character| !allowed(character), "_");
-            let stem = if has_head(&stem) { stem } else { format!("x{stem}") };
-            let numbered = (renamed.len() + 2..).map(|number| format!("{stem}_{number}"));
-            let mut spellings = std::iter::once(stem.clone()).chain(numbered);
-            let written =
-                spellings.find(|new| fits(new) && taken.insert(new.clone())).expect("numbers do not end");
-            renamed.push(Renamed { original: name.to_owned(), written: written.clone() });
-            written
-        };
-        Self { written: names.iter().map(spell).collect(), renamed }
+            (!fits(name)).then(|| if has_head(&stem) { stem } else { format!("x{stem}") })
+        });
+        Self { written, renamed }
     }
 
     pub fn name(&self, species: Species) -> String {

@@ -28,9 +28,7 @@ impl Aliases {
             cell.eq_ignore_ascii_case("column")
         })
         .map_err(|error| error.or_remedy(LAYOUT))?;
-        let (Some(columns), Some(species)) = (table.column("column"), table.column("species")) else {
-            return Err(table.error(0, "there is no column `species`").remedy(LAYOUT));
-        };
+        let (columns, species) = (table.required("column", LAYOUT)?, table.required("species", LAYOUT)?);
         limits::READOUTS.check(table.rows().len())?;
         let mut aliases = Self::default();
         for row in table.rows() {

@@ -6,10 +6,9 @@ use rustc_hash::FxHashSet;
 use super::matching::Known;
 use super::{Against, Effect, Options, Sheet};
 use crate::formats::Error;
+use crate::lists::Lists;
 use crate::model::Setup;
-
-/// How many names a message lists.
-const LISTED: usize = 12;
+use crate::words::{LISTED, list};
 
 /// Refuses or clips the values outside [0, 1].
 pub(super) fn check_values(
@@ -51,8 +50,11 @@ pub(super) fn check_names(
     known: &Known<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<(), Error> {
-    let cues =
-        [setup.stimuli(), setup.inhibitors(), setup.always_on()].into_iter().flatten().unique().collect_vec();
+    let cues = [setup.stimuli(), setup.inhibitors(), setup.always_on()]
+        .into_iter()
+        .flatten()
+        .distinct()
+        .collect_vec();
     let treated = effects.iter().flatten().map(|effect| &effect.species);
     let named: FxHashSet<_> = treated.chain(readouts.iter().flatten()).map(String::as_str).collect();
     let (is_prior, whose) = match known.against {
@@ -122,11 +124,4 @@ pub(super) fn check_doses(sheet: &Sheet, effects: &[Vec<Effect>]) -> Result<(), 
         }
     }
     Ok(())
-}
-
-/// `names` for a message: the first dozen, and how many more there are.
-pub fn list(names: impl IntoIterator<Item = impl std::fmt::Display, IntoIter: ExactSizeIterator>) -> String {
-    let names = names.into_iter();
-    let more = names.len().saturating_sub(LISTED);
-    names.take(LISTED).join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }

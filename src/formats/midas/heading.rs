@@ -50,7 +50,7 @@ impl Treatment {
     }
 
     /// The treatment that a heading names, once its `TR:` is gone.
-    pub(super) fn parse(text: &str) -> Self {
+    pub(crate) fn parse(text: &str) -> Self {
         match text.rsplit_once(':').and_then(|(name, suffix)| Some((name, Role::named(suffix)?))) {
             Some((name, role)) => Self { name: name.trim().to_owned(), role: Some(role) },
             None => Self { name: text.to_owned(), role: None },

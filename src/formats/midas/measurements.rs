@@ -5,13 +5,15 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aliases::column_name;
-use super::checks::{check_doses, check_names, check_values, list};
+use super::checks::{check_doses, check_names, check_values};
 use super::matching::Known;
 use super::roles::{self, Effect};
 use super::sheet::UNNAMED;
 use super::{Against, Options, Role, Sheet};
 use crate::formats::{Error, limits};
+use crate::lists::Lists;
 use crate::model::{Dataset, Experiment, Setup};
+use crate::words::list;
 
 /// How one column was understood.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -132,20 +134,6 @@ impl Measurements {
     }
 }
 
-/// The experiments of several data sets, matched by name. A cue that one lacks is absent there, and
-/// a readout missing.
-pub fn join(datasets: &[Dataset]) -> Dataset {
-    let all = |names: fn(&Setup) -> &[String]| {
-        datasets.iter().flat_map(|dataset| names(dataset.setup())).unique().cloned().collect_vec()
-    };
-    let setup = Setup::new(all(Setup::stimuli), all(Setup::inhibitors), all(Setup::readouts))
-        .expect("the names are distinct")
-        .with_always_on(all(Setup::always_on));
-    let experiments =
-        datasets.iter().flat_map(|dataset| dataset.project(&setup).experiments().to_vec()).collect();
-    Dataset::new(setup, experiments)
-}
-
 /// The species that each column of values measures.
 fn match_readouts(
     sheet: &Sheet,
@@ -173,7 +161,7 @@ fn match_readouts(
         }
         species.retain(|species| listed.is_empty() || listed.contains(species));
         unlisted.extend(species.is_empty().then_some(name));
-        readouts.push(species.into_iter().unique().collect());
+        readouts.push(species.into_iter().distinct().collect());
     }
     if unlisted.len() == readouts.len() && !unlisted.is_empty() {
         return Err(Error::new(format_args!("the setup lists none of the readouts {}", list(&unlisted)))
@@ -252,7 +240,7 @@ fn experiments(
         let perturbation = setup.perturbation(present.copied());
         values.iter().any(Option::is_some).then_some((sample.time, Experiment { perturbation, values }))
     });
-    Ok(experiments.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect())
+    Ok(experiments.ordered_by(|a, b| a.0.total_cmp(&b.0)).collect())
 }
 
 fn meanings(sheet: &Sheet, effects: &[Vec<Effect>], readouts: &[Vec<String>]) -> Vec<Meaning> {

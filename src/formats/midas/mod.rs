@@ -11,19 +11,19 @@ mod long;
 mod matching;
 mod measurements;
 mod raw;
-mod replicates;
+
 mod roles;
 mod sheet;
 mod wide;
 mod write;
 
 pub use aliases::Aliases;
-pub use checks::list;
+
 pub(crate) use heading::Heading;
 pub use heading::{Role, Treatment};
 pub use matching::Against;
-pub use measurements::{Meaning, Measurements, join, read};
-pub use replicates::{Disagreement, disagreements};
+pub use measurements::{Meaning, Measurements, read};
+
 pub use roles::Effect;
 pub use sheet::{Sample, Sheet};
 pub use write::write;

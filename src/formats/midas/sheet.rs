@@ -4,9 +4,10 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::heading::Heading;
-use super::{Treatment, list, long, wide};
+use super::{Treatment, long, wide};
 use crate::formats::table::{Layout, Row, Table};
 use crate::formats::{Error, limits};
+use crate::words::list;
 
 /// What CellNOpt calls the cell line of a file that names none.
 pub(super) const UNNAMED: &str = "mock";

@@ -6,30 +6,36 @@ use std::io;
 use super::sheet::UNNAMED;
 use super::{Sample, Sheet, Treatment};
 use crate::formats::table::Writer;
-use crate::model::Dataset;
+use crate::model::{Dataset, Perturbation, Setup};
 
 /// Writes `dataset` as measured at `time`. Missing values are left empty, so a data set without
 /// any gives a form for the lab to fill in.
 pub fn write(out: impl io::Write, dataset: &Dataset, time: f64, cell_line: Option<&str>) -> io::Result<()> {
-    let setup = dataset.setup();
-    let samples = dataset.experiments().iter().zip(2..).map(|(experiment, line)| Sample {
-        line,
-        cell_line: 0,
-        doses: setup.cues().map(|cue| experiment.perturbation.has(cue).into()).collect(),
-        time,
-        values: experiment.values.clone(),
-    });
-    let sheet = Sheet {
-        cell_lines: cell_line.into_iter().map(str::to_owned).collect(),
-        treatments: setup.cues().map(|cue| Treatment::of(setup, cue)).collect(),
-        readouts: setup.readouts().to_vec(),
-        samples: samples.collect(),
-        ignored: Vec::new(),
-    };
-    sheet.write(out)
+    let rows = dataset.experiments().iter().map(|row| (&row.perturbation, time, row.values.clone()));
+    Sheet::of(dataset.setup(), dataset.setup().readouts().to_vec(), cell_line, rows).write(out)
 }
 
 impl Sheet {
+    /// A sheet with the cues of `setup`, and a sample for each perturbation, time and values of `rows`.
+    pub(crate) fn of<'a>(
+        setup: &Setup,
+        readouts: Vec<String>,
+        cell_line: Option<&str>,
+        rows: impl Iterator<Item = (&'a Perturbation, f64, Vec<Option<f64>>)>,
+    ) -> Self {
+        let samples = rows.zip(2..).map(|((perturbation, time, values), line)| {
+            let doses = setup.cues().map(|cue| perturbation.has(cue).into()).collect();
+            Sample { line, cell_line: 0, doses, time, values }
+        });
+        Self {
+            cell_lines: cell_line.into_iter().map(str::to_owned).collect(),
+            treatments: setup.cues().map(|cue| Treatment::of(setup, cue)).collect(),
+            readouts,
+            samples: samples.collect(),
+            ignored: Vec::new(),
+        }
+    }
+
     /// Writes the sheet as MIDAS. Without a cell line it gets one called `mock`, as in CellNOpt.
     pub fn write(&self, out: impl io::Write) -> io::Result<()> {
         let mock = [UNNAMED.to_owned()];
@@ -40,15 +46,10 @@ impl Sheet {
             .chain(self.readouts.iter().map(|name| format!("DV:{name}")));
         let mut writer = Writer::new(out, header)?;
         for sample in &self.samples {
-            (0..cell_lines.len()).try_for_each(|line| writer.number(u8::from(line == sample.cell_line)))?;
+            (0..cell_lines.len()).try_for_each(|line| writer.flag(line == sample.cell_line))?;
             sample.doses.iter().try_for_each(|dose| writer.number(dose))?;
             sample.values.iter().try_for_each(|_| writer.number(sample.time))?;
-            for value in &sample.values {
-                match value {
-                    Some(value) => writer.number(value)?,
-                    None => writer.text("")?,
-                }
-            }
+            sample.values.iter().try_for_each(|&value| writer.optional(value))?;
             writer.end_row()?;
         }
         writer.finish()

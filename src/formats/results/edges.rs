@@ -5,11 +5,11 @@
 
 use std::io;
 
-use super::{optional, rounded};
 use crate::formats::table::Writer;
 use crate::learn::edges::{Support, Verdict};
 use crate::model::{Prior, Sign};
 use crate::validation::Bootstrap;
+use crate::words::rounded;
 
 /// The word for `verdict` in the column `status`.
 pub fn status(verdict: Verdict) -> &'static str {
@@ -44,8 +44,8 @@ pub fn write_bootstrap(
     bootstrap: &Bootstrap,
 ) -> io::Result<()> {
     write_rows(out, prior, &["frequency", "mean_frequency", "share_of_draws"], |table, edge| {
-        optional(table, support.get(edge).map(|edge| edge.frequency))?;
-        (0..2).try_for_each(|column| optional(table, bootstrap.of(edge).map(|both| rounded(both[column]))))
+        table.optional(support.get(edge).map(|edge| edge.frequency))?;
+        (0..2).try_for_each(|column| table.optional(bootstrap.of(edge).map(|both| rounded(both[column]))))
     })
 }
 

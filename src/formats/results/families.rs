@@ -6,12 +6,12 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
 
-use super::rounded;
 use crate::Context;
 use crate::formats::networks::Writer;
 use crate::learn::Diagram;
 use crate::model::{ClauseId, Family, Network};
 use crate::score::Score;
+use crate::words::rounded;
 
 /// The clock is read once in this many rows.
 const ROWS_PER_CHECK: u128 = 256;

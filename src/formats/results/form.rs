@@ -8,7 +8,8 @@ use std::io;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::formats::midas::{Sample, Sheet, Treatment};
+use crate::formats::midas::Sheet;
+use crate::lists::Lists;
 use crate::model::{Dataset, Experiment, Perturbation, Setup};
 
 /// Why a row is on the form.
@@ -50,7 +51,7 @@ impl<'a> Form<'a> {
         let mut rows = (design.iter().map(|perturbation| (Purpose::Proposed, perturbation.clone())))
             .chain(committee.iter().map(|perturbation| (Purpose::Committee, perturbation.clone())))
             .chain([(Purpose::Untreated, setup.perturbation([]))])
-            .chain(inhibitors.sorted().map(|cue| (Purpose::InhibitorAlone, setup.perturbation([cue]))))
+            .chain(inhibitors.ordered().map(|cue| (Purpose::InhibitorAlone, setup.perturbation([cue]))))
             .unique_by(|(_, perturbation)| perturbation.clone())
             .collect_vec();
 
@@ -72,20 +73,11 @@ impl<'a> Form<'a> {
 
     /// Writes the form, with columns for the `readouts` at these indices of the setup.
     pub fn write(&self, out: impl io::Write, readouts: &[usize], cell_line: Option<&str>) -> io::Result<()> {
-        let samples = self.rows.iter().zip(2..).map(|((purpose, perturbation), line)| Sample {
-            line,
-            cell_line: 0,
-            doses: self.setup.cues().map(|cue| perturbation.has(cue).into()).collect(),
-            time: if *purpose == Purpose::TimeZero { 0.0 } else { self.time },
-            values: vec![None; readouts.len()],
+        let rows = self.rows.iter().map(|(purpose, perturbation)| {
+            let time = if *purpose == Purpose::TimeZero { 0.0 } else { self.time };
+            (perturbation, time, vec![None; readouts.len()])
         });
-        let sheet = Sheet {
-            cell_lines: cell_line.into_iter().map(str::to_owned).collect(),
-            treatments: self.setup.cues().map(|cue| Treatment::of(self.setup, cue)).collect(),
-            readouts: readouts.iter().map(|&readout| self.setup.readouts()[readout].clone()).collect(),
-            samples: samples.collect(),
-            ..Sheet::default()
-        };
-        sheet.write(out)
+        let names = readouts.iter().map(|&readout| self.setup.readouts()[readout].clone()).collect();
+        Sheet::of(self.setup, names, cell_line, rows).write(out)
     }
 }

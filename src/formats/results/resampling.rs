@@ -2,9 +2,9 @@
 
 use std::io;
 
-use super::rounded;
 use crate::formats::table::Writer;
 use crate::validation::{Fold, Permutations};
+use crate::words::rounded;
 
 /// Writes a row for each fold.
 pub fn write_folds(out: impl io::Write, folds: &[Fold]) -> io::Result<()> {

@@ -2,13 +2,11 @@
 
 use std::io;
 
-use itertools::Itertools;
-
-use super::rounded;
 use crate::formats::table::Writer;
 use crate::learn::edges::Unexplained;
 use crate::model::{Dataset, Family};
 use crate::score::{Misfit, Residual, Score};
+use crate::words::rounded;
 
 const EXPERIMENT: [&str; 3] = ["experiment", "stimuli", "inhibitors"];
 const MISFIT: [&str; 3] = ["measurements", "mean_residual", "mse"];
@@ -70,7 +68,7 @@ pub fn write_unexplained(
         describe(&mut table, dataset, experiment)?;
         table.text(&dataset.setup().readouts()[readout])?;
         table.number(measured)?;
-        table.number(u8::from(measured < 0.5))?;
+        table.flag(measured < 0.5)?;
         table.end_row()?;
     }
     table.finish()
@@ -79,10 +77,7 @@ pub fn write_unexplained(
 fn describe<W: io::Write>(table: &mut Writer<W>, dataset: &Dataset, experiment: usize) -> io::Result<()> {
     let (setup, perturbation) = (dataset.setup(), &dataset.experiments()[experiment].perturbation);
     table.number(experiment + 1)?;
-    [true, false].into_iter().try_for_each(|stimuli| {
-        let cues = perturbation.present().filter(|&cue| setup.is_stimulus(cue) == stimuli);
-        table.text(&cues.map(|cue| setup.cue_name(cue)).join(";"))
-    })
+    setup.describe(perturbation, ";").iter().try_for_each(|names| table.text(names))
 }
 
 fn end_with<W: io::Write>(table: &mut Writer<W>, misfit: &Misfit) -> io::Result<()> {

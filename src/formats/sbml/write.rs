@@ -5,8 +5,10 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use quick_xml::escape::escape;
 
-use crate::formats::convert::Namespace;
-use crate::formats::feedback::Renamed;
+use crate::formats::Renamed;
+use crate::formats::error::refuse_coins;
+use crate::formats::namespace::Namespace;
+use crate::lists::Lists;
 use crate::model::Sign;
 use crate::model::feedback::{Model, Rule};
 
@@ -19,15 +21,9 @@ const HEAD: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 /// with `Random` is refused as [`io::ErrorKind::InvalidInput`].
 pub fn write(mut out: impl Write, model: &Model) -> io::Result<Vec<Renamed>> {
     let names = model.names();
-    if let Some((species, _)) = model.rules().find(|(_, rule)| rule.is_random()) {
-        let cause = format!(
-            "the rule of `{}` uses `Random`, which SBML lacks; write BooleanNet instead",
-            names.name(species)
-        );
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
-    }
+    refuse_coins(model, "SBML")?;
     let mut namespace = Namespace::new(names);
-    let (ids, renamed) = namespace.respell(names, identifier);
+    let (ids, renamed) = namespace.respell(names, |name| Some(identifier(name)).filter(|id| id != name));
     let (model_id, compartment) = (namespace.fresh("model"), namespace.fresh("cell"));
 
     writeln!(out, "{HEAD}\n  <model id=\"{model_id}\">")?;
@@ -86,7 +82,7 @@ fn list<W: Write, T>(
 
 fn transition(out: &mut impl Write, id: &str, target: &str, rule: &Rule, ids: &[String]) -> io::Result<()> {
     writeln!(out, r#"      <qual:transition qual:id="{id}">"#)?;
-    let regulators = rule.regulators().into_iter().sorted().dedup().collect_vec();
+    let regulators = rule.regulators().into_iter().ordered().dedup().collect_vec();
     list(out, 8, "listOfInputs", regulators.chunk_by(|a, b| a.species == b.species), |out, signs| {
         let sign = match signs {
             [only] if only.sign == Sign::Positive => "positive",

@@ -19,7 +19,7 @@ use super::Error;
 use grid::{Grid, Span};
 pub(crate) use number::is_missing;
 use number::{Marks, Number};
-pub(crate) use text::{decode, protect, unprotect};
+pub(crate) use text::{decode, protect, statements, unprotect};
 pub use write::Writer;
 
 /// Whether a file is a zip archive, as every `.xlsx` file is.
@@ -72,6 +72,12 @@ impl Table {
     /// The column headed `name`, in any letter case.
     pub fn column(&self, name: &str) -> Option<usize> {
         self.header().position(|heading| heading.eq_ignore_ascii_case(name))
+    }
+
+    /// The same for a column that must be there.
+    pub fn required(&self, name: &str, remedy: &str) -> Result<usize, Error> {
+        self.column(name)
+            .ok_or_else(|| self.error(0, format_args!("there is no column `{name}`")).remedy(remedy))
     }
 
     /// Each column whose heading starts with `prefix` (such as `TR:`), with the rest of the heading.

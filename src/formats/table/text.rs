@@ -52,3 +52,8 @@ pub(crate) fn protect(text: &str) -> Cow<'_, str> {
 pub(crate) fn unprotect(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| needs_protection(rest)).unwrap_or(text)
 }
+
+/// The lines that are neither empty nor comments, with their numbers.
+pub(crate) fn statements(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty() && !line.trim().starts_with('#'))
+}

@@ -29,9 +29,27 @@ impl<W: io::Write> Writer<W> {
 
     /// Adds a cell that holds a number.
     pub fn number(&mut self, number: impl Display) -> io::Result<()> {
+        self.formatted(&number)
+    }
+
+    #[inline(never)]
+    fn formatted(&mut self, number: &dyn Display) -> io::Result<()> {
         self.digits.clear();
         write!(self.digits, "{number}").map_err(io::Error::other)?;
         Ok(self.csv.write_field(&self.digits)?)
+    }
+
+    /// Adds a cell that is empty if there is no `number`.
+    pub fn optional(&mut self, number: Option<impl Display>) -> io::Result<()> {
+        match number {
+            Some(number) => self.number(number),
+            None => self.text(""),
+        }
+    }
+
+    /// Adds a cell of 1 or 0.
+    pub fn flag(&mut self, value: bool) -> io::Result<()> {
+        Ok(self.csv.write_field(if value { "1" } else { "0" })?)
     }
 
     /// Ends the row.

@@ -19,9 +19,10 @@ use rustc_hash::FxBuildHasher;
 
 use super::domain::{Rule, Signal};
 use super::{Error, Problem};
+use crate::lists::Lists;
 use crate::model::{Catalog, ClauseId, Family, Frequency, Member, Network, Species};
 use crate::score::Score;
-use crate::simulate::bit;
+use crate::simulate::Signals;
 use crate::{Context, Outcome};
 
 /// A rule for one species, with the signal that it then has.
@@ -80,7 +81,7 @@ impl<'a> Diagram<'a> {
         let wiring = problem.wiring();
         let mut choices = IndexSet::<(Species, Rule, Signal), FxBuildHasher>::default();
         let (mut nodes, mut roots) = (vec![Box::default()], Vec::new());
-        for network in networks.sorted() {
+        for network in networks.ordered() {
             let circuit = wiring.circuit(network).expect("an admissible network has no cycle");
             let states = circuit.evaluate(problem.fit.batch());
             let unregulated = problem
@@ -217,24 +218,12 @@ impl<'a> Diagram<'a> {
     /// The MSE of the family's mean prediction, or `None` if the family is empty.
     pub fn weighted_mse(&self) -> Option<f64> {
         let Problem { fit, readouts, .. } = self.problem;
-        let uses = self.uses(|_| true);
-        let share_on = |species: Species| {
-            let own = self
-                .choices
-                .iter()
-                .zip(&uses)
-                .filter(|(choice, uses)| choice.species == species && **uses > 0)
-                .collect_vec();
-            let on = |condition| {
-                own.iter()
-                    .filter(|(choice, _)| bit(&choice.signal, condition))
-                    .map(|(_, uses)| **uses)
-                    .sum::<u128>()
-            };
-            (0..fit.conditions().len())
-                .map(|condition| on(condition) as f64 / self.count() as f64)
-                .collect_vec()
-        };
-        (self.count() > 0).then(|| fit.mse_of(&readouts.iter().copied().map(share_on).collect_vec()))
+        let mut signals = Signals::new(readouts.len());
+        for (choice, uses) in self.choices.iter().zip(self.uses(|_| true)) {
+            if let Some(readout) = readouts.iter().position(|&readout| readout == choice.species) {
+                signals.add(readout, &choice.signal, uses);
+            }
+        }
+        signals.shares(fit.conditions().len()).map(|shares| fit.mse_of(&shares))
     }
 }

@@ -1,8 +1,7 @@
 //! What compiling works from: the order in which species are decided, and what is at stake at
 //! each step.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
 
@@ -11,6 +10,7 @@ use crate::learn::bounds::MSE_PRECISION;
 use crate::learn::candidates::components;
 use crate::learn::domain::{Domain, Rule};
 use crate::learn::{Bounds, Problem};
+use crate::lists::Lists;
 use crate::model::{ClauseId, Species};
 
 /// The two things that a network may use only so much of.
@@ -83,11 +83,11 @@ impl Step {
     ) -> Self {
         let (catalog, parts) = (&problem.catalog, &domain.parts[species.index()]);
         let (mut clauses, mut inward) = (IndexSet::new(), IndexSet::from([Vec::new()]));
-        let rules = parts.rules.iter().sorted_by_key(|&rule| (catalog.size_of(rule), rule)).map(|rule| {
+        let rules = parts.rules.iter().ordered_by_key(|&rule| (catalog.size_of(rule), rule)).map(|rule| {
             let regulators = catalog.sources(rule);
             let regulators = regulators
                 .filter(|regulator| !problem.roles[regulator.index()].is_held())
-                .sorted()
+                .ordered()
                 .dedup()
                 .collect_vec();
             Offer {
@@ -126,7 +126,7 @@ impl Step {
                 .flat_map(|rule| &rule.regulators)
                 .chain(component)
                 .copied()
-                .unique()
+                .distinct()
                 .collect(),
             frontier: Vec::new(),
             retiring: Vec::new(),
@@ -140,7 +140,7 @@ impl Step {
 
 pub(super) fn steps(problem: &Problem, domain: &Domain, bounds: &Bounds) -> Vec<Step> {
     let clauses =
-        domain.parts.iter().flat_map(|parts| parts.rules.iter().flatten().copied().sorted().dedup());
+        domain.parts.iter().flat_map(|parts| parts.rules.iter().flatten().copied().ordered().dedup());
     let components = components(&problem.catalog, clauses);
     let waiting = components.iter().flat_map(|component| {
         component.iter().map(|&species| Step::new(problem, domain, bounds, species, component))
@@ -149,16 +149,15 @@ pub(super) fn steps(problem: &Problem, domain: &Domain, bounds: &Bounds) -> Vec<
     let mut steps = order(waiting, domain);
 
     // A species matters from its first mention, as a target or a regulator, to its last.
-    let last: BTreeMap<_, _> = steps
-        .iter()
-        .enumerate()
-        .flat_map(|(at, step)| step.involved.iter().map(move |&species| (species, at)))
-        .collect();
-    let mut frontier = BTreeSet::new();
+    let mut last = vec![0; problem.roles.len()];
+    for (at, step) in steps.iter().enumerate() {
+        step.involved.iter().for_each(|species| last[species.index()] = at);
+    }
+    let mut frontier = FixedBitSet::with_capacity(last.len());
     for (at, step) in steps.iter_mut().enumerate() {
-        step.frontier = frontier.iter().copied().collect();
-        frontier.extend(&step.involved);
-        step.retiring = frontier.extract_if(.., |species| last[species] == at).collect();
+        step.frontier = frontier.ones().map(Species::new).collect();
+        step.retiring = step.involved.iter().copied().filter(|species| last[species.index()] == at).collect();
+        step.involved.iter().for_each(|species| frontier.set(species.index(), last[species.index()] > at));
     }
     for at in (1..steps.len()).rev() {
         steps[at - 1].least.misfit += steps[at].least.misfit;
@@ -171,27 +170,35 @@ pub(super) fn steps(problem: &Problem, domain: &Domain, bounds: &Bounds) -> Vec<
 /// the signals of the frontier, so the next species is the one that leaves the fewest of those.
 fn order(waiting: Vec<Step>, domain: &Domain) -> Vec<Step> {
     let inputs =
-        |step: &Step| step.rules.iter().flat_map(|rule| &rule.regulators).copied().collect::<BTreeSet<_>>();
+        |step: &Step| step.rules.iter().flat_map(|rule| &rule.regulators).copied().distinct().collect_vec();
     let mut waiting = waiting.into_iter().map(|step| (inputs(&step), step)).collect_vec();
     let variety = |species: &Species| {
         i64::from((domain.parts[species.index()].signals.len() as u64 + 1).pow(2).ilog2())
     };
+    // For each species, whether its step is waiting, and how many waiting steps have it as an input.
+    let (mut undecided, mut consumers) = (vec![false; domain.parts.len()], vec![0; domain.parts.len()]);
+    for (inputs, step) in &waiting {
+        undecided[step.species.index()] = true;
+        inputs.iter().for_each(|input| consumers[input.index()] += 1);
+    }
     let mut steps: Vec<Step> = Vec::new();
     while let Some((_, first)) = waiting.first() {
-        let undecided: BTreeSet<_> = waiting.iter().map(|(_, step)| step.species).collect();
-        let consumers = waiting.iter().flat_map(|(inputs, _)| inputs).counts();
-        let growth = |(inputs, step): &(BTreeSet<Species>, Step)| {
-            let freed = inputs.iter().filter(|input| consumers[input] == 1).map(variety).sum::<i64>();
-            let own = if consumers.contains_key(&step.species) { variety(&step.species) } else { 0 };
-            (inputs.intersection(&undecided).map(variety).sum::<i64>(), own - freed)
+        let is_undecided = |species: &&Species| undecided[species.index()];
+        let growth = |(inputs, step): &(Vec<Species>, Step)| {
+            let freed = inputs.iter().filter(|input| consumers[input.index()] == 1).map(variety).sum::<i64>();
+            let own = if consumers[step.species.index()] > 0 { variety(&step.species) } else { 0 };
+            (inputs.iter().filter(is_undecided).map(variety).sum::<i64>(), own - freed)
         };
         // Only the earliest component may guess at signals, since all its other inputs are decided.
-        let is_ready = |(inputs, step): &(BTreeSet<Species>, Step)| {
-            inputs.is_disjoint(&undecided) || step.component == first.component
+        let is_ready = |(inputs, step): &(Vec<Species>, Step)| {
+            !inputs.iter().any(|input| is_undecided(&input)) || step.component == first.component
         };
         let ready = waiting.iter().enumerate().filter(|(_, entry)| is_ready(entry));
         let next = ready.min_by_key(|(_, entry)| growth(entry)).map_or(0, |(at, _)| at);
-        steps.push(waiting.remove(next).1);
+        let (inputs, step) = waiting.remove(next);
+        undecided[step.species.index()] = false;
+        inputs.iter().for_each(|input| consumers[input.index()] -= 1);
+        steps.push(step);
     }
     steps
 }

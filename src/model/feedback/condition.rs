@@ -1,5 +1,6 @@
 //! What is held in an experiment, and what is expected of it.
 
+use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 
 use crate::model::{Dataset, Species};
@@ -63,7 +64,7 @@ impl Conditions {
     /// The species that some condition holds, in order.
     pub fn held_species(&self) -> Vec<Species> {
         let held = self.rows.iter().flat_map(|row| &row.held).map(|&(species, _)| species);
-        held.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+        held.map(Species::index).collect::<FixedBitSet>().ones().map(Species::new).collect()
     }
 
     /// How many expected values there are.

@@ -84,6 +84,13 @@ impl Rule {
         }
     }
 
+    /// The formula with `species` negated wherever it occurs.
+    pub(crate) fn negating(&self, species: Species) -> Self {
+        self.substitute(&mut |other| {
+            if other == species { !Self::Species(other) } else { Self::Species(other) }
+        })
+    }
+
     /// The opposite formula by De Morgan's laws, so that NOT stays on the species.
     pub(crate) fn opposite(&self) -> Self {
         match self {

@@ -12,8 +12,9 @@ use super::draws::{Draws, Scratch};
 use super::exact;
 use super::lanes::{LANES, Layout, QUARTERS};
 use super::levels::{Levels, Verdicts};
-use super::panel::{Knowledge, Panel, Subject, cases};
+use super::panel::{Knowledge, Panel, Subject};
 use super::rounds::Block;
+use crate::bits::ones_in;
 use crate::{Context, Stopped};
 
 /// How hard to try for a value that spreading leaves open.
@@ -85,13 +86,13 @@ impl<'a> Bench<'a> {
         let open_cases = knowledge.study(&assay.repertoire, panel, choices, &wanted);
         for (index, readout) in panel.readouts.iter().enumerate() {
             let truth = knowledge.truths[readout.species];
-            for case in cases(wanted(index) & truth.known()) {
+            for case in ones_in(wanted(index) & truth.known()) {
                 visit(case, index, assay.certain((truth.on >> case & 1) as f64, Evidence::Spreading));
             }
         }
         let subject = Subject { panel, choices, knowledge: &knowledge };
         let open = |index| wanted(index) & knowledge.open(panel, index);
-        for case in cases(open_cases) {
+        for case in ones_in(open_cases) {
             self.measure(subject, case, open, effort, |index, reading| visit(case, index, reading))?;
         }
         self.knowledge = knowledge;

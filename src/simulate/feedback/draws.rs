@@ -12,9 +12,9 @@
 use std::cmp::Ordering;
 use std::sync::OnceLock;
 
-use multiversion::multiversion;
+use fearless_simd::{Level, Simd, dispatch};
 
-use super::lanes::{Coins, Lanes};
+use super::lanes::{Coins, Lanes, select};
 use super::repertoire::Repertoire;
 
 const KEY_BITS: usize = 16;
@@ -106,11 +106,7 @@ impl Draws {
     }
 
     fn coins(&self, block: usize) -> Coins {
-        if self.repeats {
-            Coins::new(self.seed, !(block as u64)).repeating()
-        } else {
-            Coins::new(self.seed, block as u64)
-        }
+        if self.repeats { Coins::new(self.seed, !block).repeating() } else { Coins::new(self.seed, block) }
     }
 
     /// The draws of the block numbered `block`.
@@ -144,8 +140,8 @@ impl Stream<'_> {
         match &mut self.1 {
             Source::Kept(rest) => rest.split_off(..self.0.start_values).expect("start values were kept"),
             Source::Fresh(coins, Scratch { drawn, .. }) => {
-                drawn.clear();
-                drawn.resize_with(self.0.start_values, || coins.toss());
+                drawn.resize(self.0.start_values, Lanes::OFF);
+                dispatch!(Level::new(), simd => coins.fill(simd, drawn));
                 drawn
             }
         }
@@ -158,32 +154,35 @@ impl Stream<'_> {
             Source::Fresh(coins, Scratch { keys, drawn }) => {
                 keys.resize(self.0.runners, [Lanes::OFF; KEY_BITS]);
                 drawn.resize(self.0.races.len(), Lanes::OFF);
-                run_races(&self.0.races, coins, keys, drawn);
+                dispatch!(Level::new(), simd => run_races(simd, &self.0.races, coins, keys, drawn));
                 drawn
             }
         }
     }
 }
 
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn run_races(races: &[Race], generator: &mut Coins, keys: &mut [[Lanes; KEY_BITS]], firsts: &mut [Lanes]) {
-    let mut coins = *generator;
-    for plane in keys.as_flattened_mut() {
-        *plane = coins.toss();
-    }
+#[inline(always)]
+fn run_races<S: Simd>(
+    simd: S,
+    races: &[Race],
+    coins: &mut Coins,
+    keys: &mut [[Lanes; KEY_BITS]],
+    firsts: &mut [Lanes],
+) {
+    coins.fill(simd, keys.as_flattened_mut());
     for (race, first) in races.iter().zip(firsts) {
         *first = match *race {
             Race::Fixed(value) => Lanes::all(value),
-            Race::Coin => coins.toss(),
+            Race::Coin => coins.toss(simd),
             Race::Keys(source, target) => {
                 // From the lowest bit up: where the keys differ, the higher bit has the last word.
-                let mut lower = Lanes::all(source < target);
-                for (&ours, &theirs) in keys[source].iter().zip(&keys[target]) {
-                    lower = (ours ^ theirs).select(theirs, lower);
+                let mut lower = Lanes::all(source < target).load(simd);
+                for (&ours, theirs) in keys[source].iter().zip(&keys[target]) {
+                    let theirs = theirs.load(simd);
+                    lower = select(theirs ^ ours, theirs, lower);
                 }
-                lower
+                lower.into()
             }
         };
     }
-    *generator = coins;
 }

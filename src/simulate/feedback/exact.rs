@@ -5,9 +5,9 @@
 //! k species takes 4ᵏ k steps a round, where listing the orders would take 2ᵏ k! k.
 
 use super::cone::Cone;
-use super::panel::cases;
 use super::repertoire::Repertoire;
 use super::spreading::Truth;
+use crate::bits::ones_in;
 use crate::{Context, Stopped};
 
 /// Larger cones are only sampled.
@@ -59,7 +59,7 @@ pub(super) fn solve(
                 earlier[updated * states..].iter().enumerate().filter(|(_, mass)| **mass > 0.0)
             {
                 let share = mass / f64::from(waiting.count_ones());
-                for next in cases(waiting) {
+                for next in ones_in(waiting) {
                     later[((1 << next) - 1) * states + successors[next][state]] += share;
                 }
             }

@@ -5,8 +5,9 @@
 
 use super::bench::Bench;
 use super::lanes::{LANES, Layout, QUARTERS};
-use super::panel::{Panel, Subject, cases};
+use super::panel::{Panel, Subject};
 use crate::Stopped;
+use crate::bits::ones_in;
 
 /// What a small sample shows of a cost, in levels.
 #[derive(Clone, Copy, Default)]
@@ -39,7 +40,7 @@ impl Bench<'_> {
     ) -> Result<(), Stopped> {
         let (assay, readouts) = (self.assay, &subject.panel.readouts);
         let mut taken = [waiting.trailing_zeros() as usize; QUARTERS];
-        taken.iter_mut().zip(cases(*waiting)).for_each(|(place, case)| *place = case);
+        taken.iter_mut().zip(ones_in(*waiting)).for_each(|(place, case)| *place = case);
         let layout = Layout::new(taken);
         let group = layout.cases();
         *waiting &= !group;
@@ -64,7 +65,7 @@ impl Bench<'_> {
         }
 
         let replicates = (blocks * LANES / QUARTERS) as f64;
-        for (quarter, case) in cases(group).enumerate() {
+        for (quarter, case) in ones_in(group).enumerate() {
             let mut sum = Glance::default();
             for &(index, counts) in self.counts.iter().filter(|&&(index, _)| due(index) >> case & 1 == 1) {
                 let (expected, levels) = (readouts[index].expected(case), verdicts.levels(counts[quarter]));

@@ -1,14 +1,16 @@
 //! 512 replicates side by side, one to a bit, and coins for them.
 //!
-//! The width is the same on every processor, so that a seed means the same everywhere. The
-//! compiler turns each operation into one, two or four vector instructions.
+//! The width is the same on every processor, so that a seed means the same everywhere. Inner loops
+//! load lanes as [`Wide`], on which each operation is one, two or four vector instructions.
 
-use std::ops::{BitAnd, BitOr, BitXor, Not};
+use std::ops::{BitAnd, BitOr, BitXor};
 
+use fearless_simd::SimdMask;
+use fearless_simd::{Simd, SimdBase, SimdFrom, u64x8};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
-use super::program::Logic;
+use crate::random::seed_at;
 
 /// How many replicates make a block.
 pub(super) const LANES: usize = 512;
@@ -21,18 +23,35 @@ pub(super) const QUARTERS: usize = 4;
 #[repr(align(64))]
 pub(super) struct Lanes([u64; 8]);
 
-/// Spelled out, since a closure would not always be inlined into the vector code.
-macro_rules! each_word {
-    (|$at:ident| $word:expr) => {
-        each_word!($at, $word, 0 1 2 3 4 5 6 7)
-    };
-    ($at:ident, $word:expr, $($index:literal)*) => {
-        Lanes([$({ let $at: usize = $index; $word }),*])
-    };
+/// [`Lanes`] in the vector registers of a processor that has the instructions `S`.
+pub(super) type Wide<S> = u64x8<S>;
+
+impl<S: Simd> From<Wide<S>> for Lanes {
+    #[inline(always)]
+    fn from(wide: Wide<S>) -> Self {
+        Self(*wide)
+    }
+}
+
+/// `yes` in the lanes of `mask`, and `no` in the others.
+#[inline(always)]
+pub(super) fn select<S: Simd>(mask: Wide<S>, yes: Wide<S>, no: Wide<S>) -> Wide<S> {
+    mask & yes | !mask & no
+}
+
+/// Whether some lane is on.
+#[inline(always)]
+pub(super) fn any<S: Simd>(lanes: Wide<S>) -> bool {
+    lanes.simd_eq(0).any_false()
 }
 
 impl Lanes {
     pub const OFF: Self = Self([0; 8]);
+    pub const ON: Self = Self([u64::MAX; 8]);
+
+    fn from_words(word: impl FnMut(usize) -> u64) -> Self {
+        Self(std::array::from_fn(word))
+    }
 
     #[inline(always)]
     pub fn all(value: bool) -> Self {
@@ -41,19 +60,12 @@ impl Lanes {
 
     /// The first `count` lanes.
     pub fn first(count: usize) -> Self {
-        each_word!(|at| !u64::MAX.unbounded_shl(count.saturating_sub(64 * at).min(64) as u32))
-    }
-
-    /// `yes` in these lanes, and `no` in the others.
-    #[inline(always)]
-    pub fn select(self, yes: Self, no: Self) -> Self {
-        self & yes | !self & no
+        Lanes::from_words(|at| !u64::MAX.unbounded_shl(count.saturating_sub(64 * at).min(64) as u32))
     }
 
     #[inline(always)]
-    pub fn any(self) -> bool {
-        let [a, b, c, d, e, f, g, h] = self.0;
-        a | b | c | d | e | f | g | h != 0
+    pub fn load<S: Simd>(&self, simd: S) -> Wide<S> {
+        Wide::simd_from(simd, self.0)
     }
 
     pub fn count_in(&self, quarter: usize) -> u64 {
@@ -66,33 +78,28 @@ impl Lanes {
     }
 }
 
-macro_rules! word_by_word {
+macro_rules! joined_by {
     ($($trait:ident $method:ident $operator:tt),*) => {$(
         impl $trait for Lanes {
             type Output = Self;
 
-            #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                each_word!(|at| self.0[at] $operator other.0[at])
+                Self::from_words(|at| self.0[at] $operator other.0[at])
+            }
+        }
+
+        impl<S: Simd> $trait<Lanes> for Wide<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Lanes) -> Self {
+                self $operator other.load(self.simd)
             }
         }
     )*};
 }
 
-word_by_word!(BitAnd bitand &, BitOr bitor |, BitXor bitxor ^);
-
-impl Not for Lanes {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        self ^ Self::ON
-    }
-}
-
-impl Logic for Lanes {
-    const ON: Self = Self([u64::MAX; 8]);
-}
+joined_by!(BitAnd bitand &, BitOr bitor |, BitXor bitxor ^);
 
 /// Which case of a panel each quarter of a block runs.
 #[derive(Clone, Copy)]
@@ -100,7 +107,7 @@ pub(super) struct Layout(Lanes);
 
 impl Layout {
     pub fn new(cases: [usize; QUARTERS]) -> Self {
-        Self(each_word!(|at| cases[at / 2] as u64))
+        Self(Lanes::from_words(|at| cases[at / 2] as u64))
     }
 
     /// One case in every lane.
@@ -115,8 +122,8 @@ impl Layout {
 
     /// The lanes that run one of `cases`.
     #[inline(always)]
-    pub fn lanes(self, cases: u64) -> Lanes {
-        each_word!(|at| (cases >> self.0.0[at] & 1).wrapping_neg())
+    pub fn lanes<S: Simd>(&self, simd: S, cases: u64) -> Wide<S> {
+        Wide::splat(simd, 0) - (Wide::splat(simd, cases) >> self.0.load(simd) & 1)
     }
 }
 
@@ -126,29 +133,35 @@ pub(super) struct Coins([Lanes; 4]);
 
 impl Coins {
     /// The coins of one block of replicates.
-    pub fn new(seed: u64, block: u64) -> Self {
-        let mix = |word: u64| SplitMix64::seed_from_u64(word).next_u64();
-        let mut seeder = SplitMix64::seed_from_u64(mix(mix(seed) ^ block));
-        Self([(); 4].map(|()| Lanes([(); 8].map(|()| seeder.next_u64()))))
+    pub fn new(seed: u64, block: usize) -> Self {
+        let mut seeder = SplitMix64::seed_from_u64(seed_at(seed, [block]));
+        Self([(); 4].map(|()| Lanes::from_words(|_| seeder.next_u64())))
     }
 
     /// The same in every quarter, so that a case fares alike whichever it is given.
     pub fn repeating(self) -> Self {
-        Self(self.0.map(|lanes| each_word!(|at| lanes.0[at % 2])))
+        Self(self.0.map(|lanes| Lanes::from_words(|at| lanes.0[at % 2])))
     }
 
     /// A fair coin in each lane.
     #[inline(always)]
-    pub fn toss(&mut self) -> Lanes {
-        let [a, b, c, d] = self.0;
-        let (c, mixed) = (c ^ a, d ^ b);
-        self.0 = [
-            a ^ mixed,
-            b ^ c,
-            c ^ each_word!(|at| b.0[at] << 17),
-            each_word!(|at| mixed.0[at].rotate_left(45)),
-        ];
-        each_word!(|at| a.0[at].wrapping_add(d.0[at]).rotate_left(23).wrapping_add(a.0[at]))
+    pub fn toss<S: Simd>(&mut self, simd: S) -> Lanes {
+        let (a, b, d) = (self.0[0].load(simd), self.0[1].load(simd), self.0[3].load(simd));
+        let (c, mixed, sum) = (a ^ self.0[2], d ^ b, a + d);
+        self.0 =
+            [(a ^ mixed).into(), (b ^ c).into(), (c ^ b << 17).into(), (mixed << 45 | mixed >> 19).into()];
+        ((sum << 23 | sum >> 41) + a).into()
+    }
+
+    /// Tosses for each of `planes`.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&mut self, simd: S, planes: &mut [Lanes]) {
+        // A copy can stay in registers.
+        let mut coins = *self;
+        for plane in planes {
+            *plane = coins.toss(simd);
+        }
+        *self = coins;
     }
 }
 
@@ -162,7 +175,8 @@ mod tests {
         let state: Vec<u8> = coins.0.iter().flat_map(|lanes| lanes.0[5].to_le_bytes()).collect();
         let mut reference = rand_xoshiro::Xoshiro256PlusPlus::from_seed(state.try_into().unwrap());
         for _ in 0..100 {
-            assert_eq!(coins.toss().0[5], reference.next_u64());
+            let tossed = fearless_simd::dispatch!(fearless_simd::Level::new(), simd => coins.toss(simd));
+            assert_eq!(tossed.0[5], reference.next_u64());
         }
     }
 }

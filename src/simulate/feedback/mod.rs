@@ -26,7 +26,7 @@ pub(crate) use bench::{Bench, Effort};
 pub use draws::Updates;
 pub(crate) use glance::Glance;
 pub use levels::{Bins, Level, Levels};
-pub(crate) use panel::{Knowledge, Panel, Subject, cases};
+pub(crate) use panel::{Knowledge, Panel, Subject};
 pub(crate) use repertoire::{Repertoire, UNCHOSEN};
 pub(crate) use score::p_score;
 pub use score::{Comparison, Score, score};

@@ -8,15 +8,6 @@ use super::repertoire::Repertoire;
 use super::spreading::{Truth, sweep};
 use crate::model::feedback::Conditions;
 
-/// The positions of the bits that are set in `word`.
-pub(crate) fn cases(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let case = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        case
-    })
-}
-
 /// One readout, and the levels expected of it.
 pub(crate) struct Readout {
     pub species: usize,

@@ -56,10 +56,25 @@ impl Program {
     }
 
     /// The rule's value. `stack` is scratch space, and is left as it was.
-    // Inlined so that it takes on the vector instructions of its caller.
     #[inline(always)]
     pub fn run<L: Logic>(&self, stack: &mut Vec<L>, operand: impl Fn(usize) -> L) -> L {
-        let mut value = L::ON;
+        self.run_in_registers(L::ON, stack, operand)
+    }
+
+    /// The same for values that have no constant `on`, and are stored in another form.
+    // Inlined so that it takes on the vector instructions of its caller.
+    #[inline(always)]
+    pub fn run_in_registers<L, Stored>(
+        &self,
+        on: L,
+        stack: &mut Vec<Stored>,
+        operand: impl Fn(usize) -> L,
+    ) -> L
+    where
+        L: Copy + Not<Output = L> + BitAnd<Output = L> + BitOr<Output = L>,
+        L: Into<Stored> + BitAnd<Stored, Output = L> + BitOr<Stored, Output = L>,
+    {
+        let mut value = on;
         for step in &self.0 {
             match *step {
                 Step::Load(at) => value = operand(at as usize),
@@ -68,8 +83,8 @@ impl Program {
                 Step::AndNot(at) => value = value & !operand(at as usize),
                 Step::Or(at) => value = value | operand(at as usize),
                 Step::OrNot(at) => value = value | !operand(at as usize),
-                Step::Constant(on) => value = if on { L::ON } else { !L::ON },
-                Step::Save => stack.push(value),
+                Step::Constant(constant) => value = if constant { on } else { !on },
+                Step::Save => stack.push(value.into()),
                 Step::AndSaved => value = value & stack.pop().expect("a saved value"),
                 Step::OrSaved => value = value | stack.pop().expect("a saved value"),
             }

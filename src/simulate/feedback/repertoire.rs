@@ -10,9 +10,10 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::program::Program;
-use super::spreading::upstream_first;
+
 use crate::model::Species;
 use crate::model::feedback::{Model, Rule};
+use crate::simulate::order::upstream_first;
 
 /// The choice of a species whose rule is still open.
 pub(crate) const UNCHOSEN: u32 = u32::MAX;
@@ -59,7 +60,7 @@ impl Repertoire {
         let real = |species: usize| {
             sources[inputs[species].clone()].iter().copied().filter(|&source| source < phantom)
         };
-        let (mut regulated, _) = upstream_first(phantom, real);
+        let mut regulated = upstream_first(phantom, 0..phantom, real).species;
         regulated.retain(|&species| programs[species].iter().any(Option::is_some));
 
         let mut start_coins = 0;

@@ -5,11 +5,11 @@
 //! they have no cycle, and exactly one set of new values agrees with them all. Passing over the
 //! rules until nothing changes finds that set in every lane at once. Without feedback, one pass does.
 
-use multiversion::multiversion;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::cone::{Cone, Member};
-use super::lanes::{Lanes, Layout};
-use super::program::Logic;
+use super::lanes::{Lanes, Layout, Wide, any, select};
+
 use super::repertoire::Repertoire;
 use super::spreading::Truth;
 
@@ -19,6 +19,14 @@ struct Value {
     new: Lanes,
     /// The lanes in which it is not held.
     free: Lanes,
+}
+
+impl Value {
+    /// `next` in the lanes in which it is free, and its old value in the others.
+    #[inline(always)]
+    fn unless_held<S: Simd>(&self, next: Wide<S>) -> Wide<S> {
+        select(self.free.load(next.simd), next, self.old.load(next.simd))
+    }
 }
 
 /// The state of 512 replicates.
@@ -34,16 +42,7 @@ impl Block {
         let count = repertoire.species();
         // The phantom is on exactly where it "went first", which makes its wires coins.
         self.values.resize(count + 1, Value { old: Lanes::OFF, new: Lanes::ON, free: Lanes::OFF });
-        toss_or_hold(&mut self.values[..count], held, &layout, coins);
-        for (targets, program) in &repertoire.starts {
-            let start =
-                program.run(&mut self.stack, |at| if at < count { self.values[at].old } else { coins[at] });
-            for species in targets {
-                let value = &mut self.values[species.index()];
-                value.old = value.free.select(start, value.old);
-                value.new = value.old;
-            }
-        }
+        dispatch!(Level::new(), simd => start(simd, repertoire, (held, &layout), coins, self));
     }
 
     /// The lanes in which `species` is on.
@@ -53,40 +52,70 @@ impl Block {
 
     /// Takes a forgetful `cone`, started with all that is decided held, straight to its final values.
     pub fn conclude(&mut self, repertoire: &Repertoire, cone: &Cone) {
-        conclude(&cone.members, &repertoire.sources, &mut self.values, &mut self.stack);
+        let Self { values, stack } = self;
+        dispatch!(Level::new(), simd => conclude(simd, &cone.members, &repertoire.sources, values, stack));
     }
 
     /// Runs one round on `cone`. False means that no later round can change anything.
     pub fn advance(&mut self, repertoire: &Repertoire, cone: &Cone, firsts: &[Lanes]) -> bool {
-        advance(&cone.members, &repertoire.sources, firsts, &mut self.values, &mut self.stack)
+        let Self { values, stack } = self;
+        dispatch!(Level::new(), simd => advance(simd, &cone.members, &repertoire.sources, firsts, values, stack))
             || cone.is_random
     }
 }
 
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn toss_or_hold(values: &mut [Value], held: &[Truth], layout: &Layout, coins: &[Lanes]) {
-    for ((value, held), &coin) in values.iter_mut().zip(held).zip(coins) {
-        let free = layout.lanes(!(held.on | held.off));
-        let start = free & coin | layout.lanes(held.on);
-        *value = Value { old: start, new: start, free };
+#[inline(always)]
+fn start<S: Simd>(
+    simd: S,
+    repertoire: &Repertoire,
+    (held, layout): (&[Truth], &Layout),
+    coins: &[Lanes],
+    block: &mut Block,
+) {
+    let (Block { values, stack }, count) = (block, repertoire.species());
+    for ((value, held), &coin) in values[..count].iter_mut().zip(held).zip(coins) {
+        let free = layout.lanes(simd, !held.known());
+        let start = (free & coin | layout.lanes(simd, held.on)).into();
+        *value = Value { old: start, new: start, free: free.into() };
     }
-}
-
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn conclude(members: &[Member], sources: &[usize], values: &mut [Value], stack: &mut Vec<Lanes>) {
-    for member in members {
-        let last = member.program.run(
+    for (targets, program) in &repertoire.starts {
+        let start = program.run_in_registers(
+            Lanes::ON.load(simd),
             stack,
             #[inline(always)]
-            |wire| values[sources[wire]].old,
+            |at| if at < count { &values[at].old } else { &coins[at] }.load(simd),
         );
-        let value = &mut values[member.species];
-        value.old = value.free.select(last, value.old);
+        for species in targets {
+            let value = &mut values[species.index()];
+            value.old = value.unless_held(start).into();
+            value.new = value.old;
+        }
     }
 }
 
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn advance(
+#[inline(always)]
+fn conclude<S: Simd>(
+    simd: S,
+    members: &[Member],
+    sources: &[usize],
+    values: &mut [Value],
+    stack: &mut Vec<Lanes>,
+) {
+    for member in members {
+        let last = member.program.run_in_registers(
+            Lanes::ON.load(simd),
+            stack,
+            #[inline(always)]
+            |wire| values[sources[wire]].old.load(simd),
+        );
+        let value = &mut values[member.species];
+        value.old = value.unless_held(last).into();
+    }
+}
+
+#[inline(always)]
+fn advance<S: Simd>(
+    simd: S,
     members: &[Member],
     sources: &[usize],
     firsts: &[Lanes],
@@ -98,27 +127,28 @@ fn advance(
     while let Some(pass) = members.get(from..) {
         from = usize::MAX;
         for member in pass {
-            let next = member.program.run(
+            let next = member.program.run_in_registers(
+                Lanes::ON.load(simd),
                 stack,
                 #[inline(always)]
                 |wire| {
                     let regulator = &values[sources[wire]];
-                    firsts[wire].select(regulator.new, regulator.old)
+                    select(firsts[wire].load(simd), regulator.new.load(simd), regulator.old.load(simd))
                 },
             );
             let value = &mut values[member.species];
-            let next = value.free.select(next, value.old);
-            if member.feeds_back_to < from && (value.new ^ next).any() {
+            let next = value.unless_held(next);
+            if member.feeds_back_to < from && any(next ^ value.new) {
                 from = member.feeds_back_to;
             }
-            value.new = next;
+            value.new = next.into();
         }
     }
-    let mut moved = Lanes::OFF;
+    let mut moved = Lanes::OFF.load(simd);
     for member in members {
         let value = &mut values[member.species];
-        moved = moved | (value.old ^ value.new);
+        moved |= value.old.load(simd) ^ value.new;
         value.old = value.new;
     }
-    moved.any()
+    any(moved)
 }

@@ -10,6 +10,7 @@ use std::ops::{BitAnd, BitOr, Not};
 use super::program::{Logic, Program};
 use crate::model::feedback::{Model, Rule};
 use crate::model::{Catalog, Network, Species};
+use crate::simulate::order::upstream_first;
 
 /// What is known of one species in each of 64 cases. No bit is set in both words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -94,12 +95,15 @@ impl Spreading {
         let mut programs: Vec<_> =
             model.names().species().map(|species| model.rule(species).map(compile)).collect();
         let count = programs.len();
-        let (order, cyclic) = upstream_first(count, |species| {
+        let order = upstream_first(count, 0..count, |species| {
             programs[species].iter().flat_map(Program::operands).filter(move |&operand| operand < count)
         });
-        let rules =
-            order.into_iter().filter_map(|species| Some((species, programs[species].take()?))).collect();
-        Self { rules, cyclic }
+        let rules = order
+            .species
+            .into_iter()
+            .filter_map(|species| Some((species, programs[species].take()?)))
+            .collect();
+        Self { rules, cyclic: order.cycle.is_some() }
     }
 
     /// The clauses of `network`. A species with no clause stays unknown unless it is held.
@@ -135,33 +139,4 @@ pub(crate) fn sweep<R>(
         }
     }
     learned != 0
-}
-
-/// The species `0..count` with regulators before their targets, and whether a cycle prevents that.
-pub(crate) fn upstream_first<I: Iterator<Item = usize>>(
-    count: usize,
-    regulators: impl Fn(usize) -> I,
-) -> (Vec<usize>, bool) {
-    let (mut entered, mut placed) = (vec![false; count], vec![false; count]);
-    let (mut order, mut path, mut cyclic) = (Vec::with_capacity(count), Vec::new(), false);
-    for root in 0..count {
-        if !std::mem::replace(&mut entered[root], true) {
-            path.push((root, regulators(root)));
-        }
-        while let Some((species, pending)) = path.last_mut() {
-            match pending.next() {
-                Some(next) if entered[next] => cyclic |= !placed[next],
-                Some(next) => {
-                    entered[next] = true;
-                    path.push((next, regulators(next)));
-                }
-                None => {
-                    placed[*species] = true;
-                    order.push(*species);
-                    path.pop();
-                }
-            }
-        }
-    }
-    (order, cyclic)
 }

@@ -2,16 +2,21 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
-use boolsieve::formats::midas::{self, Against, Meaning, Measurements, Role, Treatment, list};
+use anyhow::Result;
+use boolsieve::formats::midas::{Against, Meaning, Measurements, Role, Treatment};
 use boolsieve::learn::{self, Compression, Problem};
+use boolsieve::lists::Lists;
 use boolsieve::model::{Dataset, Prior, Setup};
+use boolsieve::validation;
+use boolsieve::words::list;
 use itertools::Itertools;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::inputs::{self, StudyArgs};
+use crate::session::InFile;
 use crate::session::{Session, Status};
+use crate::summary::object;
 
 /// How many cycles or disagreements are printed. check.json has them all.
 const PRINTED: usize = 10;
@@ -42,7 +47,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let options = args.study.data.options(session, setup.as_ref())?;
     let measurements = inputs::read_measurements(session, &args.data, &options, Against::Prior(&prior))?;
     let last = args.time.or(measurements.times().pop());
-    let dataset = measurements.at(last).with_context(|| args.data.display().to_string())?;
+    let dataset = measurements.at(last).in_file(&args.data)?;
 
     let mut results = columns(session, &measurements, &prior);
     results["times"] = times(session, &measurements, args.time);
@@ -53,9 +58,9 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         Ok(problem) => search(session, &problem),
         Err(error @ learn::Error::TooManyClauses { clauses, .. }) => {
             session.warn(format_args!("learning would be refused: {error}"));
-            json!({ "clauses": clauses, "within_limit": false })
+            object!({ "clauses": clauses, "within_limit": false })
         }
-        Err(error) => return Err(error).with_context(|| args.prior.display().to_string()),
+        Err(error) => return Err(error).in_file(&args.prior),
     };
     session.output("check").finish(session, args, results)?;
     Ok(Status::Done)
@@ -97,11 +102,11 @@ fn columns(session: &Session, measurements: &Measurements, prior: &Prior) -> Val
         session.say("");
         session.terminal.table(&["Column", "Read as", "Species"], rows);
     }
-    let named = roles.into_iter().flat_map(|(_, names)| names).chain(setup.always_on()).unique();
+    let named = setup.species().distinct();
     let columns = measurements.meanings.iter().map(
-        |meaning| json!({ "column": meaning.column, "role": role(meaning), "species": meaning.species }),
+        |meaning| object!({ "column": meaning.column, "role": role(meaning), "species": meaning.species }),
     );
-    json!({
+    object!({
         "stimuli": setup.stimuli(),
         "inhibitors": setup.inhibitors(),
         "readouts": setup.readouts(),
@@ -118,13 +123,13 @@ fn times(session: &Session, measurements: &Measurements, chosen: Option<f64>) ->
     let (mut rows, mut conflicts, mut results) = (Vec::new(), Vec::new(), Vec::new());
     for (time, dataset) in measurements.by_time() {
         let (experiments, values) = (dataset.experiments(), dataset.measurements().count());
-        let conditions = experiments.iter().map(|experiment| &experiment.perturbation).unique().count();
+        let conditions = experiments.iter().map(|experiment| &experiment.perturbation).distinct().count();
         let missing = experiments.len() * dataset.setup().readouts().len() - values;
         let counts = [experiments.len(), conditions, values, missing].map(|count| count.to_string());
         rows.push([time.to_string()].into_iter().chain(counts).collect());
 
         let disagreements = disagreements(&dataset, time);
-        results.push(json!({
+        results.push(object!({
             "time": time,
             "experiments": experiments.len(),
             "conditions": conditions,
@@ -164,7 +169,7 @@ struct Conflict {
 }
 
 fn disagreements(dataset: &Dataset, time: f64) -> Vec<Conflict> {
-    let found = midas::disagreements(dataset).into_iter().map(|found| Conflict {
+    let found = validation::disagreements(dataset).into_iter().map(|found| Conflict {
         time,
         condition: found.perturbation.present().map(|cue| Treatment::of(dataset.setup(), cue).name).collect(),
         readout: found.readout.to_owned(),
@@ -199,7 +204,7 @@ fn shape(session: &Session, prior: &Prior, setup: &Setup) -> Value {
         "Compression leaves {kept_species} species and {kept_edges} edges, and removes {}{names}",
         removed.len()
     ));
-    json!({
+    object!({
         "species": species,
         "edges": edges,
         "gates": gates,
@@ -223,7 +228,7 @@ fn search(session: &mut Session, problem: &Problem) -> Value {
             list(&blocking)
         ));
     }
-    json!({
+    object!({
         "clauses": clauses,
         "within_limit": true,
         "usable_clauses": usable,

@@ -1,20 +1,22 @@
 //! `classify`, whose files `run` writes too.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use boolsieve::Context;
 use boolsieve::classify::classify;
 use boolsieve::formats::results::families;
 use boolsieve::model::{Dataset, Family};
 use boolsieve::score::{Assessment, Discretization};
-use serde_json::{Value, json};
+use boolsieve::words::counted;
+use serde_json::Value;
 
 use super::feedback::{self, DynamicsArgs, HoldArgs};
-use super::learn::{counted, non_negative};
 use crate::inputs::{DataArgs, read_networks, read_setup};
 use crate::output::Output;
+use crate::session::InFile;
 use crate::session::{Session, Status};
+use crate::summary::object;
 
 /// Group networks by behaviour: what they predict for every possible perturbation
 #[derive(clap::Args, serde::Serialize)]
@@ -48,19 +50,8 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     }
     let networks = read_networks(session, &args.networks)?;
     let setup = read_setup(session, &args.setup)?;
-    let mut dataset = None;
-    if let Some([data, time]) = args.midas.as_deref() {
-        let time = non_negative(time).with_context(|| format!("`{time}` is no TIME for --midas"))?;
-        dataset = Some(args.data.read_for(
-            session,
-            Path::new(data),
-            Some(time),
-            &networks.catalog,
-            Some(&setup),
-        )?);
-    }
-    let outcome =
-        classify(&networks, &setup, &session.context).with_context(|| args.networks.display().to_string())?;
+    let dataset = args.data.read_pair(session, args.midas.as_deref(), &networks.catalog, Some(&setup))?;
+    let outcome = classify(&networks, &setup, &session.context).in_file(&args.networks)?;
     let behaviors = outcome.value();
 
     let mut output = session.output("classify");
@@ -86,7 +77,7 @@ pub fn write(output: &mut Output, behaviors: &Family, dataset: Option<&Dataset>)
     let assessment = dataset.map(assess).transpose()?.map(|outcome| outcome.into_value());
     let scores = assessment.as_ref().map(|assessment| &assessment.scores[..]);
     output.write("behaviors.csv", |out| families::write_behaviors(out, behaviors, scores))?;
-    Ok(json!({
+    Ok(object!({
         "networks": behaviors.networks().to_string(),
         "behaviors": behaviors.members.len(),
         "weighted_mse": assessment.and_then(|assessment| assessment.weighted_mse),
@@ -95,11 +86,11 @@ pub fn write(output: &mut Output, behaviors: &Family, dataset: Option<&Dataset>)
 }
 
 pub fn describe(behaviors: &Family) -> String {
-    let networks = behaviors.networks();
-    format!(
-        "{} {} {}: distinct ways of responding to the experiments that the setup allows.",
-        counted(networks, "network"),
-        if networks == 1 { "shows" } else { "show" },
-        counted(behaviors.members.len(), "behaviour")
-    )
+    let counts = shown_by(behaviors.networks(), behaviors.members.len());
+    format!("{counts}: distinct ways of responding to the experiments that the setup allows.")
+}
+
+pub fn shown_by(networks: u128, behaviors: usize) -> String {
+    let verb = if networks == 1 { "shows" } else { "show" };
+    format!("{} {verb} {}", counted(networks, "network"), counted(behaviors, "behaviour"))
 }

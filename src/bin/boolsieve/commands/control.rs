@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use boolsieve::control::{Options, Setting, control};
 use boolsieve::formats::experiments::{scenarios, strategies};
+use boolsieve::lists::Lists;
 use boolsieve::model::Names;
 use itertools::Itertools;
-use serde_json::json;
 
 use crate::inputs::{read_networks, read_setup};
 use crate::session::{Session, Status};
+use crate::summary::object;
 
 /// How many strategies are printed.
 const SHOWN: usize = 10;
@@ -58,7 +59,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         (args.allow_goals, &scenarios.goals, "--allow-goals"),
     ] {
         let barred = interventions.extract_if(.., |setting| !allowed && species.contains(&setting.species));
-        let barred = barred.map(|setting| names.name(setting.species)).unique().join(", ");
+        let barred = barred.map(|setting| names.name(setting.species)).distinct().join(", ");
         if !barred.is_empty() && !args.druggable.is_empty() {
             session.warn(format_args!("of the druggable species, these are used only with {flag}: {barred}"));
         }
@@ -70,7 +71,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let mut output = session.output("control");
     output.write("strategies.csv", |out| strategies::write(out, names, found, &scenarios.goals))?;
     output.write("stats-strategies.csv", |out| strategies::write_statistics(out, names, found))?;
-    let results = json!({
+    let results = object!({
         "networks": family.networks().to_string(),
         "scenarios": scenarios.rows.len(),
         "strategies": found.len(),

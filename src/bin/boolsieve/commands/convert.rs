@@ -3,18 +3,21 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use boolsieve::formats::convert::{self, Content, Format, Written};
 use boolsieve::formats::feedback::Models;
-use boolsieve::formats::midas::list;
+use boolsieve::lists::Lists;
 use boolsieve::model::Setup;
 use boolsieve::model::feedback::Model;
+use boolsieve::words::counted;
+use boolsieve::words::list;
 use itertools::Itertools;
 use serde::Serialize;
-use serde_json::json;
 
 use crate::inputs::{self, PriorArgs};
+use crate::session::InFile;
 use crate::session::{Session, Status};
+use crate::summary::object;
 
 /// Convert a prior, a model or a learned network to another format
 ///
@@ -80,7 +83,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     );
 
     let (mut output, mut renamed) = (session.output("convert"), Vec::new());
-    let files = args.to.iter().unique().map(|target| target.file()).collect_vec();
+    let files = args.to.iter().distinct().map(|target| target.file()).collect_vec();
     for &(format, name) in &files {
         let is_input = |path: PathBuf| args.file.canonicalize().is_ok_and(|input| input == path);
         ensure!(
@@ -94,11 +97,11 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             written
                 .renamed
                 .iter()
-                .map(|new| json!({ "file": name, "original": new.original, "written": new.written })),
+                .map(|new| object!({ "file": name, "original": new.original, "written": new.written })),
         );
     }
     let (species, rules) = (model.names().len(), model.rules().count());
-    output.finish(session, args, json!({ "species": species, "rules": rules, "renamed": renamed }))?;
+    output.finish(session, args, object!({ "species": species, "rules": rules, "renamed": renamed }))?;
     let paths = files.iter().map(|(_, name)| session.out.join(name).display().to_string()).join(", ");
     session.say(format_args!("Wrote {species} species, {rules} of them with a rule, to {paths}"));
     Ok(Status::Done)
@@ -107,7 +110,6 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 /// The model to write.
 fn read(args: &Args, session: &mut Session, setup: Option<&Setup>) -> Result<Model> {
     let (options, only_edges) = (args.prior.options()?, args.edges || args.max_path.is_some());
-    let name = || args.file.display().to_string();
     let content = session.read(&args.file, |bytes| match args.row {
         None if only_edges => convert::read_prior(bytes, &options).map(Content::Prior),
         _ => convert::read(bytes, &options),
@@ -115,21 +117,20 @@ fn read(args: &Args, session: &mut Session, setup: Option<&Setup>) -> Result<Mod
     let mut prior = match content {
         Content::Prior(prior) => prior,
         Content::Models(models) if only_edges => {
-            choose(&models, args.row, setup).with_context(name)?.to_prior()
+            choose(&models, args.row, setup).in_file(&args.file)?.to_prior()
         }
-        Content::Models(models) => return choose(&models, args.row, setup).with_context(name),
+        Content::Models(models) => return choose(&models, args.row, setup).in_file(&args.file),
     };
     if let Some((setup, length)) = setup.zip(args.max_path) {
-        let listed =
-            [setup.stimuli(), setup.inhibitors(), setup.readouts(), setup.always_on()].into_iter().flatten();
-        let lacking = listed.unique().filter(|name| prior.names().get(name).is_none()).collect_vec();
+        let lacking =
+            setup.species().distinct().filter(|name| prior.names().get(name).is_none()).collect_vec();
         if !lacking.is_empty() {
             session.warn(format_args!("species of the setup that are not in the prior: {}", list(lacking)));
         }
         prior = inputs::cut(session, &prior, setup, length);
         ensure!(prior.edges().len() > 0, "no path from a cue to a readout is that short; raise --max-path");
     }
-    let model = convert::prior_model(&prior).with_context(name)?;
+    let model = convert::prior_model(&prior).in_file(&args.file)?;
     if args.edges {
         return Ok(convert::prior_model(&model.to_prior())?);
     }
@@ -146,7 +147,10 @@ fn choose(models: &Models, row: Option<NonZeroUsize>, setup: Option<&Setup>) -> 
         _ => models.get(index),
     });
     model.ok_or_else(|| {
-        anyhow!("the file has {count} row(s); choose one with --row, or take the edges of all with --edges")
+        anyhow!(
+            "the file has {}; choose one with --row, or take the edges of all with --edges",
+            counted(count, "row")
+        )
     })
 }
 

@@ -1,9 +1,9 @@
 //! `example`.
 
 use anyhow::Result;
-use serde_json::json;
 
 use crate::session::{Session, Status};
+use crate::summary::object;
 
 /// Pairs each name in `datasets` with its content.
 macro_rules! bundle {
@@ -32,7 +32,6 @@ const FILES: &[(&str, &[u8])] = bundle![
     "wynn-2018/nine-prior.sif",
     "wynn-2018/nine-zero-score.csv",
     "wynn-2018/three-readouts.csv",
-    "wynn-2018/three-species-exact.csv",
 ];
 
 /// Write the bundled example files, to try the other commands on
@@ -58,7 +57,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             output.write(name, |out| out.write_all(content))?;
         }
     }
-    output.finish(session, args, json!({ "kept": kept }))?;
+    output.finish(session, args, object!({ "kept": kept }))?;
     let folder = session.out.join("signalling");
     session.say(format_args!(
         "The examples are in {}. Try:\n  boolsieve run {} {}",

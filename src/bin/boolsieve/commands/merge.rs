@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use serde_json::json;
 
 use crate::session::{Session, Status};
 use crate::shard::Shards;
+use crate::summary::object;
 
 /// Join the results of a command that ran with --shard
 ///
@@ -35,7 +35,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     };
     session.inputs = records;
     let results =
-        json!({ "job": shards.job(), "shards": shards.count(), "finished": status == Status::Done });
+        object!({ "job": shards.job(), "shards": shards.count(), "finished": status == Status::Done });
     session.output("merge").finish(session, args, results)?;
     Ok(status)
 }

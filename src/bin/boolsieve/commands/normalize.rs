@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use boolsieve::formats::midas::{self, Against, Effect, Role, Sheet};
+use boolsieve::formats::midas::{Against, Effect, Role, Sheet};
 use boolsieve::normalize::{Options, Reference, Tally};
+use boolsieve::words::list;
 use itertools::Itertools;
 use serde::Serialize;
-use serde_json::json;
 
 use crate::inputs::{ColumnArgs, PriorArgs, SetupArgs};
 use crate::session::{Session, Status};
+use crate::summary::object;
 
 /// Turn raw measurements into values in [0, 1], ready for learning
 ///
@@ -138,7 +139,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let (stimuli, inhibitors) =
         (columns(&raw, &effects, Role::Stimulus), columns(&raw, &effects, Role::Inhibitor));
     let readouts = sheet.readouts.iter().zip(&tallies).map(|(name, tally)| {
-        json!({
+        object!({
             "readout": name,
             "normalized": tally.normalized,
             "decreases": tally.decreases,
@@ -146,13 +147,13 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             "without_reference": tally.without_reference,
         })
     });
-    let results = json!({ "stimuli": stimuli, "inhibitors": inhibitors, "decreases": decreases, "readouts": readouts.collect_vec() });
+    let results = object!({ "stimuli": stimuli, "inhibitors": inhibitors, "decreases": decreases, "readouts": readouts.collect_vec() });
     output.finish(session, args, results)?;
 
     for (kind, names) in
         [("Stimuli", stimuli), ("Inhibitors", inhibitors)].into_iter().filter(|(_, names)| !names.is_empty())
     {
-        session.say(format_args!("{kind}: {}", midas::list(names)));
+        session.say(format_args!("{kind}: {}", list(names)));
     }
     let rows = sheet.readouts.iter().zip(&tallies).map(
         |(name, &Tally { normalized, decreases, out_of_range, without_reference })| {

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use boolsieve::formats::experiments::{list, predictions};
 use boolsieve::predict::{every_perturbation, predict};
-use serde_json::json;
 
 use crate::inputs::{ColumnArgs, read_networks, read_setup};
+use crate::session::InFile;
 use crate::session::{Session, Status};
+use crate::summary::object;
 
 /// Predict each readout under each perturbation: the mean and variance over a family
 #[derive(clap::Args, serde::Serialize)]
@@ -31,7 +32,6 @@ pub struct Args {
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let family = read_networks(session, &args.behaviors)?;
     let setup = read_setup(session, &args.setup)?;
-    let name = || args.behaviors.display().to_string();
     let (cues, perturbations) = match &args.list {
         Some(path) => {
             let reading = args.columns.options(session, Some(&setup))?;
@@ -40,15 +40,15 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
                 session.read(path, |bytes| list::read(bytes, &family.catalog, &setup, &reading))?,
             )
         }
-        None => every_perturbation(&family, &setup).with_context(name)?,
+        None => every_perturbation(&family, &setup).in_file(&args.behaviors)?,
     };
-    let outcome = predict(&family, &setup, &perturbations, &session.context).with_context(name)?;
+    let outcome = predict(&family, &setup, &perturbations, &session.context).in_file(&args.behaviors)?;
     let rows = outcome.value();
 
     let mut output = session.output("predict");
     output.write("predictions.csv", |out| predictions::write(out, &setup, &cues, &perturbations, rows))?;
     let unanimous = rows.iter().filter(|row| row.iter().all(|cell| cell.variance() == 0.0)).count();
-    let results = json!({
+    let results = object!({
         "networks": family.networks().to_string(),
         "perturbations": rows.len(),
         "unanimous": unanimous,

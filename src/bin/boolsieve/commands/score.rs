@@ -2,21 +2,25 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 use boolsieve::Outcome;
-use boolsieve::formats::midas;
 use boolsieve::formats::results::scores;
 use boolsieve::learn::edges::{self, Unexplained};
+use boolsieve::lists::Lists;
 use boolsieve::model::{Dataset, Family, Setup};
 use boolsieve::score::{Assessment, Fit};
 use boolsieve::simulate::Wiring;
+use boolsieve::words::{counted, grouped, list};
 use itertools::Itertools;
-use serde_json::json;
 
 use super::feedback::{self, DynamicsArgs, Source};
-use super::learn::{ProblemArgs, counted, grouped, non_negative};
+use super::learn::ProblemArgs;
+use crate::inputs::check_always_on;
 use crate::inputs::{StudyArgs, read_networks};
+use crate::session::InFile;
 use crate::session::{Session, Status};
+use crate::summary::object;
+use crate::values::{non_negative, positive};
 
 /// The most readouts in a printed table.
 const SHOWN: usize = 5;
@@ -40,7 +44,7 @@ pub struct Args {
     #[arg(long, value_name = "SIF")]
     prior: Option<PathBuf>,
     /// With --dynamics async, the row to score, from 1, of a table of several models
-    #[arg(long, value_name = "N", value_parser = feedback::positive)]
+    #[arg(long, value_name = "N", value_parser = positive)]
     row: Option<usize>,
     #[command(flatten)]
     #[serde(flatten)]
@@ -64,7 +68,6 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         return feedback::score(session, (&args.networks, args.row), &source, &args.dynamics, args);
     }
     ensure!(args.row.is_none(), "--row is for --dynamics async; without that, every row is scored");
-    let name = || args.networks.display().to_string();
     let family = read_networks(session, &args.networks)?;
     let (dataset, problem) = match &args.prior {
         Some(prior) => {
@@ -77,7 +80,8 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     warn_of_idle_regulators(session, &family, dataset.setup());
 
     let discretization = args.problem.discretization();
-    let outcome = Assessment::new(&family, &dataset, discretization, &session.context).with_context(name)?;
+    let outcome =
+        Assessment::new(&family, &dataset, discretization, &session.context).in_file(&args.networks)?;
     let (assessment, floor) = (outcome.value(), Fit::new(&dataset, discretization).best_boolean_mse());
     let unexplained = problem.map(|problem| edges::unexplained(&problem, &session.context));
     let finished = outcome.is_proved() && unexplained.iter().all(Outcome::is_proved);
@@ -96,7 +100,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     }
     let best = assessment.best().map(|index| assessment.scores[index]);
     let networks: u128 = family.members[..assessment.scores.len()].iter().map(|member| member.weight).sum();
-    let results = json!({
+    let results = object!({
         "weighted_mse": assessment.weighted_mse,
         "networks": networks.to_string(),
         "rss": best.map(|best| best.rss),
@@ -119,13 +123,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 
 /// Reads the data in the words of the networks.
 fn read_data(args: &Args, session: &mut Session, family: &Family) -> Result<Dataset> {
-    for name in &args.problem.always_on {
-        family
-            .catalog
-            .names()
-            .resolve(name)
-            .with_context(|| format!("--always-on, in {}", args.networks.display()))?;
-    }
+    check_always_on(&args.problem.always_on, family.catalog.names(), &args.networks)?;
     let setup = args.reading.setup.read(session)?;
     let dataset =
         args.reading.data.read_for(session, &args.data, args.time, &family.catalog, setup.as_ref())?;
@@ -135,20 +133,18 @@ fn read_data(args: &Args, session: &mut Session, family: &Family) -> Result<Data
 /// Learned networks have none, so they suggest that the setup is not the one used for learning.
 fn warn_of_idle_regulators(session: &mut Session, family: &Family, setup: &Setup) {
     let (catalog, wiring) = (&family.catalog, Wiring::new(&family.catalog, setup));
-    let used =
-        family.members.iter().flat_map(|member| member.network.clauses()).unique().map(|&id| &catalog[id]);
-    let used = used.collect_vec();
+    let used = family.clauses_in_use().into_iter().map(|id| &catalog[id]).collect_vec();
     let mut is_driven = wiring.roles().iter().map(|role| role.is_held()).collect_vec();
     used.iter().for_each(|clause| is_driven[clause.target.index()] = true);
     let regulators = used.iter().flat_map(|clause| &clause.regulators).map(|regulator| regulator.species);
     let idle =
         regulators.filter(|species| !is_driven[species.index()]).map(|species| catalog.names().name(species));
-    let idle = idle.sorted().dedup().collect_vec();
+    let idle = idle.ordered().dedup().collect_vec();
     if !idle.is_empty() {
         session.warn(format_args!(
             "regulators that have no clause and are no stimuli, so they are off throughout: {}; name any that are \
              on with --always-on",
-            midas::list(idle)
+            list(idle)
         ));
     }
 }
@@ -169,7 +165,7 @@ fn print(session: &Session, assessment: &Assessment, networks: u128, floor: f64,
         grouped(best.rss),
         best.size
     ));
-    let worst = assessment.by_readout().into_iter().sorted_by(|a, b| b.mse.total_cmp(&a.mse)).take(SHOWN);
+    let worst = assessment.by_readout().into_iter().ordered_by(|a, b| b.mse.total_cmp(&a.mse)).take(SHOWN);
     let rows = worst.map(|misfit| {
         let name = dataset.setup().readouts()[misfit.index].clone();
         vec![name, format!("{:.4}", misfit.mse), format!("{:+.3}", misfit.mean_residual)]
@@ -178,13 +174,13 @@ fn print(session: &Session, assessment: &Assessment, networks: u128, floor: f64,
 }
 
 fn print_unexplained(session: &Session, found: &Outcome<Vec<Unexplained>>, setup: &Setup) {
-    let counts = found.value().iter().map(|one| &setup.readouts()[one.readout]).sorted().dedup_with_count();
-    let counts = counts.sorted_by(|a, b| b.0.cmp(&a.0)).map(|(count, name)| format!("{name} ({count})"));
+    let counts = found.value().iter().map(|one| &setup.readouts()[one.readout]).ordered().dedup_with_count();
+    let counts = counts.ordered_by(|a, b| b.0.cmp(&a.0)).map(|(count, name)| format!("{name} ({count})"));
     if !found.value().is_empty() {
         session.say(format_args!(
             "No network of the prior explains {} (unexplained.csv), so edges may be missing upstream of: {}.",
             counted(found.value().len(), "measurement"),
-            midas::list(counts)
+            list(counts)
         ));
     } else if found.is_proved() {
         session.say("Each measurement, taken alone, is explained by some network of the prior.");

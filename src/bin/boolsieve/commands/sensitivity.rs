@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use boolsieve::formats::feedback::{results, rule_text};
 use boolsieve::infer::sensitivity;
-use itertools::Itertools;
-use serde_json::json;
+use boolsieve::lists::Lists;
 
 use super::feedback::{ConditionArgs, ModelArgs, ScoringArgs, Vocabulary};
 use crate::session::{Session, Status};
+use crate::summary::object;
 
 /// Find the regulations on which a model's fit depends
 ///
@@ -42,7 +42,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let mut output = session.output("sensitivity");
     output.write("sensitivity.csv", |out| results::write_sensitivity(out, found, &model))?;
     let harmless = found.effects.iter().filter(|effect| effect.p_score <= found.p_score).count();
-    let results = json!({ "p_score": found.p_score, "changes": found.effects.len(), "harmless": harmless, "complete": outcome.is_proved() });
+    let results = object!({ "p_score": found.p_score, "changes": found.effects.len(), "harmless": harmless, "complete": outcome.is_proved() });
     output.finish(session, args, results)?;
 
     session.say(format_args!(
@@ -51,7 +51,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         found.effects.len()
     ));
     let kinds = found.effects.chunk_by(|a, b| a.change.kind() == b.change.kind());
-    let worst = kinds.flat_map(|kind| kind.iter().sorted_by(|a, b| b.p_score.total_cmp(&a.p_score)).take(3));
+    let worst = kinds.flat_map(|kind| kind.iter().ordered_by(|a, b| b.p_score.total_cmp(&a.p_score)).take(3));
     let rows = worst.filter(|effect| effect.p_score > found.p_score).map(|effect| {
         let rule = effect.rule.as_ref().map_or("(no rule)".into(), |rule| rule_text(rule, model.names()));
         vec![

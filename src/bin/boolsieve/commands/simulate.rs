@@ -4,16 +4,20 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use boolsieve::formats::feedback::{conditions, results};
+use boolsieve::lists::Lists;
 use boolsieve::model::Names;
 use boolsieve::model::feedback::{Condition, Conditions};
 use boolsieve::simulate::feedback::{
     Course, Evidence, Sampling, Scoring, Updates, default_rounds, score, simulate,
 };
+use boolsieve::words::counted;
+use boolsieve::words::list;
 use itertools::Itertools;
-use serde_json::json;
 
 use super::feedback::{ConditionArgs, ModelArgs, Vocabulary};
 use crate::session::{Session, Status};
+use crate::summary::object;
+use crate::values::positive;
 
 /// Simulate a network with feedback, in random order
 ///
@@ -29,10 +33,10 @@ pub struct Args {
     /// A table of conditions, or a MIDAS file [default: hold nothing]
     conditions: Option<PathBuf>,
     /// Independent runs of each condition [default: 100, or 65536 with --as-conditions]
-    #[arg(long, value_name = "N", value_parser = super::feedback::positive)]
+    #[arg(long, value_name = "N", value_parser = positive)]
     replicates: Option<usize>,
     /// Rounds in a run [default: 20 + twice the number of species]
-    #[arg(long, value_name = "R", value_parser = super::feedback::positive)]
+    #[arg(long, value_name = "R", value_parser = positive)]
     rounds: Option<usize>,
     /// Seed of the random draws
     #[arg(long, value_name = "S", default_value_t = 0)]
@@ -75,7 +79,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             rows: vec![Condition { name: "unperturbed".into(), ..Condition::default() }],
         },
     };
-    let readouts: Vec<_> = args.readouts.iter().unique().map(|name| names.resolve(name)).try_collect()?;
+    let readouts: Vec<_> = args.readouts.iter().distinct().map(|name| names.resolve(name)).try_collect()?;
     // Data for `infer` must not stray into another level by chance.
     let default =
         if args.as_conditions { Scoring::default().max_replicates } else { Sampling::default().replicates };
@@ -125,14 +129,16 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         ));
     }
     let unsettled = report_unsettled(session, courses, &table, names, rounds);
-    let results = json!({
+    let results = object!({
         "species": names.len(), "conditions": courses.len(), "replicates": done, "rounds": rounds,
         "settled": unsettled.is_empty(), "unsettled": unsettled, "complete": outcome.is_proved(),
     });
     output.finish(session, args, results)?;
     session.say(format_args!(
-        "Simulated {} species in {} condition(s): {done} replicates of {rounds} rounds. The values are in {}.",
-        names.len(), courses.len(), session.out.join("simulation.csv").display()
+        "Simulated {} species in {}: {done} replicates of {rounds} rounds. The values are in {}.",
+        names.len(),
+        counted(courses.len(), "condition"),
+        session.out.join("simulation.csv").display()
     ));
     Ok(Status::done_if(outcome.is_proved()))
 }
@@ -148,22 +154,17 @@ fn report_unsettled(
     let restless = courses.iter().filter(|course| !course.unsettled.is_empty()).collect_vec();
     let condition = |course: &Course| table.rows[course.condition].name.as_str();
     if !restless.is_empty() {
-        let species =
-            restless.iter().flat_map(|course| &course.unsettled).unique().map(|&species| names.name(species));
+        let species = restless
+            .iter()
+            .flat_map(|course| &course.unsettled)
+            .distinct()
+            .map(|&species| names.name(species));
         session.warn(format_args!(
             "not settled after {rounds} rounds: {} (in {}); they oscillate, or need more --rounds",
-            first_few(species),
-            first_few(restless.iter().map(|course| condition(course)))
+            list(species),
+            list(restless.iter().map(|course| condition(course)))
         ));
     }
-    let entry = |course: &&Course| json!({ "condition": condition(course), "species": course.unsettled.iter().map(|&one| names.name(one)).collect_vec() });
+    let entry = |course: &&Course| object!({ "condition": condition(course), "species": course.unsettled.iter().map(|&one| names.name(one)).collect_vec() });
     restless.iter().map(entry).collect()
-}
-
-fn first_few<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    let shown = names.by_ref().take(8).join(", ");
-    match names.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
 }

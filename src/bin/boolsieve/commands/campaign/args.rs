@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use boolsieve::campaign::{CueLimits, Settings, Simulation, Strategy};
 use boolsieve::learn::{self, Tolerance};
+use boolsieve::lists::Lists;
 use clap::value_parser;
-use itertools::Itertools;
 use serde::Serialize;
 
-use crate::commands::feedback::positive;
-use crate::commands::learn::{ToleranceArgs, non_negative};
+use crate::commands::learn::ToleranceArgs;
 use crate::inputs::{PriorArgs, StudyArgs};
 use crate::shard::ShardArgs;
+use crate::values::{non_negative, positive};
 
 /// Try the loop of learning, designing and measuring, on simulated or recorded data
 ///
@@ -167,7 +167,7 @@ impl LoopArgs {
         Settings {
             runs: self.runs as usize,
             seed: self.seed,
-            strategies: self.strategy.iter().copied().unique().collect(),
+            strategies: self.strategy.iter().copied().distinct().collect(),
             max_experiments: self.nexp.into(),
             budget: self.budget,
             tolerance: self.tolerance.given().unwrap_or_default(),

@@ -5,21 +5,22 @@ mod report;
 mod words;
 
 use anyhow::{Context as _, Result};
+use boolsieve::Share;
 use boolsieve::campaign::{self, Campaign, Study};
 use boolsieve::formats::campaign::rounds;
 use boolsieve::formats::midas::Against;
-use boolsieve::infer::Share;
+use boolsieve::lists::Lists;
 use itertools::Itertools;
 use serde::Serialize;
-use serde_json::json;
 
 pub use args::Args;
 use args::{LoopArgs, Mode};
 
-use super::visualize;
 use crate::inputs::{read_measurements, read_setup, warn_of_unreachable};
+use crate::session::InFile;
 use crate::session::{Session, Status};
 use crate::shard::{Shard, Shards};
+use crate::summary::object;
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     match &args.mode {
@@ -27,7 +28,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             let prior = own.relations.read(session, &own.prior)?;
             let setup = read_setup(session, &own.setup)?;
             let names = setup.stimuli().iter().chain(setup.inhibitors()).chain(setup.readouts());
-            for unknown in names.unique().filter_map(|name| prior.names().resolve(name).err()) {
+            for unknown in names.distinct().filter_map(|name| prior.names().resolve(name).err()) {
                 session.warn(format_args!("{}: in the prior, {unknown}", own.setup.display()));
             }
             let options = own.common.options();
@@ -38,9 +39,8 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             let full = own.reading.read(session, [&own.prior, &own.full], &[], own.time, &[])?;
             let setup = own.reading.setup.read(session)?;
             let reading = own.reading.data.options(session, setup.as_ref())?;
-            let name = || own.start.display().to_string();
             let start = read_measurements(session, &own.start, &reading, Against::Prior(&full.prior))?;
-            let start = start.at(Some(full.time)).with_context(name)?;
+            let start = start.at(Some(full.time)).in_file(&own.start)?;
             let options = own.common.options();
             let study = Study::replay(&full.prior, &start, &full.dataset, &options)?;
             conduct(&study, &own.common, args, session)
@@ -88,15 +88,14 @@ fn write(campaign: &Campaign, options: &impl Serialize, session: &mut Session) -
     if campaign.runs.iter().any(|run| run.truth_mse.is_some()) {
         output.write("truths.csv", |out| rounds::write_truths(out, campaign))?;
     }
-    let report =
-        visualize::report::write(report::page(campaign, &summary), "campaign", session, &mut output)?;
+    let report = crate::report::write(report::page(campaign, &summary), session, &mut output)?;
     let strategies = summary.strategies.iter().map(|curve| {
-        json!({
+        object!({
             "strategy": curve.strategy, "added": curve.added, "rounds": curve.rounds, "stops": curve.stops,
             "start": curve.points.first(), "end": curve.points.last(),
         })
     });
-    let results = json!({
+    let results = object!({
         "runs": finished, "complete": campaign.complete, "start": campaign.start, "optimal_mse": summary.optimal_mse,
         "strategies": strategies.collect_vec(), "random": summary.random,
     });

@@ -2,9 +2,9 @@
 
 use boolsieve::campaign::{Campaign, Summary};
 use boolsieve::report::{Page, figures};
+use boolsieve::words::grouped;
 
 use super::words;
-use crate::commands::learn::grouped;
 
 pub fn page(campaign: &Campaign, summary: &Summary) -> Page {
     let mut page = Page::new("Would this strategy work?");

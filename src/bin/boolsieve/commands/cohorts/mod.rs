@@ -6,22 +6,27 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 use boolsieve::Outcome;
+use boolsieve::Share;
 use boolsieve::campaign::CueLimits;
 use boolsieve::campaign::cohorts::{Cohorts, Sharing};
 use boolsieve::formats::campaign::cohorts as tables;
-use boolsieve::formats::midas::{self, Against};
-use boolsieve::formats::{networks, setup};
-use boolsieve::infer::Share;
+use boolsieve::formats::midas::Against;
+use boolsieve::formats::results::families::write_behaviors;
+use boolsieve::formats::setup;
 use boolsieve::model::{Dataset, Prior, Setup};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::feedback::positive;
 use super::learn::{ProblemArgs, ToleranceArgs};
+use crate::inputs::check_always_on;
 use crate::inputs::{StudyArgs, read_measurements};
+use crate::session::InFile;
 use crate::session::{Session, Status};
 use crate::shard::{Shard, ShardArgs, Shards};
+use crate::summary::object;
+use crate::summary::value;
+use crate::values::positive;
 
 /// Learn a family for each of several data files, and compare the families
 ///
@@ -87,7 +92,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             shard.save(session, "cohorts", args, &(names, &cohorts))?;
             Ok(Status::done_if(cohorts.is_complete()))
         }
-        None => compare(&cohorts, &names, &serde_json::to_value(args)?, session),
+        None => compare(&cohorts, &names, &value(args), session),
     }
 }
 
@@ -122,13 +127,11 @@ fn read(args: &Args, session: &mut Session) -> Result<(Prior, Setup, Vec<Dataset
     let (mut time, mut datasets) = (args.time, Vec::new());
     for path in &args.data {
         let measurements = read_measurements(session, path, &options, Against::Prior(&prior))?;
-        time = Some(measurements.time(time).with_context(|| path.display().to_string())?);
+        time = Some(measurements.time(time).in_file(path)?);
         datasets.push(measurements.at(time)?);
     }
-    for name in &args.problem.always_on {
-        prior.names().resolve(name).with_context(|| format!("--always-on, in {}", args.prior.display()))?;
-    }
-    let setup = midas::join(&datasets).setup().clone().with_always_on(args.problem.always_on.clone());
+    check_always_on(&args.problem.always_on, prior.names(), &args.prior)?;
+    let setup = Dataset::join(&datasets).setup().clone().with_always_on(args.problem.always_on.clone());
     Ok((args.reading.cut(session, prior, &setup), setup, datasets))
 }
 
@@ -152,15 +155,13 @@ fn compare(cohorts: &Cohorts, names: &[String], options: &Value, session: &mut S
         let folder = format!("cohort-{}", cohort.index + 1);
         output.write(&format!("{folder}/setup.json"), |out| setup::write(out, &cohorts.setup))?;
         output.write(&format!("{folder}/behaviors.csv"), |out| {
-            let mut table = networks::Writer::new(out, &cohorts.catalog, &["networks"], cohort.complete)?;
-            cohort.behaviors.iter().try_for_each(|own| table.row(own.network.clauses(), &[&own.weight]))?;
-            table.finish()
+            write_behaviors(out, &cohorts.behaviors(cohort), None)
         })?;
     }
     let clauses = cohorts.clauses();
     let count = |sharing| clauses.iter().filter(|clause| clause.1 == sharing).count();
     let complete = cohorts.is_complete() && contrasts.is_proved();
-    let results = json!({
+    let results = object!({
         "cohorts": names, "shared": count(Sharing::Shared), "partial": count(Sharing::Partial),
         "specific": count(Sharing::Specific), "difference": contrasts.value().first().map_or(0.0, |own| own.difference),
         "optimal": cohorts.cohorts.iter().all(|cohort| cohort.optimal), "complete": complete,

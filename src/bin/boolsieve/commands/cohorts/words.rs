@@ -2,7 +2,8 @@
 
 use boolsieve::Outcome;
 use boolsieve::campaign::cohorts::{Cohorts, Contrast, Sharing};
-use boolsieve::formats::midas::list;
+use boolsieve::lists::Lists;
+use boolsieve::words::list;
 use itertools::Itertools;
 
 use crate::session::Session;
@@ -14,7 +15,7 @@ pub fn warn(cohorts: &Cohorts, names: &[String], compared_all: bool, session: &m
     let setup = &cohorts.setup;
     let cues = setup.cues().filter(|cue| !cohorts.common_cues[cue.index()]).map(|cue| setup.cue_name(cue));
     let readouts = setup.readouts().iter().zip(&cohorts.common_readouts).filter(|(_, common)| !**common);
-    let uncommon = cues.chain(readouts.map(|(name, _)| name.as_str())).unique().collect_vec();
+    let uncommon = cues.chain(readouts.map(|(name, _)| name.as_str())).distinct().collect_vec();
     if !uncommon.is_empty() {
         session.warn(format_args!(
             "not applied or measured in every cohort, so left out of the differences, though they can make a clause specific: {}",
@@ -56,14 +57,11 @@ pub fn describe(cohorts: &Cohorts, names: &[String], contrasts: &Outcome<Vec<Con
         session.say("\nThe families differ most under:");
         let setup = &cohorts.setup;
         let rows = contrasts.value().iter().take(SHOWN).map(|contrast| {
-            let cues = |stimuli| {
-                let cues = contrast.perturbation.present().filter(|&cue| setup.is_stimulus(cue) == stimuli);
-                cues.map(|cue| setup.cue_name(cue)).join(", ")
-            };
+            let [added, inhibited] = setup.describe(&contrast.perturbation, ", ");
             let readouts =
                 setup.readouts().iter().zip(&contrast.differences).filter(|(_, part)| **part > 0.0);
-            let readouts = readouts.sorted_by(|a, b| b.1.total_cmp(a.1)).map(|(name, _)| name.as_str());
-            vec![cues(true), cues(false), format!("{:.2}", contrast.difference), list(readouts)]
+            let readouts = readouts.ordered_by(|a, b| b.1.total_cmp(a.1)).map(|(name, _)| name.as_str());
+            vec![added, inhibited, format!("{:.2}", contrast.difference), list(readouts)]
         });
         session.terminal.table(&["stimuli", "inhibitors", "difference", "readouts"], rows);
     } else if contrasts.is_proved() {

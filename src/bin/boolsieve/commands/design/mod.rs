@@ -9,14 +9,15 @@ mod words;
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
 pub use plan::{DesignArgs, Plan};
-pub use proposal::Proposal;
+pub use proposal::{Proposal, is_settled, shared_results};
 pub use words::cue_cells;
 
 use super::feedback::{self, DynamicsArgs, HoldArgs};
 use crate::inputs::{DataArgs, read_networks, read_setup};
+use crate::session::InFile;
 use crate::session::{Session, Status};
 
 /// Find the fewest experiments that tell behaviours apart
@@ -62,10 +63,9 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let networks = args.networks.as_deref().map(|path| read_networks(session, path)).transpose()?;
     let plan = args.design.plan(session, &behaviors.catalog, &setup, &args.data)?;
 
-    let mut proposal =
-        plan.propose(&behaviors, &session.context).with_context(|| args.behaviors.display().to_string())?;
+    let mut proposal = plan.propose(&behaviors, &session.context).in_file(&args.behaviors)?;
     if let (Some(networks), Some(path)) = (networks, &args.networks) {
-        proposal.suggest(&networks, &session.context).with_context(|| path.display().to_string())?;
+        proposal.suggest(&networks, &session.context).in_file(path)?;
     }
     let mut output = session.output("design");
     let results = proposal.write(&mut output)?;

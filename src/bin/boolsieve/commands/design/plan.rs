@@ -7,7 +7,7 @@ use anyhow::Result;
 use boolsieve::design::{Candidates, Cost, Objective, Options};
 use boolsieve::formats::experiments::{lab, list};
 use boolsieve::model::{Catalog, Setup};
-use itertools::Itertools;
+use boolsieve::words;
 use serde::Serialize;
 
 use crate::inputs::DataArgs;
@@ -141,7 +141,7 @@ impl DesignArgs {
                 if !ignored.is_empty() {
                     let names =
                         ignored.iter().map(|unknown| format!("{}{}", unknown.name, unknown.suggestion()));
-                    let names = super::words::some_of(names.collect_vec(), ", ");
+                    let names = words::list(names);
                     session.warn(format_args!(
                         "{}: ignored cues that the networks lack: {names}",
                         path.display()

@@ -3,14 +3,17 @@
 use anyhow::Result;
 use boolsieve::design::{self, Conflict, Designs, Done, NoDesign, Objective, Options, Suggestion};
 use boolsieve::formats::experiments::{designs, suggestions};
+use boolsieve::lists::Lists;
 use boolsieve::model::{Catalog, Cue, Family, Perturbation};
 use boolsieve::{Context, Outcome};
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::plan::Plan;
 use crate::output::Output;
 use crate::session::Status;
+use crate::summary::joined;
+use crate::summary::object;
 
 /// How many unseparated pairs `design.json` names.
 const LISTED_PAIRS: usize = 10_000;
@@ -38,7 +41,7 @@ impl Plan {
     pub fn propose(&self, behaviors: &Family, context: &Context) -> Result<Proposal<'_>> {
         let designs = self.design(behaviors, context)?;
         let unseparated = designs.value().first().map(|design| design.unseparated()).unwrap_or_default();
-        let settled = designs.is_proved() || designs.value().is_heuristic();
+        let settled = is_settled(&designs);
         let blocked = match designs.value().reason() {
             Some(NoDesign::OneBehavior | NoDesign::Stopped) => None,
             Some(_) => Some(self.options.clone()),
@@ -90,7 +93,7 @@ impl Proposal<'_> {
 
     pub fn status(&self) -> Status {
         let suggested = self.suggestions.as_ref().is_none_or(Outcome::is_proved);
-        Status::done_if(suggested && (self.designs.is_proved() || self.designs.value().is_heuristic()))
+        Status::done_if(suggested && is_settled(&self.designs))
     }
 
     /// Writes `designs.csv`, and gives the results for `design.json`.
@@ -115,27 +118,40 @@ impl Proposal<'_> {
             Objective::Pairs => "pairs",
             Objective::Entropy => "entropy",
         };
-        Ok(json!({
-            "perturbations": perturbations.len(),
-            "differences": first.as_ref().map_or(0, |design| design.differences()),
-            "stimuli": stimuli.len(),
+        let results = object!({
+"stimuli": stimuli.len(),
             "inhibitors": inhibitors.len(),
-            "designs": designs.count().to_string(),
-            "designs_listed": listed,
-            "pairs": designs.pairs(),
-            "pairs_separated": first.as_ref().map_or(0, |_| designs.pairs() - self.unseparated.len()),
-            "optimal": self.designs.is_proved(),
-            "heuristic": designs.is_heuristic(),
+
             "complete": self.complete,
             "objective": objective,
             "cost": first.as_ref().map(|design| design.cost()).unwrap_or_default(),
             "information": first.as_ref().map_or(0.0, |design| design.information()),
-            "distinct_inhibitors": inhibitors.iter().unique().count(),
+            "distinct_inhibitors": inhibitors.iter().distinct().count(),
             "readouts": first.iter().flat_map(|design| design.readouts()).map(|&readout| &setup.readouts()[readout]).collect_vec(),
             "repeats": perturbations.iter().positions(|perturbation| self.is_repeat(perturbation)).map(|index| index + 1).collect_vec(),
             "unseparated": numbered(&self.unseparated),
             "inseparable": numbered(designs.inseparable()),
-            "reason": designs.reason().map(|reason| self.explain(reason)),
-        }))
+            "reason": designs.reason().map(|reason| self.explain(reason)), });
+        Ok(joined(shared_results(&self.designs, self.unseparated.len(), listed), results))
     }
+}
+
+/// Whether the search ran to its end, which for a heuristic is no proof.
+pub fn is_settled<C>(designs: &Outcome<Designs<C>>) -> bool {
+    designs.is_proved() || designs.value().is_heuristic()
+}
+
+/// The keys of `design.json` that do not depend on the dynamics.
+pub fn shared_results<C>(outcome: &Outcome<Designs<C>>, unseparated: usize, listed: usize) -> Value {
+    let (designs, first) = (outcome.value(), outcome.value().first());
+    object!({
+        "perturbations": first.as_ref().map_or(0, |design| design.experiments().len()),
+        "differences": first.as_ref().map_or(0, |design| design.differences()),
+        "designs": designs.count().to_string(),
+        "designs_listed": listed,
+        "pairs": designs.pairs(),
+        "pairs_separated": first.as_ref().map_or(0, |_| designs.pairs() - unseparated),
+        "optimal": outcome.is_proved(),
+        "heuristic": designs.is_heuristic(),
+    })
 }

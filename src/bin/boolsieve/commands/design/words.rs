@@ -1,7 +1,9 @@
 //! A proposal in a biologist's words.
 
 use boolsieve::design::{Addition, Constraint, Cost, Design, NoDesign, Objective};
+use boolsieve::lists::Lists;
 use boolsieve::model::{Perturbation, Setup};
+use boolsieve::words::{counted, list_with};
 use itertools::Itertools;
 
 use super::proposal::Proposal;
@@ -10,32 +12,14 @@ use crate::session::Session;
 /// How many items a sentence or a cell lists.
 const LISTED: usize = 8;
 
-/// The first few of `items`, and how many more there are.
-pub fn some_of(items: impl IntoIterator<Item = String>, separator: &str) -> String {
-    let mut items = items.into_iter();
-    let listed = items.by_ref().take(LISTED).join(separator);
-    match items.count() {
-        0 => listed,
-        more => format!("{listed}{separator}and {more} more"),
-    }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 fn name_pairs(pairs: &[[usize; 2]]) -> String {
     let named = pairs.iter().map(|[one, other]| format!("{} and {}", one + 1, other + 1));
-    format!("behaviours {} (numbered by their rows, from 1)", some_of(named, "; "))
+    format!("behaviours {} (numbered by their rows, from 1)", list_with("; ", LISTED, named))
 }
 
 /// The names of the stimuli and of the inhibitors, if there are any.
 fn cue_names(setup: &Setup, perturbation: &Perturbation) -> [Option<String>; 2] {
-    [true, false].map(|stimuli| {
-        let cues = perturbation.present().filter(|&cue| setup.is_stimulus(cue) == stimuli);
-        let names = cues.map(|cue| setup.cue_name(cue)).join(", ");
-        (!names.is_empty()).then_some(names)
-    })
+    setup.describe(perturbation, ", ").map(|names| (!names.is_empty()).then_some(names))
 }
 
 /// What to add and what to inhibit, as the cells of a table.
@@ -90,7 +74,7 @@ impl Proposal<'_> {
         if self.plan.options.redundancy.get() > 1 {
             line += &format!(", each in at least {} measurements", self.plan.options.redundancy);
         }
-        line += &format!(", with {}", counted(design.differences() as usize, "difference"));
+        line += &format!(", with {}", counted(design.differences(), "difference"));
         if design.cost() > Cost::default() {
             line += &format!(", at a cost of {}", design.cost());
         }
@@ -157,8 +141,9 @@ impl Proposal<'_> {
     /// A line for each set of experiments that others could replace.
     fn alternatives(&self, design: &Design<'_>) -> Vec<String> {
         let others = |index: usize| design.alternatives(design.experiments()[index]);
-        let first = |index| Some((std::ptr::from_ref(others(index).next()?), index));
-        let sets = (0..design.experiments().len()).filter_map(first).into_group_map().into_values().sorted();
+        let replaceable = (0..design.experiments().len()).filter(|&index| others(index).next().is_some());
+        let sets =
+            replaceable.grouped_by(|&index| others(index).next().map(std::ptr::from_ref)).into_values();
         let lines = sets.map(|set| {
             let choices =
                 set.iter().map(|&index| design.experiments()[index]).chain(others(set[0])).collect_vec();
@@ -179,7 +164,7 @@ impl Proposal<'_> {
             format!(
                 "  Experiment{plural} {numbers}: any {taken}of these {}: {}",
                 choices.len(),
-                some_of(described, " | ")
+                list_with(" | ", LISTED, described)
             )
         });
         lines.collect()

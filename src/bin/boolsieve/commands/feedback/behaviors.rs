@@ -6,12 +6,16 @@ use anyhow::{Context as _, Result};
 use boolsieve::formats::feedback::{models, results};
 use boolsieve::infer::{self, Behaviors, Holding};
 use boolsieve::model::feedback::Model;
+use boolsieve::words::counted;
 use itertools::Itertools;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{ConditionArgs, DynamicsArgs, HEADING, Vocabulary};
+use crate::commands::classify::shown_by;
+use crate::inputs::warn_if_incomplete;
 use crate::session::{Session, Status};
+use crate::summary::object;
 
 /// Which experiments could be done on networks with feedback.
 #[derive(clap::Args, Serialize)]
@@ -33,10 +37,7 @@ pub(super) fn group(
     hold: &HoldArgs,
 ) -> Result<(Behaviors, Value, bool)> {
     let models = session.read(path, models::read)?;
-    if !models.complete {
-        let path = path.display();
-        session.warn(format_args!("{path} is marked as incomplete: networks may be missing, and the results hold only for those listed"));
-    }
+    warn_if_incomplete(session, path, models.complete);
     let frame = Model::new(models.names().clone());
     let conditions = ConditionArgs::default().read(session, conditions, Vocabulary::Model(&frame))?;
     let species = hold
@@ -58,9 +59,11 @@ pub(super) fn group(
     let networks: u128 = (0..done).map(|member| u128::from(models.weight(member))).sum();
     let (count, candidates) = (behaviors.representatives.len(), behaviors.candidates.rows.len());
     session.say(format_args!(
-        "{networks} network(s) show {count} behaviour(s) under {candidates} candidate experiment(s)."
+        "{} under {}.",
+        shown_by(networks, count),
+        counted(candidates, "candidate experiment")
     ));
-    let summary = json!({
+    let summary = object!({
         "networks": networks.to_string(), "behaviors": count, "candidates": candidates,
         "undecided": behaviors.undecided(), "complete": behaviors.representatives.complete,
     });

@@ -7,14 +7,18 @@ use boolsieve::design::{Design, Error, NoDesign};
 use boolsieve::formats::experiments::designs;
 use boolsieve::infer::Behaviors;
 use boolsieve::model::Species;
+use boolsieve::words::counted;
 use itertools::Itertools;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::behaviors::group;
 use super::{DynamicsArgs, HoldArgs};
-use crate::commands::design::DesignArgs;
+use crate::commands::design::{DesignArgs, is_settled, shared_results};
 use crate::session::{Session, Status};
+use crate::summary::joined;
+use crate::summary::object;
+use crate::summary::value;
 
 /// The flags of a design that speak of cues, which a table of conditions does not have.
 const ABOUT_CUES: [&str; 8] =
@@ -27,16 +31,17 @@ pub fn design(
     (dynamics, hold, flags): (&DynamicsArgs, &HoldArgs, &DesignArgs),
     options: &impl Serialize,
 ) -> Result<Status> {
-    let given = serde_json::to_value(flags)?;
-    if let Some(flag) =
-        ABOUT_CUES.iter().find(|&&flag| ![Value::Null, json!(false), json!([])].contains(&given[flag]))
+    let given = value(flags);
+    if let Some(flag) = ABOUT_CUES
+        .iter()
+        .find(|&&flag| ![Value::Null, false.into(), Value::Array(Vec::new())].contains(&given[flag]))
     {
         bail!(
             "--{} does not apply with --dynamics async; choose the candidates with --hold and --holdable",
             flag.replace('_', "-")
         );
     }
-    let (behaviors, mut summary, finished) = group(session, paths, dynamics, hold)?;
+    let (behaviors, summary, finished) = group(session, paths, dynamics, hold)?;
     let outcome = behaviors.design(&flags.options(), &session.context).map_err(|error| match error {
         Error::TooManyBehaviors(count) => anyhow!(
             "{count} behaviours are too many to design for; list fewer models with `infer --max-models 1000`, \
@@ -59,38 +64,35 @@ pub fn design(
     let first = found.first();
     let settings =
         || first.iter().flat_map(Design::candidates).flat_map(|&candidate| &candidates.rows[candidate].held);
-    let separated = first.as_ref().map_or(0, |design| found.pairs() - design.unseparated().len());
-    let results = [
-        ("perturbations", json!(first.as_ref().map_or(0, |design| design.experiments().len()))),
-        ("differences", json!(first.as_ref().map_or(0, Design::differences))),
-        ("stimuli", json!(settings().filter(|(_, on)| *on).count())),
-        ("inhibitors", json!(settings().filter(|(_, on)| !on).count())),
-        ("designs", json!(found.count().to_string())),
-        ("designs_listed", json!(listed)),
-        ("pairs", json!(found.pairs())),
-        ("pairs_separated", json!(separated)),
-        ("optimal", json!(outcome.is_proved())),
-        ("heuristic", json!(found.is_heuristic())),
-        ("reason", json!(found.reason().map(explain))),
-    ];
-    results.into_iter().for_each(|(key, value)| summary[key] = value);
-    output.finish(session, options, summary)?;
+    let unseparated = first.as_ref().map_or(0, |design| design.unseparated().len());
+    let own = object!({
+        "stimuli": settings().filter(|(_, on)| *on).count(),
+        "inhibitors": settings().filter(|(_, on)| !on).count(),
+        "reason": found.reason().map(explain),
+    });
+    output.finish(
+        session,
+        options,
+        joined(joined(summary, shared_results(&outcome, unseparated, listed)), own),
+    )?;
 
     if let Some(design) = &first {
         let standing = if outcome.is_proved() {
-            format!("{} design(s) tie", found.count())
+            format!("proved the best; {} in all", counted(found.count(), "design"))
         } else {
             "not proved the best".into()
         };
-        let size = design.experiments().len();
+        let (size, separated) = (design.experiments().len(), found.pairs() - unseparated);
         session.say(format_args!(
-            "{size} experiment(s) separate {separated} of the {} pairs ({standing}):",
-            found.pairs()
+            "{} {} {separated} of the {} ({standing}):",
+            counted(size, "experiment"),
+            if size == 1 { "separates" } else { "separate" },
+            counted(found.pairs(), "pair")
         ));
         print(session, design, &behaviors);
     }
     found.reason().iter().for_each(|reason| session.say(format_args!("No design: {}", explain(reason))));
-    Ok(Status::done_if(finished && (outcome.is_proved() || found.is_heuristic())))
+    Ok(Status::done_if(finished && is_settled(&outcome)))
 }
 
 fn print(session: &Session, design: &Design<'_, usize>, behaviors: &Behaviors) {

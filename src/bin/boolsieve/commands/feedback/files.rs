@@ -7,11 +7,13 @@ use boolsieve::formats::feedback::{conditions, read_models};
 use boolsieve::formats::midas::{self, Against};
 use boolsieve::model::feedback::{Conditions, Model};
 use boolsieve::model::{Names, Prior, Species, UnknownName};
+use boolsieve::words::counted;
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::inputs::{DataArgs, SetupArgs};
 use crate::session::Session;
+use crate::values::positive;
 
 /// The argument MODEL, and which row of it to take.
 #[derive(clap::Args, Serialize)]
@@ -19,7 +21,7 @@ pub struct ModelArgs {
     /// BooleanNet or BoolNet text, SBML-qual, a models.csv, or a file of networks
     model: PathBuf,
     /// The row to take, from 1, if MODEL is a table of several
-    #[arg(long, value_name = "N", value_parser = super::positive)]
+    #[arg(long, value_name = "N", value_parser = positive)]
     row: Option<usize>,
 }
 
@@ -34,7 +36,7 @@ pub(super) fn read_model(session: &mut Session, path: &Path, row: Option<usize>)
         let models = read_models(bytes)?;
         let count = models.count();
         let model = row.or((count == 1).then_some(1)).and_then(|row| models.get(row - 1));
-        model.ok_or_else(|| anyhow!("the file has {count} model(s); choose one of them with --row"))
+        model.ok_or_else(|| anyhow!("the file has {}; choose one with --row", counted(count, "model")))
     })
 }
 

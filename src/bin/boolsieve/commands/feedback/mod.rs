@@ -6,12 +6,12 @@ mod design;
 mod files;
 mod score;
 
-use std::num::NonZeroUsize;
-
 use anyhow::Result;
 use boolsieve::simulate::feedback::{Bins, Scoring};
 use itertools::Itertools;
 use serde::Serialize;
+
+use crate::values::positive;
 
 pub use behaviors::{HoldArgs, classify};
 pub use design::design;
@@ -19,11 +19,6 @@ pub use files::{ConditionArgs, ModelArgs, Source, Vocabulary};
 pub use score::score;
 
 const HEADING: &str = "Networks with feedback";
-
-/// Parses a count that must not be 0.
-pub fn positive(text: &str) -> Result<usize> {
-    Ok(text.parse::<NonZeroUsize>()?.get())
-}
 
 /// The flag `--dynamics`, and the settings that go with `async`.
 #[derive(clap::Args, Serialize)]

@@ -7,11 +7,11 @@ use boolsieve::formats::feedback::results::write_comparisons;
 use boolsieve::simulate::feedback::{self, Comparison};
 use itertools::Itertools;
 use serde::Serialize;
-use serde_json::json;
 
 use super::files::read_model;
 use super::{DynamicsArgs, Source, Vocabulary};
 use crate::session::{Session, Status};
+use crate::summary::object;
 
 /// The most mismatches that are printed.
 const SHOWN: usize = 20;
@@ -31,8 +31,8 @@ pub fn score(
     let undecided = score.comparisons.iter().filter(|one| !one.reading.levels.is_decided()).count();
     if undecided > 0 {
         session.warn(format_args!(
-            "{undecided} value(s) lie too near the edge of a level to decide, and count as the level nearer to \
-             what is expected; a higher --max-replicates may decide them"
+            "values too near the edge of a level to decide, which count as the level nearer to what is \
+             expected: {undecided}; a higher --max-replicates may decide them"
         ));
     }
 
@@ -42,7 +42,7 @@ pub fn score(
     output.write("mismatches.csv", |out| {
         write_comparisons(out, mismatches.iter().copied(), &conditions, model.names())
     })?;
-    let results = json!({
+    let results = object!({
         "p_score": score.p_score, "values": score.comparisons.len(), "mismatches": mismatches.len(),
         "undecided": undecided, "rounds": score.rounds,
     });

@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use boolsieve::Context;
 use boolsieve::formats::feedback::rule_text;
-use boolsieve::infer::{Inference, brief, sensitivity};
+use boolsieve::infer::{Inference, sensitivity};
+use boolsieve::lists::Lists;
 use boolsieve::model::feedback::{Conditions, Model};
 use boolsieve::model::{Edge, Prior, Setup};
-use boolsieve::report::{Graph, Page, figures, percent};
+use boolsieve::report::{Graph, Page, figures};
 use boolsieve::simulate::feedback::{Scoring, score};
+use boolsieve::words::{brief, percent};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::commands::visualize::report::add_graph;
+use crate::report::add_graph;
 
 /// The most time for simulating the network that is shown, and again for its sensitivity.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -113,7 +115,7 @@ fn roles(conditions: &Conditions, found: &Inference) -> Setup {
 fn regulations(found: &Inference, setup: &Setup) -> Graph {
     let mut shares = IndexMap::<Edge, f64>::new();
     for one in &found.frequencies {
-        for regulator in one.rule.iter().flat_map(|rule| rule.regulators()).unique() {
+        for regulator in one.rule.iter().flat_map(|rule| rule.regulators()).distinct() {
             let edge = Edge { source: regulator.species, target: one.species, sign: regulator.sign };
             *shares.entry(edge).or_default() += one.frequency;
         }

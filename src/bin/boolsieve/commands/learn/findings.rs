@@ -11,11 +11,12 @@ use boolsieve::model::{ClauseId, Frequency, Prior};
 use boolsieve::validation::{Floor, Noise};
 use boolsieve::{Context, Outcome, Stopped};
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{LearnArgs, Learned, is_replaceable};
+use super::{LearnArgs, Learned};
 use crate::output::Output;
 use crate::session::Session;
+use crate::summary::object;
 
 /// No list of networks is written past this size.
 const MAX_LIST_BYTES: u128 = 100_000_000_000;
@@ -100,7 +101,7 @@ impl<'a> Findings<'a> {
         // A setup is often written by hand, and kept beside the data.
         let mut text = Vec::new();
         setup::write(&mut text, problem.dataset().setup())?;
-        if is_replaceable(&session.out, "learn", "setup.json", &text) {
+        if output.can_replace("setup.json", &text) {
             output.write("setup.json", |out| out.write_all(&text))?;
         } else {
             output.write("setup-learned.json", |out| out.write_all(&text))?;
@@ -155,7 +156,7 @@ impl<'a> Findings<'a> {
         let clauses = optimum.map(|optimum| {
             optimum.network.clauses().iter().map(|&id| clause_name(problem.catalog(), id)).collect_vec()
         });
-        json!({
+        object!({
             "rss": score.rss,
             "mse": score.mse,
             "size": score.size,
@@ -167,7 +168,7 @@ impl<'a> Findings<'a> {
             "networks_listed": self.listed.unwrap_or(0).to_string(),
             "tolerance": width,
             "bounds": bounds,
-            "lower_bounds": optimum.map(|optimum| json!({ "rss": optimum.least_rss, "size": optimum.least_size })),
+            "lower_bounds": optimum.map(|optimum| object!({ "rss": optimum.least_rss, "size": optimum.least_size })),
             "optimum": clauses,
             "clauses": problem.catalog().len(),
             "experiments": problem.dataset().experiments().len(),

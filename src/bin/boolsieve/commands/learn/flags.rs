@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Result, bail};
 use boolsieve::formats::networks::parse_clause;
 use boolsieve::learn::{Options, Problem, Statement, Tolerance};
 use boolsieve::model::{Catalog, Sign};
@@ -11,16 +11,11 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::inputs::{Study, StudyArgs};
+use crate::session::InFile;
 use crate::session::Session;
+use crate::values::non_negative;
 
 pub const HEADING: &str = "Learning";
-
-/// Parses a number that is finite and not negative.
-pub fn non_negative(text: &str) -> Result<f64> {
-    let number: f64 = text.parse()?;
-    ensure!(number.is_finite() && number >= 0.0, "give a number from 0 up");
-    Ok(number.abs())
-}
 
 fn statement(text: &str) -> Result<Statement> {
     if text.contains("<-") {
@@ -90,8 +85,7 @@ impl ProblemArgs {
         time: Option<f64>,
     ) -> Result<(Study, Problem)> {
         let study = reading.read(session, [prior, data], added, time, &self.always_on)?;
-        let problem = Problem::new(&study.prior, &study.dataset, &self.options()?)
-            .with_context(|| prior.display().to_string())?;
+        let problem = Problem::new(&study.prior, &study.dataset, &self.options()?).in_file(prior)?;
         Ok((study, problem))
     }
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::LearnArgs;
 use crate::inputs::read_networks;
+use crate::session::InFile;
 use crate::session::Session;
 
 /// How wide a family is, as the flags say it.
@@ -108,7 +109,6 @@ impl<'a> Learner<'a> {
     pub fn new(session: &mut Session, args: &LearnArgs, problem: &'a Problem) -> Result<Self> {
         let mut given = None;
         if let Some(path) = &args.optimum {
-            let name = || path.display().to_string();
             let networks = read_networks(session, path)?;
             let scored = Assessment::new(
                 &networks,
@@ -116,9 +116,9 @@ impl<'a> Learner<'a> {
                 args.problem.discretization(),
                 &session.context,
             );
-            let scored = scored.with_context(name)?.proved().with_context(name)?;
+            let scored = scored.in_file(path)?.proved().in_file(path)?;
             let best = scored.best().context("there is no network; leave --optimum out to search for one");
-            given = Some(scored.scores[best.with_context(name)?]);
+            given = Some(scored.scores[best.in_file(path)?]);
         }
         Ok(Self { problem, search: Search::new(problem), given })
     }

@@ -9,24 +9,22 @@ mod learner;
 mod resampling;
 mod words;
 
-use std::fs;
-use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use boolsieve::learn::Problem;
-use serde::Deserialize;
 
 pub use findings::{Findings, Listing};
-pub use flags::{HEADING, LearnArgs, ProblemArgs, ToleranceArgs, non_negative};
+pub use flags::{HEADING, LearnArgs, ProblemArgs, ToleranceArgs};
 pub use learner::{Anchor, Learned, Learner, Width};
-pub use words::{counted, grouped};
 
 use resampling::ResamplingArgs;
 
 use crate::inputs::{StudyArgs, warn_about};
-use crate::output::FileRecord;
+use crate::output::{FileRecord, stage};
+use crate::session::InFile;
 use crate::session::{Session, Status};
+use crate::values::non_negative;
 
 /// Learn every network of a prior that fits the data about as well as the best
 #[derive(clap::Args, serde::Serialize)]
@@ -59,7 +57,7 @@ pub struct Args {
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let (study, problem) =
         args.learning.problem.read(session, &args.reading, [&args.prior, &args.data], &[], args.time)?;
-    args.resampling.check(&study.dataset).with_context(|| args.data.display().to_string())?;
+    args.resampling.check(&study.dataset).in_file(&args.data)?;
     warn_about(session, &problem);
     let mut learner = Learner::new(session, &args.learning, &problem)?;
     if let Some(path) = &args.write_wcnf {
@@ -88,28 +86,6 @@ fn export(session: &Session, problem: &Problem, path: &Path) -> Result<()> {
         ensure!(target.is_file(), "it is no regular file; give --write-wcnf another name");
     }
     let path = std::path::absolute(path)?;
-    let folder = path.parent().context("it is no file name")?;
-    fs::create_dir_all(folder)?;
-    let mut file =
-        tempfile::Builder::new().prefix(".boolsieve-").make_in(folder, |path| fs::File::create_new(path))?;
-    let mut out = BufWriter::new(&mut file);
-    problem.write_wcnf(&mut out)?;
-    out.into_inner().map_err(|error| error.into_error())?;
-    file.persist(&path)?;
-    Ok(())
-}
-
-/// Whether writing `content` as `name` in `folder` would lose nothing of the user's: the file is
-/// absent, has that content, or is just as `command` last wrote it.
-pub fn is_replaceable(folder: &Path, command: &str, name: &str, content: &[u8]) -> bool {
-    #[derive(Deserialize)]
-    struct Summary {
-        outputs: Vec<FileRecord>,
-    }
-    let path = folder.join(name);
-    let Ok(present) = fs::read(&path) else { return path.symlink_metadata().is_err() };
-    let summary = fs::read(folder.join(format!("{command}.json"))).unwrap_or_default();
-    present == content
-        || serde_json::from_slice(&summary)
-            .is_ok_and(|Summary { outputs }| outputs.contains(&FileRecord::of(Path::new(name), &present)))
+    let (temporary, _) = stage(&path, Box::new(|out| problem.write_wcnf(out)))?;
+    Ok(temporary.persist(&path)?)
 }

@@ -5,14 +5,16 @@ use boolsieve::formats::results::{edges, resampling};
 use boolsieve::learn::Options;
 use boolsieve::model::Dataset;
 use boolsieve::validation::{Bootstrap, Fold, Permutations, Resampler};
+use boolsieve::words::{counted, grouped};
 use boolsieve::{Context, Outcome};
 use clap::value_parser;
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Findings, counted, grouped};
+use super::Findings;
 use crate::output::Output;
 use crate::session::Session;
+use crate::summary::object;
 
 const HEADING: &str = "Resampling";
 const MAX_DRAWS: i64 = 100_000;
@@ -78,7 +80,7 @@ impl Trials {
         if let Some(outcome) = &self.folds {
             let folds = outcome.value();
             output.write("cross-validation.csv", |out| resampling::write_folds(out, folds))?;
-            results["cross_validation"] = json!({
+            results["cross_validation"] = object!({
                 "folds": folds.len(),
                 "testing_mse": Fold::pooled(folds, |fold| fold.testing_mse),
                 "baseline_mse": Fold::pooled(folds, |fold| fold.baseline_mse),
@@ -91,12 +93,12 @@ impl Trials {
                 edges::write_bootstrap(out, findings.prior, support, bootstrap)
             })?;
             results["bootstrap"] =
-                json!({ "draws": bootstrap.frequencies.len(), "complete": outcome.is_proved() });
+                object!({ "draws": bootstrap.frequencies.len(), "complete": outcome.is_proved() });
         }
         if let Some(outcome) = &self.permutations {
             let permutations = outcome.value();
             output.write("permutations.csv", |out| resampling::write_permutations(out, permutations))?;
-            results["permutation_test"] = json!({
+            results["permutation_test"] = object!({
                 "draws": permutations.least_rss.len(),
                 "p_value": permutations.p_value(findings.learned.anchor.score().rss),
                 "complete": outcome.is_proved(),

@@ -1,28 +1,14 @@
 //! What `learn` found, in a biologist's words.
 
 use boolsieve::Outcome;
-use boolsieve::formats::midas;
 use boolsieve::formats::results::edges::status;
 use boolsieve::learn::edges::Verdict;
+use boolsieve::lists::Lists;
+use boolsieve::words::{counted, grouped, list};
 use itertools::Itertools;
 
 use super::{Anchor, Findings, Learned};
 use crate::session::Session;
-
-/// `count` with its thousands set off, and `noun` to match.
-pub fn counted(count: impl ToString, noun: &str) -> String {
-    let digits = grouped(count);
-    format!("{digits} {noun}{}", if digits == "1" { "" } else { "s" })
-}
-
-/// A whole number with its thousands set off.
-pub fn grouped(number: impl ToString) -> String {
-    let mut digits = number.to_string();
-    for at in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(at, ',');
-    }
-    digits
-}
 
 impl Findings<'_> {
     pub fn print(&self, session: &Session) {
@@ -112,7 +98,7 @@ impl Findings<'_> {
         }
         let verdicts = self.edges.value().iter().map(|edge| edge.verdict);
         let is_searched = |verdict| matches!(verdict, Verdict::Refuted { .. } | Verdict::Redundant { .. });
-        let counts = verdicts.clone().map(status).sorted().dedup_with_count();
+        let counts = verdicts.clone().map(status).ordered().dedup_with_count();
         let counts = counts.map(|(count, status)| format!("{count} {status}")).join(", ");
         let stopped = if self.edges.is_proved() {
             ""
@@ -132,7 +118,7 @@ impl Findings<'_> {
                 blocking => format!(
                     "A gate passes only if all its inputs are reached, and these are not: {}. Name those that \
                      are active in your cells with --always-on, or take them out of the prior.",
-                    midas::list(blocking)
+                    list(blocking)
                 ),
             };
             return Some(format!(

@@ -4,14 +4,16 @@ use anyhow::Result;
 use boolsieve::formats::midas;
 use boolsieve::formats::results::form::{Form, Purpose};
 use boolsieve::model::{Perturbation, Setup};
+use boolsieve::validation::disagreements;
+use boolsieve::words::list;
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::round::Round;
-use crate::commands::learn::is_replaceable;
 use crate::inputs::Study;
 use crate::output::Output;
 use crate::session::Session;
+use crate::summary::object;
 
 /// A form, and the name that it was given.
 pub struct Written<'a> {
@@ -42,8 +44,7 @@ pub fn write_form<'a>(
     let first = "next-experiments.csv".to_owned();
     let mut names =
         std::iter::once(first.clone()).chain((2..).map(|number| format!("next-experiments-{number}.csv")));
-    let name =
-        names.find(|name| is_replaceable(&session.out, "run", name, &text)).expect("a folder is finite");
+    let name = names.find(|name| output.can_replace(name, &text)).expect("a folder is finite");
     if name != first && nothing_added {
         let path = session.out.join(first);
         session.warn(format_args!(
@@ -57,7 +58,7 @@ pub fn write_form<'a>(
 
 impl Written<'_> {
     pub fn results(&self) -> Value {
-        json!({ "file": self.name, "rows": self.form.rows().iter().map(|(purpose, _)| purpose).collect_vec() })
+        object!({ "file": self.name, "rows": self.form.rows().iter().map(|(purpose, _)| purpose).collect_vec() })
     }
 
     pub fn describe(&self, session: &Session) -> String {
@@ -92,9 +93,9 @@ fn treatment(setup: &Setup, perturbation: &Perturbation) -> String {
 pub fn warn_of_bridges(session: &mut Session, study: &Study) -> Result<()> {
     let setup = study.dataset.setup();
     let first = study.measurements.at(Some(study.time))?.project(setup);
-    let known = midas::disagreements(&first).into_iter().map(|old| (old.perturbation, old.readout));
+    let known = disagreements(&first).into_iter().map(|old| (old.perturbation, old.readout));
     let known: std::collections::HashSet<_> = known.collect();
-    let mut added = midas::disagreements(&study.dataset);
+    let mut added = disagreements(&study.dataset);
     added.retain(|new| !known.contains(&(new.perturbation, new.readout)));
     if !added.is_empty() {
         let described = added.iter().map(|one| {
@@ -109,7 +110,7 @@ pub fn warn_of_bridges(session: &mut Session, study: &Study) -> Result<()> {
         session.warn(format_args!(
             "a bridge or repeat in the added data disagrees with another run of the same experiment: {}; check that \
              the batches are on one scale, and the rows in order",
-            midas::list(described)
+            list(described)
         ));
     }
     Ok(())

@@ -6,13 +6,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 use boolsieve::design::{Designs, separated_pairs};
+use boolsieve::lists::Order;
 use boolsieve::model::Family;
+use boolsieve::words::grouped;
 use boolsieve::{Context, Outcome};
 use serde::Serialize;
 
 use super::choice::{behaviors, check_variety, complete_family};
 use super::round::Round;
-use crate::commands::learn::{Learned, Learner, Width, grouped};
+use crate::commands::design::is_settled;
+use crate::commands::learn::{Learned, Learner, Width};
 use crate::session::Session;
 
 /// The time for the ladder, unless a flag sets it.
@@ -59,7 +62,7 @@ impl Ladder {
         }
         let rung = |learned: &Learned<'_>, behaviors: &Family, designs: Option<&Outcome<Designs>>| {
             let (count, setup) = (behaviors.members.len(), round.study.dataset.setup());
-            let settled = designs.filter(|designs| designs.is_proved() || designs.value().is_heuristic());
+            let settled = designs.filter(|designs| is_settled(designs));
             Rung {
                 width: learned.width,
                 networks: learned.family.value().count().to_string(),
@@ -93,7 +96,7 @@ impl Ladder {
             };
             rungs.push(rung(&learned, &behaviors, design(&behaviors, &budget).ok().as_ref()));
         }
-        rungs.sort_by(|a, b| a.width.size.cmp(&b.width.size).then(a.width.fit.total_cmp(&b.width.fit)));
+        rungs.order_by(|a, b| a.width.size.cmp(&b.width.size).then(a.width.fit.total_cmp(&b.width.fit)));
         Some(Self { rungs, unreached, interrupted: context.check().is_err() })
     }
 

@@ -20,11 +20,11 @@ use serde_json::Value;
 
 use super::classify;
 use super::design::DesignArgs;
-use super::learn::{Findings, HEADING, LearnArgs, Learner, Listing, non_negative};
-use super::visualize;
+use super::learn::{Findings, HEADING, LearnArgs, Learner, Listing};
 use crate::inputs::{StudyArgs, warn_about};
 use crate::output::Output;
 use crate::session::{Session, Status};
+use crate::values::non_negative;
 use ladder::Ladder;
 use previous::Previous;
 use round::{Round, Shortfall};
@@ -160,7 +160,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let finished =
         was_heard && round.is_finished() && proposal.iter().all(|proposal| proposal.status() == Status::Done);
     let page = report::page(&round, proposal.as_ref().ok(), finished, session)?;
-    let report = visualize::report::write(page, "run", session, &mut run)?;
+    let report = crate::report::write(page, session, &mut run)?;
     let run_results = round.results(finished);
     finish(
         session,

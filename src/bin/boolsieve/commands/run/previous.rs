@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use boolsieve::Context;
-use boolsieve::formats::midas;
 use boolsieve::model::{Family, Setup};
 use boolsieve::validation::survivors;
+use boolsieve::words::{counted, list};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::choice::{behaviors, complete_family};
 use super::round::Round;
-use crate::commands::learn::{Learner, Width, counted};
+use crate::commands::learn::{Learner, Width};
 use crate::inputs::{read_networks, read_setup};
-use crate::output::FileRecord;
+use crate::output::{FileRecord, Manifest};
+use crate::session::InFile;
 use crate::session::Session;
 
 /// The results of an earlier round.
@@ -46,15 +47,11 @@ impl Previous {
             tolerance: Width,
             outputs: Vec<FileRecord>,
         }
-        #[derive(Deserialize)]
-        struct Classified {
-            inputs: Vec<FileRecord>,
-        }
         let before = session.inputs.len();
         let mut read = || -> Result<_> {
             let learned: Learned =
                 session.read(&folder.join("learn.json"), |bytes| serde_json::from_slice(bytes))?;
-            let Classified { inputs } =
+            let Manifest { inputs, .. } =
                 session.read(&folder.join("classify.json"), |bytes| serde_json::from_slice(bytes))?;
             let written = |name| learned.outputs.iter().find(|file| file.path == name);
             ensure!(
@@ -93,7 +90,7 @@ impl Previous {
         let gone = match today {
             Ok(today) if today.complete => {
                 let kept = survivors(&self.behaviors, &today, &self.setup, context);
-                let kept = kept.with_context(|| self.folder.join("behaviors.csv").display().to_string())?;
+                let kept = kept.in_file(&self.folder.join("behaviors.csv"))?;
                 kept.proved()
                     .ok()
                     .map(|kept| kept.iter().positions(|kept| !kept).map(|row| row + 1).collect_vec())
@@ -134,7 +131,7 @@ impl fmt::Display for Comparison {
                 f,
                 "Still in the family: {}. Gone, by their rows in that round's behaviors.csv: {}.",
                 self.behaviors - gone.len(),
-                midas::list(gone)
+                list(gone)
             ),
         }
     }

@@ -6,6 +6,7 @@ use boolsieve::design::Design;
 use boolsieve::model::{ClauseId, Family};
 use boolsieve::report::{Graph, Page, Responses, figures};
 use boolsieve::score::{Assessment, Discretization};
+use boolsieve::words::{counted, grouped};
 use itertools::Itertools;
 
 use super::committee;
@@ -13,8 +14,7 @@ use super::ladder::Ladder;
 use super::round::Round;
 use crate::commands::classify;
 use crate::commands::design::Proposal;
-use crate::commands::learn::{counted, grouped};
-use crate::commands::visualize::report::{MAX_EDGES, add_graph};
+use crate::report::{MAX_EDGES, add_graph};
 use crate::session::Session;
 
 /// A family's clauses are far more tangled than a prior, so fewer of their edges can be followed.

@@ -3,7 +3,7 @@
 use boolsieve::Outcome;
 use boolsieve::design::{self, Designs};
 use boolsieve::model::{Family, Perturbation};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::bench::Written;
 use super::choice::Widening;
@@ -13,6 +13,7 @@ use crate::commands::classify;
 use crate::commands::learn::{Findings, Width};
 use crate::inputs::Study;
 use crate::session::Session;
+use crate::summary::object;
 
 /// One round of learning and design. Its warnings are in the [`Session`].
 pub struct Round<'a> {
@@ -65,12 +66,12 @@ impl From<design::Error> for Shortfall {
 impl Shortfall {
     pub fn classify_results(&self, findings: &Findings<'_>) -> Value {
         let networks = findings.learned.family.value().count().to_string();
-        json!({ "networks": networks, "behaviors": null, "complete": false, "reason": self.to_string() })
+        object!({ "networks": networks, "behaviors": Value::Null, "complete": false, "reason": self.to_string() })
     }
 
     pub fn design_results(&self) -> Value {
-        json!({
-            "perturbations": 0, "differences": 0, "stimuli": 0, "inhibitors": 0, "designs": "0", "pairs": null,
+        object!({
+            "perturbations": 0, "differences": 0, "stimuli": 0, "inhibitors": 0, "designs": "0", "pairs": Value::Null,
             "pairs_separated": 0, "optimal": false, "reason": self.to_string(),
         })
     }
@@ -95,7 +96,7 @@ impl Round<'_> {
     pub fn results(&self, finished: bool) -> Value {
         let learned = &self.findings.learned;
         let (score, floor) = (learned.anchor.score(), self.findings.floor.total());
-        json!({
+        object!({
             "rss": score.rss,
             "mse": score.mse,
             "size": score.size,

@@ -1,24 +1,24 @@
-//! `visualize`, and the frame of the reports that other commands write.
+//! `visualize`.
 
-pub mod report;
+use std::path::PathBuf;
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 use boolsieve::formats;
 use boolsieve::learn::Compression;
+use boolsieve::lists::Lists;
 use boolsieve::model::{ClauseId, Dataset, Family, Setup};
 use boolsieve::report::{Figure, Graph, figures, saved};
 use boolsieve::score::{Assessment, Discretization};
+use boolsieve::words::{counted, list};
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use serde_json::json;
 
-use super::learn::{counted, non_negative};
 use crate::inputs::{DataArgs, PriorArgs, read_networks, read_setup};
 use crate::output::Output;
+use crate::session::InFile;
 use crate::session::{Session, Status};
+use crate::summary::object;
 
 /// The most networks that are drawn one by one.
 const MAX_SAMPLE: usize = 10_000;
@@ -96,9 +96,10 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     for (name, path) in [("networks", &args.networks), ("behaviors", &args.behaviors)] {
         let Some(path) = path else { continue };
         let family = read_networks(album.session, path)?;
-        let dataset = args.dataset(album.session, &family, given.as_ref())?;
+        let dataset =
+            args.data.read_pair(album.session, args.midas.as_deref(), &family.catalog, given.as_ref())?;
         let setup = dataset.as_ref().map_or(&setup, Dataset::setup);
-        let shares = clause_shares(&family);
+        let shares = family.clause_shares();
         album.figure(&format!("{name}-heatmap"), &figures::clause_table(&family, &shares))?;
         if name == "networks" {
             album.networks(&family, &shares, setup, args)?;
@@ -106,7 +107,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             album.figure("behaviors-distribution", &figures::behavior_sizes(&family))?;
         }
         if let Some(dataset) = &dataset {
-            album.fit(name, &family, dataset).with_context(|| path.display().to_string())?;
+            album.fit(name, &family, dataset).in_file(path)?;
         }
     }
     if let Some(path) = &args.designs {
@@ -135,33 +136,10 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 
     let Album { output, complete, .. } = album;
     let files = output.records().into_iter().map(|record| record.path).collect_vec();
-    output.finish(session, args, json!({ "files": files.len(), "complete": complete }))?;
-    let names = formats::midas::list(&files);
+    output.finish(session, args, object!({ "files": files.len(), "complete": complete }))?;
+    let names = list(&files);
     session.say(format_args!("Wrote {} to {}: {names}", counted(files.len(), "file"), session.out.display()));
     Ok(Status::done_if(complete))
-}
-
-impl Args {
-    fn dataset(
-        &self,
-        session: &mut Session,
-        family: &Family,
-        setup: Option<&Setup>,
-    ) -> Result<Option<Dataset>> {
-        let Some([data, time]) = self.midas.as_deref() else { return Ok(None) };
-        let time = non_negative(time).with_context(|| format!("`{time}` is no TIME for --midas"))?;
-        self.data.read_for(session, Path::new(data), Some(time), &family.catalog, setup).map(Some)
-    }
-}
-
-/// Each clause that is in use, with the share of the networks that have it.
-fn clause_shares(family: &Family) -> Vec<(ClauseId, f64)> {
-    let mut counts = vec![0; family.catalog.len()];
-    for member in &family.members {
-        member.network.clauses().iter().for_each(|id| counts[id.index()] += member.weight);
-    }
-    let (used, total) = (counts.iter().enumerate().filter(|(_, count)| **count > 0), family.networks());
-    used.map(|(index, &count)| (ClauseId::new(index), count as f64 / total as f64)).collect()
 }
 
 /// The pictures so far.
@@ -213,7 +191,7 @@ impl Album<'_> {
         self.figure("networks-distribution", &figures::distribution("size", sizes))?;
 
         let mut random = Xoshiro256PlusPlus::seed_from_u64(args.seed);
-        for row in rand::seq::index::sample(&mut random, members.len(), size).into_iter().sorted() {
+        for row in rand::seq::index::sample(&mut random, members.len(), size).into_iter().ordered() {
             if self.session.context.check().is_err() {
                 self.complete = false;
                 self.session.warn("stopped before every network of the sample was drawn");

@@ -2,8 +2,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::formats::feedback::Renamed;
 use crate::model::Names;
+
+/// A name that was changed to suit a format.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Renamed {
+    /// The name in the model.
+    pub original: String,
+    /// The name in the file.
+    pub written: String,
+}
 
 /// The names that are taken in one file.
 pub(crate) struct Namespace {
@@ -28,16 +36,17 @@ impl Namespace {
         name
     }
 
-    /// Each of `names` as `spell` has it, kept distinct, and those that changed.
-    pub fn respell(&mut self, names: &Names, spell: impl Fn(&str) -> String) -> (Vec<String>, Vec<Renamed>) {
+    /// Each of `names`, changed where `respelled` gives a new stem and kept distinct, and the changes.
+    pub fn respell(
+        &mut self,
+        names: &Names,
+        respelled: impl Fn(&str) -> Option<String>,
+    ) -> (Vec<String>, Vec<Renamed>) {
         let (mut spelled, mut renamed) = (Vec::new(), Vec::new());
         for name in names.iter() {
-            let mut written = spell(name);
-            if written != name {
-                written = self.fresh(&written);
-                renamed.push(Renamed { original: name.to_owned(), written: written.clone() });
-            }
-            spelled.push(written);
+            let written = respelled(name).map(|stem| self.fresh(&stem));
+            renamed.extend(written.clone().map(|written| Renamed { original: name.to_owned(), written }));
+            spelled.push(written.unwrap_or_else(|| name.to_owned()));
         }
         (spelled, renamed)
     }

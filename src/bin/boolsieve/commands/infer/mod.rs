@@ -5,22 +5,23 @@ mod report;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
+use boolsieve::Share;
 use boolsieve::formats::feedback::{constraints, models, results, rule_text};
-use boolsieve::infer::{
-    Constraint, Findings, Genetic, Inference, Options, Problem, Search, Share, Space, brief,
-};
+use boolsieve::infer::{Constraint, Findings, Genetic, Inference, Options, Problem, Search, Space};
 use boolsieve::model::Names;
 use boolsieve::model::feedback::Conditions;
 use boolsieve::simulate::feedback::Scoring;
+use boolsieve::words::brief;
 use num_bigint::BigUint;
 use serde::Serialize;
-use serde_json::json;
 
-use super::feedback::{ConditionArgs, ScoringArgs, Vocabulary, positive};
-use super::visualize;
+use super::feedback::{ConditionArgs, ScoringArgs, Vocabulary};
 use crate::inputs::PriorArgs;
+use crate::session::InFile;
 use crate::session::{Session, Status};
 use crate::shard::{Shard, ShardArgs, Shards};
+use crate::summary::object;
+use crate::values::positive;
 
 /// Infer the rules of a network with feedback
 ///
@@ -169,8 +170,7 @@ pub fn merge(shards: &Shards, session: &mut Session) -> Result<Status> {
 fn read(args: &Args, session: &mut Session) -> Result<(Space, Conditions)> {
     let (mut space, conditions) = if let Some(path) = &args.prior {
         let prior = args.relations.read(session, path)?;
-        let space =
-            Space::from_prior(&prior, args.space.signs).with_context(|| path.display().to_string())?;
+        let space = Space::from_prior(&prior, args.space.signs).in_file(path)?;
         let conditions =
             args.reading.read(session, &args.conditions, Vocabulary::Prior(&prior, &space.names()))?;
         (space, conditions)
@@ -208,8 +208,8 @@ fn write(
         results::write_frequencies(out, &found.frequencies, found.models.names())
     })?;
     let page = report::page(&found, evidence, &session.context);
-    let report = visualize::report::write(page, "infer", session, &mut output)?;
-    let results = json!({
+    let report = crate::report::write(page, session, &mut output)?;
+    let results = object!({
         "space": found.space.to_string(), "p_score": found.p_score, "models": found.count.to_string(),
         "complete": found.complete, "listed": found.models.len(), "search": found.search,
         "covered": found.covered, "scored": found.scored, "rounds": found.rounds,

@@ -7,7 +7,6 @@ use boolsieve::Context;
 use boolsieve::report::{Graph, Page};
 use itertools::Itertools;
 
-use crate::commands::learn::is_replaceable;
 use crate::output::Output;
 use crate::session::Session;
 
@@ -23,9 +22,10 @@ pub fn add_graph(page: &mut Page, graph: Graph, caption: &str) {
     }
 }
 
-/// Ends `page` with the warnings and the way to reproduce it, and writes it for `command`. Gives its
+/// Ends `page` with the warnings and the way to reproduce it, and adds it to `output`. Gives its
 /// path, which is `report.html` unless that is another command's or the user's.
-pub fn write(mut page: Page, command: &str, session: &Session, output: &mut Output) -> Result<PathBuf> {
+pub fn write(mut page: Page, session: &Session, output: &mut Output) -> Result<PathBuf> {
+    let command = output.command;
     if !session.warnings.is_empty() {
         page.section("Warnings");
         page.warnings(&session.warnings);
@@ -39,7 +39,7 @@ pub fn write(mut page: Page, command: &str, session: &Session, output: &mut Outp
     page.text(format_args!("{command}.json, beside this file, has every option and result."));
 
     let html = page.to_string();
-    let is_free = is_replaceable(&session.out, command, "report.html", html.as_bytes());
+    let is_free = output.can_replace("report.html", html.as_bytes());
     let name = if is_free { "report.html".to_owned() } else { format!("report-{command}.html") };
     output.write(&name, |out| out.write_all(html.as_bytes()))?;
     Ok(session.out.join(name))
