@@ -1,17 +1,13 @@
 //! How learning grows with each dimension of a planted problem.
 //!
-//! `cargo bench --bench growth` prints a table. With `-- DIR` it writes the problems there
-//! instead, each a folder that the command line and the peer benchmark can read.
+//! `cargo bench --bench growth` prints a table.
 
 mod planted;
 
 use std::error::Error;
-use std::fs::{self, File};
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use boolsieve::Context;
-use boolsieve::formats::{midas, sif};
 use boolsieve::learn::{Options, Problem, Search, Tolerance};
 use planted::Shape;
 
@@ -22,13 +18,10 @@ fn cases() -> Vec<(String, Shape, Tolerance)> {
     let (base, exact) = (Shape::LIVER, Tolerance::default());
     let mut cases = vec![("base".to_owned(), base, exact)];
     for times in [3, 10] {
-        let wider =
-            Shape { species: base.species * times, pathways: times, readouts: base.readouts * times, ..base };
-        let experiments = base.experiments * times;
         cases.extend([
-            (format!("experiments-x{times}"), Shape { experiments, ..base }, exact),
-            (format!("pathways-x{times}"), wider, exact),
-            (format!("both-x{times}"), Shape { experiments, ..wider }, exact),
+            (format!("experiments-x{times}"), base.longer(times), exact),
+            (format!("pathways-x{times}"), base.wider(times), exact),
+            (format!("both-x{times}"), base.wider(times).longer(times), exact),
         ]);
     }
     cases.push((
@@ -41,20 +34,7 @@ fn cases() -> Vec<(String, Shape, Tolerance)> {
     cases
 }
 
-fn write(folder: &Path) -> Result<(), Box<dyn Error>> {
-    for (name, shape, _) in cases().into_iter().filter(|case| case.2 == Tolerance::default()) {
-        let ((prior, dataset), folder) = (shape.plant(0), folder.join(name));
-        fs::create_dir_all(&folder)?;
-        sif::write(File::create(folder.join("prior.sif"))?, &prior)?;
-        midas::write(File::create(folder.join("data.csv"))?, &dataset, 1.0, Some("planted"))?;
-    }
-    Ok(())
-}
-
 fn main() -> Result<(), Box<dyn Error>> {
-    if let Some(folder) = std::env::args().skip(1).find(|argument| !argument.starts_with("--")) {
-        return write(Path::new(&folder));
-    }
     println!("| Case | Seconds, for each of {SEEDS} seeds | Networks |\n|---|---|---|");
     for (name, shape, tolerance) in cases() {
         let (mut seconds, mut networks) = (Vec::new(), Vec::new());

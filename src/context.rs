@@ -140,14 +140,14 @@ impl Context {
     }
 
     /// Tells the listener where the work has got to.
-    pub fn report(&self, stage: &str, detail: std::fmt::Arguments<'_>) {
+    pub(crate) fn report(&self, stage: &str, detail: std::fmt::Arguments<'_>) {
         if let Some(listener) = &self.listener {
             listener(Progress { stage, detail });
         }
     }
 
     /// Whether answers are to be checked; see [`Context::verifying`].
-    pub fn is_verifying(&self) -> bool {
+    pub(crate) fn is_verifying(&self) -> bool {
         self.verifying
     }
 

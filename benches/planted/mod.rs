@@ -1,4 +1,7 @@
 //! Planted problems: a random layered prior, a network hidden in it, and noisy data from that network.
+#![allow(dead_code, unused_imports, reason = "each benchmark uses a part")]
+
+mod feedback;
 
 use boolsieve::model::{Catalog, Clause, Cue, Dataset, Experiment, Network, Prior, Regulator, Setup, Sign};
 use boolsieve::simulate::{Batch, Wiring};
@@ -6,6 +9,8 @@ use itertools::Itertools;
 use rand::seq::index::sample;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+
+pub use feedback::Loops;
 
 /// The dimensions of a planted problem.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +38,21 @@ impl Shape {
         experiments: 120,
         outliers: 0.02,
     };
+
+    /// With `times` the species and readouts, as pathways side by side.
+    pub fn wider(self, times: usize) -> Self {
+        Self {
+            species: self.species * times,
+            pathways: self.pathways * times,
+            readouts: self.readouts * times,
+            ..self
+        }
+    }
+
+    /// With `times` the experiments.
+    pub fn longer(self, times: usize) -> Self {
+        Self { experiments: self.experiments * times, ..self }
+    }
 
     pub fn plant(self, seed: u64) -> (Prior, Dataset) {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);

@@ -25,7 +25,7 @@ use crate::design::Done;
 use crate::learn::Problem;
 use crate::lists::{Lists, Order};
 use crate::model::{Network, Perturbation};
-use crate::score::{Discretization, Fit};
+use crate::score::{Discretization, Fit, Scorer};
 use crate::simulate::{Batch, Wiring};
 use crate::{Context, Stopped};
 
@@ -114,7 +114,12 @@ fn convene(
     context: &Context,
 ) -> Result<Vec<Network>, Stopped> {
     let fit = Fit::new(problem.dataset(), Discretization::default());
-    let mse = |network: &Network| fit.score(wiring, network).expect("an admissible network has no cycle").mse;
+    let mut scorer = Scorer::new(&fit);
+    let mut mse = |network: &Network| {
+        let states =
+            wiring.circuit(network).expect("an admissible network has no cycle").evaluate(fit.batch());
+        scorer.score(wiring, network, &states).mse
+    };
     let sharpness = fit.measurements() as f64 / (2.0 * TEMPERATURE * mse(best).max(LEAST_MSE));
     let mut committee = Vec::new();
     for _ in 0..WALKS {

@@ -70,7 +70,7 @@ impl<'a> Walk<'a> {
         &mut self,
         steps: usize,
         random: &mut Random,
-        energy: impl Fn(&Network) -> f64,
+        mut energy: impl FnMut(&Network) -> f64,
         context: &Context,
     ) -> Result<(), Stopped> {
         let mut current = energy(&self.network);

@@ -19,6 +19,15 @@ use crate::{Context, Stopped};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Function(pub(super) u32);
 
+impl Function {
+    /// Always off: it is the first of any [`Functions`].
+    pub const OFF: Self = Self(0);
+
+    pub fn number(self) -> u32 {
+        self.0
+    }
+}
+
 /// A function that is needed on (`Positive`) or off.
 pub(super) type Input = (Function, Sign);
 
@@ -48,6 +57,8 @@ pub(crate) struct Functions<'a> {
     /// Each clause of a rule followed by its regulators' functions: a key that is cheap to build.
     by_rule: FxHashMap<Box<[u32]>, Function>,
     key: Vec<u32>,
+    /// For each species, the latest such key and its function. Neighbours in a list share most.
+    latest: Vec<(Vec<u32>, Function)>,
     /// The function of each species when it has no clause.
     unregulated: Vec<Function>,
 }
@@ -63,10 +74,12 @@ impl<'a> Functions<'a> {
             by_gate: FxHashMap::default(),
             by_rule: FxHashMap::default(),
             key: Vec::new(),
+            latest: vec![(Vec::new(), Function::OFF); wiring.roles().len()],
             unregulated: Vec::new(),
         };
         let small = "a function of at most two cues needs no solver";
 
+        functions.intern(Gate::Terms(Vec::new())).expect(small);
         for (index, role) in wiring.roles().iter().enumerate() {
             let added =
                 role.stimulus.map(|cue| (functions.intern(Gate::Cue(cue)).expect(small), Sign::Positive));
@@ -97,21 +110,37 @@ impl<'a> Functions<'a> {
             self.key.push(id.index() as u32);
             self.key.extend(inputs(id).map(|(function, _)| function.0));
         }
-        if let Some(&function) = self.by_rule.get(self.key.as_slice()) {
-            return Ok(function);
+        let (latest_key, latest) = &self.latest[species.index()];
+        if latest_key.len() == self.key.len() && latest_key.iter().zip(&self.key).all(|(a, b)| a == b) {
+            return Ok(*latest);
         }
-        let function = self.inhibitable(species, rule.iter().map(|&id| inputs(id).collect()).collect())?;
-        self.by_rule.insert(self.key.as_slice().into(), function);
+        let function = match self.by_rule.get(self.key.as_slice()) {
+            Some(&function) => function,
+            None => {
+                let function =
+                    self.inhibitable(species, rule.iter().map(|&id| inputs(id).collect()).collect())?;
+                *self.by_rule.entry(self.key.as_slice().into()).or_insert(function)
+            }
+        };
+        let (latest_key, latest) = &mut self.latest[species.index()];
+        std::mem::swap(latest_key, &mut self.key);
+        *latest = function;
         Ok(function)
     }
 
-    /// The function of each readout.
-    pub fn behavior(&mut self, circuit: &Circuit<'_>) -> Result<Vec<Function>, Stopped> {
+    /// The function of each species.
+    pub fn of_species(&mut self, circuit: &Circuit<'_>) -> Result<Vec<Function>, Stopped> {
         let mut functions = self.unregulated.clone();
         for (target, rule) in circuit.rules() {
             functions[target.index()] =
                 self.of_rule(target, rule, |species| Some(functions[species.index()]))?;
         }
+        Ok(functions)
+    }
+
+    /// The function of each readout.
+    pub fn behavior(&mut self, circuit: &Circuit<'_>) -> Result<Vec<Function>, Stopped> {
+        let functions = self.of_species(circuit)?;
         Ok(self.wiring.readouts().iter().map(|species| functions[species.index()]).collect())
     }
 

@@ -1,11 +1,12 @@
 //! Grouping networks by behaviour: the value of every readout under every possible perturbation.
 //!
-//! Each species of a network computes a Boolean function of the cues. [`Functions`] gives equal
+//! Each species of a network computes a Boolean function of the cues. `Functions` gives equal
 //! functions equal numbers, so a behaviour is a list of numbers, and a network that shares most
 //! of its rules with one seen before costs only a few look-ups.
 
 mod equivalence;
 mod functions;
+mod knockouts;
 
 use std::cmp::Ordering;
 use std::hash::Hash;
@@ -16,6 +17,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 pub(crate) use functions::{Function, Functions};
+pub(crate) use knockouts::Knockouts;
 
 use crate::lists::{Lists, Order};
 use crate::model::{Catalog, Family, Member, Network, Setup};

@@ -38,7 +38,7 @@ impl Matrix {
         Self::from_columns(self.width, chosen.len(), |index| self.line(chosen[index]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn line(&self, index: usize) -> &[u64] {
         let stride = self.width.div_ceil(64);
         &self.words[index * stride..][..stride]

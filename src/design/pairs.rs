@@ -33,17 +33,20 @@ impl Profile {
     }
 
     /// On how many readouts the pair differs.
-    #[inline]
+    #[inline(always)]
     pub fn distance(&self, pair: Pair) -> usize {
-        let response = |behavior: u16| &self.words[usize::from(behavior) * self.stride..][..self.stride];
-        self.between(response(pair[0]), response(pair[1]))
+        let (one, other) = (usize::from(pair[0]), usize::from(pair[1]));
+        if self.stride == 1 {
+            return (self.words[one] ^ self.words[other]).count_ones() as usize;
+        }
+        self.between(self.response(one), self.response(other))
     }
 
-    #[inline]
+    fn response(&self, behavior: usize) -> &[u64] {
+        &self.words[behavior * self.stride..][..self.stride]
+    }
+
     fn between(&self, one: &[u64], other: &[u64]) -> usize {
-        if let ([one], [other]) = (one, other) {
-            return (one ^ other).count_ones() as usize;
-        }
         let starts = (0..self.stride).step_by(if self.graded { GRADED_LINES } else { 1 });
         let differing =
             starts.map(|start| differ(self.graded, |line| one[start + line], |line| other[start + line]));
@@ -77,10 +80,14 @@ impl OpenPairs {
         let profiles = classes.map(|class| Profile::new(table, class, panel)).collect_vec();
         let mut left = Vec::new();
         for &(pair, need) in &self.0 {
-            let lacking = |need: usize, profile: &Profile| {
-                need.checked_sub(profile.distance(pair)).filter(|&left| left > 0)
-            };
-            if let Some(need) = profiles.iter().try_fold(need.into(), lacking) {
+            let mut need = usize::from(need);
+            for profile in &profiles {
+                need = need.saturating_sub(profile.distance(pair));
+                if need == 0 {
+                    break;
+                }
+            }
+            if need > 0 {
                 left.push((pair, need as u8));
             }
         }

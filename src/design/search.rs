@@ -182,7 +182,9 @@ impl<'a> Search<'a> {
             pairs = keys.k_smallest(most).map(|(.., pair)| pair).collect();
             pairs.sort_unstable();
         }
-        self.unknown.0.retain(|(pair, _)| pairs.binary_search(pair).is_err());
+        // Both lists are in order.
+        let mut learned = pairs.iter().peekable();
+        self.unknown.0.retain(|(pair, _)| learned.next_if_eq(&pair).is_none());
         if !self.optional.is_empty() {
             self.witnesses.extend(pairs.iter().map(|&pair| self.table.differing_readouts(pair)).counts());
         }

@@ -1,13 +1,20 @@
 //! What to add to the setup: the species that would split the family most, if it could be measured
 //! or inhibited. Networks that no experiment tells apart today can differ there.
+//!
+//! With one more readout, a behaviour is today's and that species' function. With one more
+//! inhibitor, it is today's and what changes when the species is held off. So one pass over the
+//! networks serves every addition.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
-use crate::classify::classify;
-use crate::lists::Lists;
-use crate::model::{Family, Setup};
-use crate::simulate::Cycle;
-use crate::{Context, Outcome};
+use crate::classify::{Functions, Knockouts};
+use crate::lists::{Lists, Order};
+use crate::model::{Family, Setup, Species};
+use crate::simulate::{Cycle, Wiring};
+use crate::words::rounded;
+use crate::{Context, Outcome, Stopped};
 
 /// What a species would become.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,63 +39,95 @@ pub struct Suggestion {
 }
 
 /// Each addition that splits a behaviour of `networks`, from the most behaviours to the fewest.
+/// If stopped, there is none.
 pub fn suggest(
     networks: &Family,
     setup: &Setup,
     context: &Context,
 ) -> Result<Outcome<Vec<Suggestion>>, Cycle> {
-    let inner = context.clone().silent();
-    let split = |networks: &Family, setup: &Setup| -> Result<_, Cycle> {
-        Ok(classify(networks, setup, &inner)?.proved().ok().map(|behaviors| {
-            let total = behaviors.networks() as f64;
-            let shares = behaviors.members.iter().map(|member| member.weight as f64 / total);
-            let entropy: f64 = shares.filter(|&share| share > 0.0).map(|share| -share * share.log2()).sum();
-            (behaviors.members.len(), entropy)
-        }))
+    let (catalog, wiring) = (&networks.catalog, Wiring::new(&networks.catalog, setup));
+    let name = |species: Species| catalog.names().name(species);
+    let regulated = networks.clauses_in_use().into_iter().map(|id| catalog[id].target).distinct();
+    let trials = regulated
+        .ordered_by_key(|&species| name(species))
+        .cartesian_product([Addition::Readout, Addition::Inhibitor]);
+    let is_new = |&(species, addition): &Trial| match addition {
+        Addition::Readout => !wiring.readouts().contains(&species),
+        Addition::Inhibitor => wiring.roles()[species.index()].inhibitor.is_none(),
     };
-    let Some(today) = split(networks, setup)? else { return Ok(Outcome::BestFound(Vec::new())) };
+    let trials = trials.filter(is_new).collect_vec();
 
-    let catalog = &networks.catalog;
-
-    let regulated = networks
-        .clauses_in_use()
-        .into_iter()
-        .map(|id| catalog.names().name(catalog[id].target))
-        .ordered()
-        .dedup();
-    let regulated = regulated.collect_vec();
-    let widen = |addition, species: &[&str]| {
-        let [stimuli, mut inhibitors, mut readouts] =
-            [setup.stimuli(), setup.inhibitors(), setup.readouts()].map(<[_]>::to_vec);
-        let role = if addition == Addition::Readout { &mut readouts } else { &mut inhibitors };
-        let new =
-            species.iter().map(|&name| name.to_owned()).filter(|name| !role.contains(name)).collect_vec();
-        role.extend(new);
-        let wider = Setup::new(stimuli, inhibitors, readouts).expect("the names are distinct");
-        wider.with_always_on(setup.always_on().to_vec())
-    };
-    // Networks that agree on every species stay together whichever is measured, and are far fewer.
-    let Ok(measurable) = classify(networks, &widen(Addition::Readout, &regulated), &inner)?.proved() else {
-        return Ok(Outcome::BestFound(Vec::new()));
-    };
-    let trials = regulated.iter().copied().cartesian_product([Addition::Readout, Addition::Inhibitor]);
-    let trials = trials
-        .map(|(species, addition)| (species, addition, widen(addition, &[species])))
-        .filter(|trial| trial.2 != *setup);
-    let results = context.map(trials, |(species, addition, wider)| {
-        context.report("suggesting", format_args!("{species}"));
-        let networks = if addition == Addition::Readout { &measurable } else { networks };
-        Ok(split(networks, &wider)?.map(|(behaviors, entropy)| Suggestion {
-            species: species.to_owned(),
-            addition,
-            behaviors,
-            information: entropy - today.1,
-        }))
+    // Functions are numbered by one thread, so threads divide the trials and not the networks.
+    let shares = trials.chunks(trials.len().div_ceil(context.threads()).max(1));
+    let mut found = Vec::new();
+    for splits in context.map(shares, |trials| split(networks, &wiring, trials, context)) {
+        let Outcome::Proved(splits) = splits? else { return Ok(Outcome::BestFound(Vec::new())) };
+        found.extend(splits);
+    }
+    found.order_by(|a, b| {
+        b.behaviors.cmp(&a.behaviors).then(rounded(b.information).total_cmp(&rounded(a.information)))
     });
-    let results: Vec<_> = results.into_iter().collect::<Result<_, Cycle>>()?;
-    let finished = results.iter().all(Option::is_some);
-    let splitting = results.into_iter().flatten().filter(|suggestion| suggestion.behaviors > today.0);
-    let ranked = splitting
-        .ordered_by(|a, b| b.behaviors.cmp(&a.behaviors).then(b.information.total_cmp(&a.information)));
-    Ok(Outcome::new(ranked.collect(), finished))
+    Ok(Outcome::Proved(found))
+}
+
+type Trial = (Species, Addition);
+
+/// The weight of the networks that have each key.
+type Weights = IndexMap<Box<[u32]>, u128, FxBuildHasher>;
+
+fn add(weights: &mut Weights, key: &[u32], weight: u128) -> usize {
+    let index = weights.get_index_of(key).unwrap_or_else(|| weights.insert_full(key.into(), 0).0);
+    weights[index] += weight;
+    index
+}
+
+/// Those of `trials` that split a behaviour.
+fn split(
+    networks: &Family,
+    wiring: &Wiring<'_>,
+    trials: &[Trial],
+    context: &Context,
+) -> Result<Outcome<Vec<Suggestion>>, Cycle> {
+    let mut functions = Functions::new(wiring, context);
+    let (mut today, mut then) = (Weights::default(), vec![Weights::default(); trials.len()]);
+    let (mut knockouts, mut key) = (Knockouts::new(wiring), Vec::new());
+    for (index, member) in networks.members.iter().enumerate() {
+        let circuit = wiring.circuit(&member.network)?;
+        let mut tally = || {
+            context.check()?;
+            context.report("suggesting", format_args!("{index} of {} networks", networks.members.len()));
+            knockouts.load(&circuit, &mut functions)?;
+            key.clear();
+            key.extend(wiring.readouts().iter().map(|&readout| knockouts.function(readout).number()));
+            let behavior = add(&mut today, &key, member.weight) as u32;
+            for (&(species, addition), weights) in trials.iter().zip(&mut then) {
+                key.clear();
+                key.push(behavior);
+                match addition {
+                    Addition::Readout => key.push(knockouts.function(species).number()),
+                    Addition::Inhibitor => {
+                        knockouts.changes_without(&circuit, species, &mut functions, &mut key)?
+                    }
+                }
+                add(weights, &key, member.weight);
+            }
+            Ok::<_, Stopped>(())
+        };
+        if tally().is_err() {
+            return Ok(Outcome::BestFound(Vec::new()));
+        }
+    }
+    let entropy = |weights: &Weights| -> f64 {
+        let total = networks.networks() as f64;
+        let shares = weights.values().filter(|&&weight| weight > 0).map(|&weight| weight as f64 / total);
+        shares.map(|share| -share * share.log2()).sum()
+    };
+    let splitting = trials.iter().zip(then).filter(|(_, then)| then.len() > today.len());
+    let suggestions = splitting.map(|(&(species, addition), then)| Suggestion {
+        species: networks.catalog.names().name(species).to_owned(),
+        addition,
+        behaviors: then.len(),
+        information: entropy(&then) - entropy(&today),
+    });
+    Ok(Outcome::Proved(suggestions.collect()))
 }

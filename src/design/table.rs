@@ -183,7 +183,10 @@ impl Table {
 
     /// The lines of the two behaviours, for each readout of `panel` on which they may differ.
     pub fn rival_lines(&self, pair: Pair, panel: &[usize]) -> impl Iterator<Item = [usize; 2]> {
-        let lines = panel.iter().map(move |&readout| pair.map(|one| self.lines[readout][usize::from(one)]));
+        let lines = panel.iter().map(move |&readout| {
+            let lines = &self.lines[readout];
+            [lines[usize::from(pair[0])], lines[usize::from(pair[1])]]
+        });
         lines.filter(|[one, other]| one != other)
     }
 

@@ -16,6 +16,7 @@ pub(crate) const TEXT_BYTES: Limit = Limit { most: 1 << 30, things: "bytes of te
 pub(crate) const WORKBOOK_BYTES: Limit = Limit { most: 1 << 29, things: "bytes in an unpacked workbook" };
 #[cfg(feature = "xlsx")]
 pub(crate) const WORKSHEETS: Limit = Limit { most: 1000, things: "worksheets" };
+pub(crate) const LIST_BYTES: Limit = Limit { most: 3 << 30, things: "bytes of networks in memory" };
 pub(crate) const LINE_BYTES: Limit = Limit { most: 1 << 26, things: "bytes in a line" };
 pub(crate) const COLUMNS: Limit = Limit { most: 1_000_000, things: "columns" };
 pub(crate) const CELLS: Limit = Limit { most: 200_000_000, things: "cells" };

@@ -10,7 +10,7 @@ pub mod networks;
 pub mod sbml;
 pub mod setup;
 pub mod sif;
-pub mod table;
+pub(crate) mod table;
 
 // The files of one method each.
 pub mod campaign;

@@ -67,7 +67,7 @@ impl Compression {
     }
 
     /// The original edges that the compressed edge at `index` stands for, by their positions.
-    pub fn origins(&self, index: usize) -> &[usize] {
+    pub(crate) fn origins(&self, index: usize) -> &[usize] {
         &self.origins[index]
     }
 }

@@ -9,6 +9,7 @@ use super::alternatives::alternatives;
 use super::{Bounds, Problem};
 use crate::lists::Lists;
 use crate::model::{ClauseId, Network, Species};
+use crate::score::Scorer;
 
 /// The clauses of one species.
 pub(super) type Rule = Box<[ClauseId]>;
@@ -71,7 +72,7 @@ impl Domain {
         let wiring = problem.wiring();
         let circuit = wiring.circuit(&network).expect("an admissible network has no cycle");
         let states = circuit.evaluate(problem.fit.batch());
-        let score = problem.fit.score_states(&wiring, &network, &states);
+        let score = Scorer::new(&problem.fit).score(&wiring, &network, &states);
         if !bounds.admit(&score) {
             return false;
         }

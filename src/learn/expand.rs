@@ -6,7 +6,7 @@ use super::{Compression, Error};
 use crate::model::{Catalog, Clause, Edge, Prior, Regulator, Sign};
 
 /// No prior is expanded to more clauses than this.
-pub const MAX_CLAUSES: u64 = 20_000;
+pub(super) const MAX_CLAUSES: u64 = 20_000;
 
 /// The candidate clauses of a prior.
 pub(super) struct Expansion {
@@ -34,7 +34,7 @@ fn incoming(prior: &Prior) -> Vec<(Vec<Vec<Numbered>>, Vec<Numbered>)> {
 impl Compression {
     /// How many clauses of at most `length` regulators (0: any number) expansion would give,
     /// counting twice a gate that repeats another clause. The count saturates.
-    pub fn clause_count(&self, length: usize) -> u64 {
+    pub(crate) fn clause_count(&self, length: usize) -> u64 {
         let prior = self.prior();
         let targets =
             prior.names().species().zip(incoming(prior)).filter(|(target, _)| !prior.is_gate(*target));

@@ -30,7 +30,7 @@ pub use bounds::{Bounds, Tolerance};
 pub use compress::Compression;
 pub use diagram::Diagram;
 pub use error::Error;
-pub use expand::MAX_CLAUSES;
+use expand::MAX_CLAUSES;
 pub use knowledge::Statement;
 pub use problem::{Options, Problem};
 pub use search::{Learned, Optimum, Search};

@@ -19,7 +19,7 @@ pub struct Frequency {
 
 impl Frequency {
     /// The frequencies of the items that occur in the listed `sets` of indices below `items`.
-    pub fn in_sets<S: AsRef<[usize]>>(items: usize, sets: &[S]) -> Vec<Self> {
+    pub(crate) fn in_sets<S: AsRef<[usize]>>(items: usize, sets: &[S]) -> Vec<Self> {
         let count = |without: Option<usize>| {
             let mut counts = vec![0; items];
             let sets =

@@ -16,7 +16,7 @@ pub enum Sign {
 
 impl Sign {
     /// What stands before a regulator's name in a clause: `!` or nothing.
-    pub fn prefix(self) -> &'static str {
+    pub(crate) fn prefix(self) -> &'static str {
         if self == Self::Negative { "!" } else { "" }
     }
 }

@@ -137,7 +137,7 @@ impl Setup {
     }
 
     /// `perturbation` of `other` in this setup, without the cues that this setup lacks.
-    pub fn project(&self, other: &Setup, perturbation: &Perturbation) -> Perturbation {
+    pub(crate) fn project(&self, other: &Setup, perturbation: &Perturbation) -> Perturbation {
         self.perturbation(perturbation.present().filter_map(|cue| self.same_cue(other, cue)))
     }
 }

@@ -79,7 +79,7 @@ pub struct UnknownName {
 
 impl UnknownName {
     /// Looks among `known` for the names nearest to `name`.
-    pub fn new(name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    pub(crate) fn new(name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         // Comparing is quadratic in length, and no real name needs more than its start.
         let folded = |text: &str| text.chars().take(64).flat_map(char::to_lowercase).collect::<String>();
         let wanted = folded(name);

@@ -61,7 +61,7 @@ impl Default for Options {
 
 /// How a sample was treated. Treatments and doses are numbered in any way that tells them apart.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Condition {
+pub(crate) struct Condition {
     /// The cell line. Each is normalised by itself.
     pub cell_line: usize,
     /// Each stimulus that was present, with its dose, in order.
@@ -72,7 +72,7 @@ pub struct Condition {
 
 /// The raw values of one condition at one time.
 #[derive(Clone, Debug)]
-pub struct Sample<'a> {
+pub(crate) struct Sample<'a> {
     /// How it was treated.
     pub condition: Condition,
     /// When it was measured.
@@ -96,7 +96,7 @@ pub struct Tally {
 
 /// The result of [`normalize`].
 #[derive(Clone, Debug)]
-pub struct Normalized {
+pub(crate) struct Normalized {
     /// For each sample, a place for each readout.
     pub values: Vec<Vec<Option<f64>>>,
     /// A tally for each readout.
@@ -105,8 +105,8 @@ pub struct Normalized {
 
 /// Why values cannot be normalised. Samples and readouts are given by their indices.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs, reason = "the fields are indices, as said above")]
-pub enum Error {
+
+pub(crate) enum Error {
     /// An intensity is negative.
     #[error("the value is negative, so it is no intensity")]
     Negative { sample: usize, readout: usize },
@@ -119,7 +119,11 @@ pub enum Error {
 }
 
 /// Normalises `samples`, each of which has a place for all the `readouts`.
-pub fn normalize(samples: &[Sample<'_>], readouts: usize, options: &Options) -> Result<Normalized, Error> {
+pub(crate) fn normalize(
+    samples: &[Sample<'_>],
+    readouts: usize,
+    options: &Options,
+) -> Result<Normalized, Error> {
     let are_intensities = options.reference != Reference::Log2Ratio;
     if are_intensities && options.detection.is_none() {
         for (sample, Sample { values, .. }) in samples.iter().enumerate() {

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use super::{Discretization, Fit, Score};
+use super::{Discretization, Fit, Score, Scorer};
 use crate::lists::Lists;
 use crate::model::{Dataset, Family, Member, Network};
 use crate::simulate::Signals;
@@ -72,8 +72,8 @@ impl Assessment {
         let parts = context.map(family.members.chunks(CHUNK).enumerate(), |(index, members)| {
             context.report("scoring", format_args!("{} of {} networks", index * CHUNK, family.members.len()));
             (index == 0 || context.check().is_ok()).then(|| {
-                let mut scores = Vec::new();
-                let score = |network: &_, states: &_| scores.push(fit.score_states(&wiring, network, states));
+                let (mut scores, mut scorer) = (Vec::new(), Scorer::new(&fit));
+                let score = |network: &_, states: &_| scores.push(scorer.score(&wiring, network, states));
                 fit.signals(&wiring, members, score).map(|signals| (scores, signals))
             })
         });
@@ -84,9 +84,7 @@ impl Assessment {
             signals.into_iter().reduce(Signals::merge).and_then(|all| all.shares(fit.conditions().len()));
         let residuals = shares.iter().flat_map(|shares| {
             dataset.measurements().map(|(experiment, readout, measured)| {
-                let condition =
-                    fit.conditions().get_index_of(&dataset.experiments()[experiment].perturbation);
-                let predicted = shares[readout][condition.expect("the fit is of this data set")];
+                let predicted = shares[readout][fit.condition_of(experiment)];
                 Residual { experiment, readout, measured, predicted }
             })
         });

@@ -1,6 +1,7 @@
 //! The cost of predicting a readout on or off, summed once for each distinct condition.
 
 use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
 use crate::bits::has;
@@ -59,10 +60,14 @@ pub(crate) struct Cell {
     pub squared_error: [f64; 2],
 }
 
+type Conditions = IndexSet<Perturbation, FxBuildHasher>;
+
 /// A data set, made ready for scoring many networks.
 #[derive(Clone, Debug)]
 pub struct Fit {
-    conditions: IndexSet<Perturbation>,
+    conditions: Conditions,
+    /// The condition of each experiment.
+    places: Vec<usize>,
     batch: Batch,
     /// By readout, then by condition.
     cells: Vec<Vec<Cell>>,
@@ -74,7 +79,9 @@ impl Fit {
     /// Prepares `dataset`.
     pub fn new(dataset: &Dataset, discretization: Discretization) -> Self {
         let conditions = dataset.experiments().iter().map(|row| &row.perturbation).distinct().ordered();
-        let conditions: IndexSet<_> = conditions.cloned().collect();
+        let conditions: Conditions = conditions.cloned().collect();
+        let places = dataset.experiments().iter().map(|row| conditions.get_index_of(&row.perturbation));
+        let places: Vec<usize> = places.map(|place| place.expect("collected above")).collect();
         let factor = discretization.factor.clamp(1, MAX_FACTOR);
         let mut cells = vec![vec![Cell::default(); conditions.len()]; dataset.setup().readouts().len()];
         for (row, readout, value) in dataset.measurements() {
@@ -84,9 +91,7 @@ impl Fit {
                 Rounding::Floor => scaled.floor(),
                 Rounding::Ceil => scaled.ceil(),
             } as u64;
-            let condition =
-                conditions.get_index_of(&dataset.experiments()[row].perturbation).expect("collected above");
-            let cell = &mut cells[readout][condition];
+            let cell = &mut cells[readout][places[row]];
             cell.count += 1;
             for on in [0, 1_u8] {
                 cell.rss[usize::from(on)] += (u64::from(on) * u64::from(factor)).abs_diff(level).pow(2);
@@ -94,23 +99,12 @@ impl Fit {
             }
         }
         let batch = Batch::new(dataset.setup(), conditions.iter());
-        Self { conditions, batch, cells, measurements: dataset.measurements().count(), factor }
+        Self { conditions, places, batch, cells, measurements: dataset.measurements().count(), factor }
     }
 
     /// Scores `network`, whose `wiring` must be for the data's setup.
     pub fn score(&self, wiring: &Wiring<'_>, network: &Network) -> Result<Score, Cycle> {
-        Ok(self.score_states(wiring, network, &wiring.circuit(network)?.evaluate(&self.batch)))
-    }
-
-    /// Scores `network`, which has `states` in the data's conditions.
-    pub(crate) fn score_states(&self, wiring: &Wiring<'_>, network: &Network, states: &States) -> Score {
-        let (mut rss, mut squared_error) = (0, 0.0);
-        for (readout, &species) in wiring.readouts().iter().enumerate() {
-            let (own_rss, own_error) = self.cost(readout, states.row(species));
-            rss += own_rss;
-            squared_error += own_error;
-        }
-        Score { rss, mse: self.mean(squared_error), size: wiring.catalog().size(network) }
+        Ok(Scorer::new(self).score(wiring, network, &wiring.circuit(network)?.evaluate(&self.batch)))
     }
 
     /// The least MSE of any Boolean model at all: each condition predicted as suits it best.
@@ -151,8 +145,12 @@ impl Fit {
         f64::from(self.factor).powi(2)
     }
 
-    pub(crate) fn conditions(&self) -> &IndexSet<Perturbation> {
+    pub(crate) fn conditions(&self) -> &Conditions {
         &self.conditions
+    }
+
+    pub(crate) fn condition_of(&self, experiment: usize) -> usize {
+        self.places[experiment]
     }
 
     pub(crate) fn batch(&self) -> &Batch {
@@ -161,5 +159,40 @@ impl Fit {
 
     pub(crate) fn cells(&self, readout: usize) -> &[Cell] {
         &self.cells[readout]
+    }
+}
+
+/// Scores networks one after another. Each is mostly like the one before, so a readout whose signal
+/// has not changed keeps its cost.
+pub(crate) struct Scorer<'a> {
+    fit: &'a Fit,
+    /// The latest signal of each readout, one after the other, and their costs.
+    signals: Vec<u64>,
+    costs: Vec<Option<(u64, f64)>>,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(fit: &'a Fit) -> Self {
+        Self {
+            fit,
+            signals: vec![0; fit.cells.len() * fit.batch.words()],
+            costs: vec![None; fit.cells.len()],
+        }
+    }
+
+    /// Scores `network`, which has `states` in the data's conditions.
+    pub fn score(&mut self, wiring: &Wiring<'_>, network: &Network, states: &States) -> Score {
+        let (mut rss, mut squared_error, words) = (0, 0.0, self.fit.batch.words());
+        for (readout, &species) in wiring.readouts().iter().enumerate() {
+            let (signal, latest) = (states.row(species), &mut self.signals[readout * words..][..words]);
+            if signal != latest {
+                latest.copy_from_slice(signal);
+                self.costs[readout] = None;
+            }
+            let cost = self.costs[readout].get_or_insert_with(|| self.fit.cost(readout, signal));
+            rss += cost.0;
+            squared_error += cost.1;
+        }
+        Score { rss, mse: self.fit.mean(squared_error), size: wiring.catalog().size(network) }
     }
 }

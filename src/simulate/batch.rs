@@ -22,35 +22,30 @@ impl Batch {
     }
 
     /// `len` perturbations in which no cue is present yet.
-    pub fn untreated(setup: &Setup, len: usize) -> Self {
+    pub(crate) fn untreated(setup: &Setup, len: usize) -> Self {
         let words = len.div_ceil(64);
         let all = (0..words).map(|word| u64::MAX >> (64 * (word + 1)).saturating_sub(len)).collect();
         Self { len, rows: vec![0; words * setup.cues().len()], all }
     }
 
     /// Makes `cue` present in the perturbation at `index`.
-    pub fn set(&mut self, index: usize, cue: Cue) {
+    pub(crate) fn set(&mut self, index: usize, cue: Cue) {
         assert!(index < self.len, "the perturbation is in the batch");
         self.rows[cue.index() * self.all.len() + index / 64] |= 1 << (index % 64);
     }
 
     /// How many perturbations there are.
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.len
     }
 
-    /// Whether there is no perturbation.
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
     /// How many words a row has.
-    pub fn words(&self) -> usize {
+    pub(crate) fn words(&self) -> usize {
         self.all.len()
     }
 
     /// The perturbations in which `cue` is present.
-    pub fn row(&self, cue: Cue) -> &[u64] {
+    pub(crate) fn row(&self, cue: Cue) -> &[u64] {
         &self.rows[cue.index() * self.words()..][..self.words()]
     }
 

@@ -92,7 +92,7 @@ impl<'a> Wiring<'a> {
     }
 
     /// The catalog.
-    pub fn catalog(&self) -> &'a Catalog {
+    pub(crate) fn catalog(&self) -> &'a Catalog {
         self.catalog
     }
 
@@ -153,7 +153,7 @@ impl Circuit<'_> {
 
     /// The clauses of each regulated species, after those of its regulators. Clauses of a held
     /// species are left out.
-    pub fn rules(&self) -> impl Iterator<Item = (Species, &[ClauseId])> {
+    pub(crate) fn rules(&self) -> impl Iterator<Item = (Species, &[ClauseId])> {
         let target = |id: &ClauseId| self.wiring.catalog[*id].target;
         self.clauses.chunk_by(move |a, b| target(a) == target(b)).map(move |rule| (target(&rule[0]), rule))
     }
@@ -189,7 +189,7 @@ pub struct States {
 
 impl States {
     /// The perturbations under which `species` is on, a bit for each; spare bits are clear.
-    pub fn row(&self, species: Species) -> &[u64] {
+    pub(crate) fn row(&self, species: Species) -> &[u64] {
         &self.rows[species.index() * self.words..][..self.words]
     }
 

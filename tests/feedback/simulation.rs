@@ -3,7 +3,7 @@
 use boolsieve::Context;
 use boolsieve::model::feedback::{Condition, Conditions, Model};
 use boolsieve::simulate::feedback::{
-    Bins, Course, Evidence, Sampling, Score, Scoring, Spreading, Truth, Updates, score, simulate,
+    Bins, Course, Evidence, Sampling, Score, Scoring, Updates, score, simulate,
 };
 use itertools::Itertools;
 
@@ -118,16 +118,12 @@ fn spreading_decides_only_what_every_order_reaches() {
         let mut random = oracle::random(seed);
         let (model, condition) =
             (oracle::random_model(&mut random, 5), oracle::random_condition(&mut random, 5));
-        let held = |species| condition.holds(species).map_or(Truth::UNKNOWN, |value| Truth::held(value, 1));
-        let mut truths = model.names().species().map(held).collect_vec();
-        Spreading::new(&model).spread(&mut truths);
-        for (truth, value) in truths
-            .iter()
-            .zip(oracle::exact(&model, &condition, 5))
-            .filter(|(truth, _)| truth.known() & 1 == 1)
-        {
-            assert!((value - (truth.on & 1) as f64).abs() < 1e-9);
-            decided += 1;
+        let readings = score_all(&model, &condition, &Scoring::default()).comparisons;
+        for (one, value) in readings.iter().zip_eq(oracle::exact(&model, &condition, 5)) {
+            if one.reading.evidence == Evidence::Spreading {
+                assert!((value - one.reading.value).abs() < 1e-9);
+                decided += 1;
+            }
         }
         decided -= condition.held.len();
     }

@@ -304,7 +304,10 @@ pub fn read_setup(session: &mut Session, path: &Path) -> Result<Setup> {
 
 /// Reads networks, and says so if the file is marked as incomplete.
 pub fn read_networks(session: &mut Session, path: &Path) -> Result<Family> {
-    let family = session.read(path, formats::networks::read)?;
+    let family = match session.stream(path, |input| formats::networks::read_as_written(input)) {
+        Some(family) => family,
+        None => session.read(path, formats::networks::read)?,
+    };
     warn_if_incomplete(session, path, family.complete);
     Ok(family)
 }

@@ -3,6 +3,7 @@
 mod commands;
 mod inputs;
 mod output;
+mod record;
 mod report;
 mod session;
 mod shard;

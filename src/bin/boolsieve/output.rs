@@ -8,9 +8,10 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
+
 use tempfile::TempPath;
 
+use crate::record::{FileRecord, Hashing};
 use crate::session::Session;
 use crate::summary::object;
 use crate::summary::{joined, value};
@@ -18,32 +19,6 @@ use crate::summary::{joined, value};
 /// The version of the layout of every `<command>.json`.
 const FORMAT: u32 = 1;
 const MAX_SUMMARY_BYTES: u64 = 1 << 28;
-
-/// A file that a command read or wrote.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FileRecord {
-    pub path: String,
-    pub sha256: String,
-}
-
-impl FileRecord {
-    pub fn of(path: &Path, bytes: &[u8]) -> Self {
-        Self::new(path, Sha256::new_with_prefix(bytes))
-    }
-
-    fn new(path: &Path, hasher: Sha256) -> Self {
-        let sha256 = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-        Self { path: path.display().to_string(), sha256 }
-    }
-
-    /// Whether the file of this name in `folder` is still the one recorded.
-    fn is_intact(&self, folder: &Path) -> bool {
-        let mut sink = Hashing { inner: io::sink(), hasher: Sha256::new() };
-        let copied =
-            fs::File::open(folder.join(&self.path)).and_then(|mut file| io::copy(&mut file, &mut sink));
-        copied.is_ok() && *self == Self::new(Path::new(&self.path), sink.hasher)
-    }
-}
 
 /// The part of a `<command>.json` that says which files belong together.
 #[derive(Default, Deserialize)]
@@ -83,9 +58,9 @@ impl Output {
     #[inline(never)]
     fn add(&mut self, name: &str, fill: Fill<'_>) -> Result<()> {
         let target = self.folder.join(name);
-        let (path, hasher) =
+        let (path, content) =
             stage(&target, fill).with_context(|| format!("cannot write {}", target.display()))?;
-        self.staged.push((path, FileRecord::new(Path::new(name), hasher)));
+        self.staged.push((path, content.record(Path::new(name))));
         Ok(())
     }
 
@@ -145,16 +120,16 @@ impl Output {
 type Fill<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
 
 /// Fills a temporary file beside `target`, and gives it with the hash of its content.
-pub fn stage(target: &Path, fill: Fill<'_>) -> io::Result<(TempPath, Sha256)> {
+pub fn stage(target: &Path, fill: Fill<'_>) -> io::Result<(TempPath, Hashing<fs::File>)> {
     let folder = target.parent().ok_or_else(|| io::Error::other("it is no file name"))?;
     fs::create_dir_all(folder)?;
     // Opened like any other file, since a temporary file would be private to its owner.
     let temporary =
         tempfile::Builder::new().prefix(".boolsieve-").make_in(folder, |path| fs::File::create_new(path))?;
     let (file, path) = temporary.into_parts();
-    let mut writer = BufWriter::with_capacity(1 << 16, Hashing { inner: file, hasher: Sha256::new() });
+    let mut writer = BufWriter::with_capacity(1 << 16, Hashing::new(file));
     fill(&mut writer)?;
-    Ok((path, writer.into_inner()?.hasher))
+    Ok((path, writer.into_inner()?))
 }
 
 /// Removes what the command's last run wrote and this one did not, unless the user has edited it.
@@ -198,22 +173,5 @@ fn warn_of_outdated(session: &Session, own: &str, earlier: &[FileRecord], writte
                 "the results of `{step}` in this folder no longer match {source}; run it again"
             ));
         }
-    }
-}
-
-struct Hashing<W> {
-    inner: W,
-    hasher: Sha256,
-}
-
-impl<W: Write> Write for Hashing<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.inner.write(bytes)?;
-        self.hasher.update(&bytes[..written]);
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.inner.flush()
     }
 }

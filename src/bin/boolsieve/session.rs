@@ -1,7 +1,7 @@
 //! What all commands share: the global options, the files read, and the means to stop.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -9,11 +9,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use boolsieve::Context;
 
-use crate::output::{FileRecord, Output};
+use crate::output::Output;
+use crate::record::{FileRecord, Hashing};
 use crate::terminal::Terminal;
 
 /// No input is read past this size.
 const MAX_FILE_BYTES: u64 = 1 << 30;
+/// The same for a list of networks as `learn` writes it, which is not held whole.
+const MAX_STREAM_BYTES: u64 = 1 << 34;
 
 /// Options of every command. They may stand before or after its name.
 #[derive(clap::Args)]
@@ -124,6 +127,16 @@ impl Session {
         parse: impl FnOnce(&[u8]) -> Result<T, E>,
     ) -> Result<T> {
         parse(&self.bytes(path).in_file(path)?).in_file(path)
+    }
+
+    /// Reads a file that may be far larger than the memory with `parse`, which must reach its end.
+    /// If that gives `None`, or the file cannot be read twice, nothing is recorded.
+    pub fn stream<T>(&mut self, path: &Path, parse: impl FnOnce(&mut dyn BufRead) -> Option<T>) -> Option<T> {
+        path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_STREAM_BYTES)?;
+        let mut input = BufReader::with_capacity(1 << 18, Hashing::new(File::open(path).ok()?));
+        let content = parse(&mut input)?;
+        self.inputs.push(input.into_inner().record(path));
+        Some(content)
     }
 
     #[inline(never)]

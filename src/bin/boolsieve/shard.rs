@@ -17,7 +17,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::output::{FileRecord, Output};
+use crate::output::Output;
+use crate::record::FileRecord;
 use crate::session::InFile;
 use crate::session::Session;
 use crate::summary::object;
@@ -258,7 +259,7 @@ fn shard_folders(folder: &Path) -> Result<Vec<PathBuf>> {
     if folder.join(RECORD).is_file() {
         return Ok(vec![folder.to_owned()]);
     }
-    let entries = fs::read_dir(folder).in_file(&folder)?;
+    let entries = fs::read_dir(folder).in_file(folder)?;
     let found = entries
         .flatten()
         .map(|entry| entry.path())

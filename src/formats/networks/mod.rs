@@ -9,5 +9,5 @@ mod read;
 mod write;
 
 pub use clause::{clause_name, parse_clause};
-pub use read::read;
+pub use read::{read, read_as_written};
 pub use write::Writer;

@@ -4,11 +4,11 @@
 //! each row opens with a block of `0,` and `1,`. That block is read eight bytes at a time, and only
 //! the few cells after it go through [`Table`]. Any other file goes through [`Table`] whole.
 
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 
 use super::parse_clause;
-use crate::formats::Error;
 use crate::formats::table::{Row, Table};
+use crate::formats::{Error, limits};
 use crate::model::{Catalog, ClauseId, Family, Member, Network};
 
 /// Reads a list of networks.
@@ -86,28 +86,36 @@ fn weight(row: Row<'_>, column: usize) -> Result<u128, Error> {
     })
 }
 
-/// `None` for a file in another layout or with a fault, which the general reader then explains.
-fn read_as_written(bytes: &[u8]) -> Option<Family> {
-    let (header, mut body) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n')? + 1);
-    let table = Table::read(header, is_heading).ok().filter(|table| table.rows().len() == 0)?;
+/// Reads a list that a program wrote, a row at a time, so that it can be far larger than the memory.
+///
+/// `None` for a file in another layout or with a fault, which [`read`] then takes or explains.
+pub fn read_as_written(mut input: impl BufRead) -> Option<Family> {
+    let mut line = Vec::new();
+    let mut next_line = |line: &mut Vec<u8>| {
+        line.clear();
+        let length = input.by_ref().take(limits::LINE_BYTES.most as u64).read_until(b'\n', line).ok()?;
+        (length < limits::LINE_BYTES.most).then_some(length > 0)
+    };
+    next_line(&mut line)?;
+    let table = Table::read(&line, is_heading).ok().filter(|table| table.rows().len() == 0)?;
     let (catalog, columns) = catalog(&table).ok()?;
     if columns.last()? + 1 != columns.len() {
         return None;
     }
-
     // What follows the block, under a first column that keeps a row from being empty.
     let mut rest = Vec::new();
     let others = ["clauses"].into_iter().chain(table.header().skip(columns.len()));
     crate::formats::table::Writer::new(&mut rest, others).ok()?.finish().ok()?;
-    let (mut networks, mut clauses) = (Vec::new(), Vec::new());
-    while !body.is_empty() {
-        let block;
-        (block, body) = body.split_at_checked(2 * columns.len() - 1)?;
+    let (mut networks, mut clauses, mut bytes) = (Vec::new(), Vec::new(), 0);
+    while next_line(&mut line)? {
+        let (block, tail) = line.split_at_checked(2 * columns.len() - 1)?;
         find_ones(block, &mut clauses)?;
+        matches!(tail.first(), None | Some(b',' | b'\r' | b'\n')).then_some(())?;
+        bytes += size_of::<Member>() + size_of_val(&clauses[..]) + tail.len();
+        limits::LIST_BYTES.check(bytes).ok()?;
         networks.push(clauses.drain(..).collect());
         rest.push(b'0');
-        matches!(body.first(), None | Some(b',' | b'\r' | b'\n')).then_some(())?;
-        body.read_until(b'\n', &mut rest).ok()?;
+        rest.extend_from_slice(tail);
     }
     let rest = Table::read(&rest, |_| true).ok().filter(|rest| rest.rows().len() == networks.len())?;
     family(catalog, networks, &rest).ok()

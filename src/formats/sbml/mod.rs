@@ -8,5 +8,6 @@ mod read;
 mod write;
 mod xml;
 
-pub use read::{is_sbml, read, read_prior};
+pub(crate) use read::is_sbml;
+pub use read::{read, read_prior};
 pub use write::write;

@@ -11,7 +11,7 @@ use crate::model::feedback::{Model, Rule, Start};
 use crate::model::{Prior, Sign, Species};
 
 /// Whether a file starts as XML does.
-pub fn is_sbml(bytes: &[u8]) -> bool {
+pub(crate) fn is_sbml(bytes: &[u8]) -> bool {
     let starts = ["<?xml", "<!", "<sbml", "<html"];
     decode(bytes)
         .is_ok_and(|text| starts.iter().any(|start| strip_prefix(text.trim_start(), start).is_some()))

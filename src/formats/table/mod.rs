@@ -20,7 +20,7 @@ use grid::{Grid, Span};
 pub(crate) use number::is_missing;
 use number::{Marks, Number};
 pub(crate) use text::{decode, protect, statements, unprotect};
-pub use write::Writer;
+pub(crate) use write::Writer;
 
 /// Whether a file is a zip archive, as every `.xlsx` file is.
 pub(crate) fn is_workbook(bytes: &[u8]) -> bool {

@@ -6,7 +6,7 @@ use std::io;
 use super::protect;
 
 /// Writes a CSV table in which users' text stays text.
-pub struct Writer<W: io::Write> {
+pub(crate) struct Writer<W: io::Write> {
     csv: csv::Writer<W>,
     /// Room for a number, kept so that none needs an allocation.
     digits: String,

@@ -30,10 +30,8 @@ pub fn unexplained(problem: &Problem, context: &Context) -> Outcome<Vec<Unexplai
     let needs: Vec<(Unexplained, Lit)> =
         (problem.dataset.measurements().filter(|(_, _, value)| *value != 0.5))
             .map(|(experiment, readout, measured)| {
-                let perturbation = &problem.dataset.experiments()[experiment].perturbation;
-                let condition =
-                    problem.fit.conditions().get_index_of(perturbation).expect("the fit is of this data");
-                let on = encoding.values[problem.readouts[readout].index()][condition];
+                let on =
+                    encoding.values[problem.readouts[readout].index()][problem.fit.condition_of(experiment)];
                 (Unexplained { experiment, readout, measured }, on.equals(measured > 0.5))
             })
             .collect();

@@ -32,7 +32,11 @@ impl Model {
     ///
     /// A species with no clause has no rule and starts off, as it is in the network, unless
     /// `is_input` says that it is free.
-    pub fn from_network(catalog: &Catalog, network: &Network, is_input: impl Fn(Species) -> bool) -> Self {
+    pub(crate) fn from_network(
+        catalog: &Catalog,
+        network: &Network,
+        is_input: impl Fn(Species) -> bool,
+    ) -> Self {
         let mut clauses = vec![Vec::new(); catalog.names().len()];
         for clause in network.clauses().iter().map(|&id| &catalog[id]) {
             clauses[clause.target.index()].push(Rule::all(clause.regulators.iter().copied().map(Rule::from)));

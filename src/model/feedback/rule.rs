@@ -23,7 +23,7 @@ pub enum Rule {
 
 impl Rule {
     /// Readers refuse formulas that nest deeper than this, so that recursion over one is safe.
-    pub const MAX_DEPTH: usize = 200;
+    pub(crate) const MAX_DEPTH: usize = 200;
 
     /// The AND of `parts`: on if there is none, and the part itself if there is one.
     pub fn all(parts: impl IntoIterator<Item = Rule>) -> Self {
@@ -56,7 +56,7 @@ impl Rule {
     }
 
     /// Whether the formula tosses a coin.
-    pub fn is_random(&self) -> bool {
+    pub(crate) fn is_random(&self) -> bool {
         let mut found = false;
         self.visit_leaves(Sign::Positive, &mut |leaf, _| found |= *leaf == Self::Random);
         found

@@ -47,12 +47,12 @@ impl Levels {
 
     /// How many levels the nearest of them is from `expected`. Doubt never counts as a difference.
     #[inline]
-    pub fn distance(self, expected: Level) -> u32 {
+    pub(crate) fn distance(self, expected: Level) -> u32 {
         expected.0.abs_diff(expected.0.clamp(self.low.0, self.high.0)).into()
     }
 
     /// The levels that both allow, if there are any.
-    pub fn shared(self, other: Self) -> Option<Self> {
+    pub(crate) fn shared(self, other: Self) -> Option<Self> {
         let (low, high) = (self.low.max(other.low), self.high.min(other.high));
         (low <= high).then_some(Self { low, high })
     }

@@ -31,13 +31,13 @@ pub(crate) use repertoire::{Repertoire, UNCHOSEN};
 pub(crate) use score::p_score;
 pub use score::{Comparison, Score, score};
 pub use simulation::{Course, Sampling, simulate};
-pub use spreading::{Spreading, Truth};
+pub(crate) use spreading::{Spreading, Truth};
 
 /// The most rounds that may be asked for.
-pub const MAX_ROUNDS: usize = 1_000_000;
+pub(crate) const MAX_ROUNDS: usize = 1_000_000;
 
 /// The most replicates that may be asked for.
-pub const MAX_REPLICATES: usize = 1_000_000_000;
+pub(crate) const MAX_REPLICATES: usize = 1_000_000_000;
 
 /// The rounds used for a model of so many species, unless others are asked for.
 ///

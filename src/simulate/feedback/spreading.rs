@@ -14,7 +14,7 @@ use crate::simulate::order::upstream_first;
 
 /// What is known of one species in each of 64 cases. No bit is set in both words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Truth {
+pub(crate) struct Truth {
     /// The cases in which it is on.
     pub on: u64,
     /// The cases in which it is off.
@@ -81,7 +81,7 @@ impl Logic for Truth {
 
 /// A network, compiled once for spreading many times.
 #[derive(Clone, Debug)]
-pub struct Spreading {
+pub(crate) struct Spreading {
     /// Regulators come before their targets, as far as cycles allow.
     rules: Vec<(usize, Program)>,
     cyclic: bool,

@@ -21,7 +21,8 @@ pub use learner::{Anchor, Learned, Learner, Width};
 use resampling::ResamplingArgs;
 
 use crate::inputs::{StudyArgs, warn_about};
-use crate::output::{FileRecord, stage};
+use crate::output::stage;
+use crate::record::FileRecord;
 use crate::session::InFile;
 use crate::session::{Session, Status};
 use crate::values::non_negative;

@@ -15,7 +15,8 @@ use super::choice::{behaviors, complete_family};
 use super::round::Round;
 use crate::commands::learn::{Learner, Width};
 use crate::inputs::{read_networks, read_setup};
-use crate::output::{FileRecord, Manifest};
+use crate::output::Manifest;
+use crate::record::FileRecord;
 use crate::session::InFile;
 use crate::session::Session;
 

@@ -1,0 +1,66 @@
+//! Telling files by their content.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+/// A file that a command read or wrote.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileRecord {
+    pub path: String,
+    pub sha256: String,
+}
+
+impl FileRecord {
+    pub fn of(path: &Path, bytes: &[u8]) -> Self {
+        Hashing { inner: (), hasher: Sha256::new_with_prefix(bytes) }.record(path)
+    }
+
+    /// Whether the file of this name in `folder` is still the one recorded.
+    pub fn is_intact(&self, folder: &Path) -> bool {
+        let mut sink = Hashing::new(io::sink());
+        let copied = File::open(folder.join(&self.path)).and_then(|mut file| io::copy(&mut file, &mut sink));
+        copied.is_ok() && *self == sink.record(Path::new(&self.path))
+    }
+}
+
+/// A reader or writer that hashes what passes through it.
+pub struct Hashing<T> {
+    inner: T,
+    hasher: Sha256,
+}
+
+impl<T> Hashing<T> {
+    pub fn new(inner: T) -> Self {
+        Self { inner, hasher: Sha256::new() }
+    }
+
+    /// The record of all that has passed, as the file `path`.
+    pub fn record(self, path: &Path) -> FileRecord {
+        let sha256 = self.hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        FileRecord { path: path.display().to_string(), sha256 }
+    }
+}
+
+impl<R: Read> Read for Hashing<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.inner.read(buffer)?;
+        self.hasher.update(&buffer[..read]);
+        Ok(read)
+    }
+}
+
+impl<W: Write> Write for Hashing<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.inner.write(bytes)?;
+        self.hasher.update(&bytes[..written]);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner.flush()
+    }
+}

@@ -1,0 +1,102 @@
+//! What changes in a network's readouts when one species is held off.
+//!
+//! Only the species downstream of it are worked out again, and a change that dies out goes no further.
+
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+
+use super::{Function, Functions};
+use crate::Stopped;
+use crate::model::Species;
+use crate::simulate::{Circuit, Wiring};
+
+/// The functions of one network at a time.
+pub(crate) struct Knockouts<'a> {
+    wiring: &'a Wiring<'a>,
+    functions: Vec<Function>,
+    /// The regulated species in the circuit's order, each with its part of the circuit's clauses.
+    rules: Vec<(Species, Range<usize>)>,
+    /// For each species, the positions of the rules that it regulates.
+    targets: Vec<Vec<usize>>,
+    /// For each species, its place among the readouts.
+    readouts: Vec<Option<u32>>,
+    /// The rules to work out again.
+    pending: FixedBitSet,
+    /// The species that have changed, with their functions before.
+    changed: Vec<(Species, Function)>,
+}
+
+impl<'a> Knockouts<'a> {
+    pub fn new(wiring: &'a Wiring<'a>) -> Self {
+        let count = wiring.roles().len();
+        let mut readouts = vec![None; count];
+        wiring
+            .readouts()
+            .iter()
+            .zip(0..)
+            .for_each(|(species, place)| readouts[species.index()] = Some(place));
+        let (functions, rules, changed) = Default::default();
+        let (targets, pending) = (vec![Vec::new(); count], FixedBitSet::with_capacity(count));
+        Self { wiring, functions, rules, targets, readouts, pending, changed }
+    }
+
+    /// Turns to the network of `circuit`.
+    pub fn load(&mut self, circuit: &Circuit<'_>, functions: &mut Functions<'_>) -> Result<(), Stopped> {
+        self.functions = functions.of_species(circuit)?;
+        self.targets.iter_mut().for_each(Vec::clear);
+        self.rules.clear();
+        let mut start = 0;
+        for (position, (species, rule)) in circuit.rules().enumerate() {
+            self.wiring
+                .catalog()
+                .sources(rule)
+                .for_each(|source| self.targets[source.index()].push(position));
+            self.rules.push((species, start..start + rule.len()));
+            start += rule.len();
+        }
+        Ok(())
+    }
+
+    pub fn function(&self, species: Species) -> Function {
+        self.functions[species.index()]
+    }
+
+    /// Adds to `changes` the place and the new function of each readout that changes when `species`
+    /// is held off in `circuit`, the one loaded. Equal changes give equal numbers.
+    pub fn changes_without(
+        &mut self,
+        circuit: &Circuit<'_>,
+        species: Species,
+        functions: &mut Functions<'_>,
+        changes: &mut Vec<u32>,
+    ) -> Result<(), Stopped> {
+        self.change(species, Function::OFF);
+        while let Some(position) = self.pending.minimum() {
+            self.pending.remove(position);
+            let (target, rule) = self.rules[position].clone();
+            let function =
+                functions.of_rule(target, &circuit.clauses()[rule], |source| Some(self.function(source)))?;
+            self.change(target, function);
+        }
+        let mut readouts = Vec::new();
+        for (species, before) in self.changed.drain(..) {
+            let after = std::mem::replace(&mut self.functions[species.index()], before);
+            readouts.extend(
+                self.readouts[species.index()]
+                    .map(|place| u64::from(place) << 32 | u64::from(after.number())),
+            );
+        }
+        readouts.sort_unstable();
+        changes.extend(readouts.into_iter().flat_map(|both| [(both >> 32) as u32, both as u32]));
+        Ok(())
+    }
+
+    fn change(&mut self, species: Species, function: Function) {
+        let before = std::mem::replace(&mut self.functions[species.index()], function);
+        if before != function {
+            self.changed.push((species, before));
+            self.targets[species.index()].iter().for_each(|&position| self.pending.insert(position));
+        }
+    }
+}
