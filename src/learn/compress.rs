@@ -10,7 +10,7 @@ use crate::lists::Lists;
 use crate::model::{Edge, Prior, Setup, Sign, Species};
 
 /// A prior after compression.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Compression {
     prior: Prior,
     removed: Vec<String>,

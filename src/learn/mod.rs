@@ -22,9 +22,11 @@ mod explore;
 mod export;
 mod fitting;
 mod knowledge;
+mod parts;
 mod problem;
 mod question;
 mod search;
+mod stages;
 
 pub use bounds::{Bounds, Tolerance};
 pub use compress::Compression;

@@ -1,11 +1,14 @@
 //! A prior and a data set, made ready for searching.
 
+use std::sync::OnceLock;
+
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::candidates::Candidates;
 use super::expand::Expansion;
 use super::knowledge::{Requirement, Statement};
+use super::parts::Part;
 use super::{Compression, Error};
 use crate::lists::Lists;
 use crate::model::{Catalog, ClauseId, Dataset, Network, Prior, Species};
@@ -43,7 +46,9 @@ pub struct Problem {
     pub(super) forbidden: Vec<Statement>,
     /// For each clause, the edges of the original prior that it stands for.
     pub(super) origins: Vec<Vec<usize>>,
-    compression: Compression,
+    pub(super) compression: Compression,
+    /// The independent parts, once a search has asked for them.
+    pub(super) parts: OnceLock<Vec<Part>>,
 }
 
 impl Problem {
@@ -78,6 +83,7 @@ impl Problem {
             forbidden: options.forbidden.clone(),
             origins,
             compression,
+            parts: OnceLock::new(),
         };
         problem.check_size()?;
         problem.check_requirements(prior, options)?;

@@ -1,17 +1,11 @@
-//! The search itself: the least RSS, then the least size, then the family within some bounds.
-//!
-//! Minimising from below rewrites each cost as its least value plus a sum over new literals.
-//! A tolerance is then a small limit on that sum, where a limit on the cost as first written
-//! would leave the solver to prove the minimum all over again, by counting.
+//! The search for a problem's optimum and families: whole, or part by part where that is possible.
 
-use super::domain::Domain;
-use super::encoding::Encoding;
-use super::explore::Explorer;
-use super::fitting::Fitting;
+use itertools::Itertools;
+
+use super::parts::Part;
+use super::stages::Stages;
 use super::{Bounds, Diagram, Error, Problem, Tolerance};
-use crate::lists::Lists;
 use crate::model::Network;
-use crate::sat::{Formula, Objective, Solver};
 use crate::score::Score;
 use crate::{Context, Outcome};
 
@@ -39,209 +33,89 @@ pub struct Learned<'a> {
     pub family: Outcome<Diagram<'a>>,
 }
 
-/// The networks met on the way that no other beats in both fit and size.
-#[derive(Clone, Default)]
-struct Found(Vec<(Network, Score)>);
-
-impl Found {
-    fn insert(&mut self, problem: &Problem, network: Network) {
-        let score = problem.score(&network);
-        if !self.0.iter().any(|(_, other)| other.rss <= score.rss && other.size <= score.size) {
-            self.0.retain(|(_, other)| other.rss < score.rss || other.size < score.size);
-            self.0.push((network, score));
-        }
-    }
-
-    fn best(&self) -> Option<&(Network, Score)> {
-        self.0.iter().min_by_key(|(_, score)| score.rss)
-    }
-}
-
-/// The encoding, with the RSS minimised on it.
-struct Fitted {
-    encoding: Encoding,
-    /// With the counters of `rss`.
-    formula: Formula,
-    rss: Objective,
-}
-
 /// A search on one problem. It keeps what it has proved, so further families are cheap.
 pub struct Search<'a> {
     problem: &'a Problem,
-    fitted: Option<Fitted>,
-    /// The tightest limit on the RSS, and the latest other one.
-    fittings: Vec<Fitting>,
-    found: Found,
-    least_rss: u64,
-    least_size: usize,
+    whole: Stages<'a>,
+    parts: Vec<(&'a Part, Stages<'a>)>,
 }
 
 impl<'a> Search<'a> {
     /// A search that has not started.
     pub fn new(problem: &'a Problem) -> Self {
-        let mut found = Found::default();
-        if problem.requirements.is_empty() {
-            found.insert(problem, Network::default());
+        let parts = problem.parts.get_or_init(|| problem.split()).iter();
+        Self {
+            problem,
+            whole: Stages::new(problem),
+            parts: parts.map(|part| (part, Stages::new(&part.problem))).collect(),
         }
-        Self { problem, fitted: None, fittings: Vec::new(), found, least_rss: 0, least_size: 0 }
     }
 
     /// The optimum, and every admissible network within `tolerance` of it.
     pub fn learn(&mut self, tolerance: Tolerance, context: &Context) -> Result<Learned<'a>, Error> {
-        let prepared = self.prepare(|least| tolerance.most_rss(least), true, context);
-        let optimum = self.best(prepared.as_ref().err())?;
+        if self.parts.is_empty() {
+            return self.whole.learn(tolerance, context);
+        } else if tolerance.fit > 0.0 {
+            // One part may then fit worse and shrink, so that another can grow: they are no longer independent.
+            let optimum = self.optimum(context)?;
+            let bounds = tolerance.around(&optimum.value().score);
+            self.whole.meet(optimum.value().network.clone());
+            return Ok(Learned { family: self.whole.family(bounds, context)?, optimum, bounds });
+        }
+        let (optima, families): (Vec<_>, Vec<_>) = self
+            .in_each_part(context, |stages, context| stages.learn(tolerance, context))?
+            .into_iter()
+            .map(|learned| (learned.optimum, learned.family))
+            .unzip();
+        let (optimum, complete) = (self.joined(&optima), families.iter().all(Outcome::is_proved));
         let bounds = tolerance.around(&optimum.value().score);
-        Ok(Learned { family: self.explore(prepared, bounds, context)?, optimum, bounds })
+        let families =
+            self.parts.iter().zip(families).map(|((part, _), family)| (*part, family.into_value()));
+        let family = Diagram::product(self.problem, families, bounds.size)?;
+        Ok(Learned { family: family.checked(complete, &bounds, context), optimum, bounds })
     }
 
     /// The network with the least RSS, and among those the least size.
     pub fn optimum(&mut self, context: &Context) -> Result<Outcome<Optimum>, Error> {
-        let prepared = self.prepare(|least| least, false, context);
-        self.best(prepared.as_ref().err())
+        if self.parts.is_empty() {
+            return self.whole.optimum(context);
+        }
+        let optima = self.in_each_part(context, Stages::optimum)?;
+        Ok(self.joined(&optima))
     }
 
     /// Every admissible network within `bounds`. If stopped, those met so far.
     pub fn family(&mut self, bounds: Bounds, context: &Context) -> Result<Outcome<Diagram<'a>>, Error> {
-        let prepared = self.prepare(|_| bounds.rss, false, context);
-        self.explore(prepared, bounds, context)
+        self.whole.family(bounds, context)
     }
 
-    /// The best network so far, unless the search ended in a `failure` that leaves none.
-    fn best(&self, failure: Option<&Error>) -> Result<Outcome<Optimum>, Error> {
-        match (failure, self.found.best().cloned()) {
-            (None | Some(Error::Stopped(_)), Some((network, score))) => {
-                let optimum =
-                    Optimum { network, score, least_rss: self.least_rss, least_size: self.least_size };
-                Ok(Outcome::new(optimum, self.fitting(self.least_rss).is_some()))
-            }
-            _ => Err(failure.expect("a finished search has a network").clone()),
-        }
-    }
-
-    fn explore(
-        &self,
-        prepared: Result<Solver, Error>,
-        bounds: Bounds,
-        context: &Context,
-    ) -> Result<Outcome<Diagram<'a>>, Error> {
-        let mut domain = Domain::new(self.problem);
-        let compiled = prepared.and_then(|solver| {
-            let (fitted, fitting) =
-                self.fitted.as_ref().zip(self.fitting(bounds.rss)).expect("it was prepared");
-            let mut explorer = Explorer::new(
-                self.problem,
-                &fitted.encoding,
-                (fitting, solver),
-                &bounds,
-                &mut domain,
-                context,
-            );
-            let parts = explorer.complete()?.clone();
-            Diagram::compile(self.problem, &parts, &bounds, fitting.size.tally(), &mut explorer, context)
-        });
-        match compiled {
-            Ok(diagram) => {
-                let proved = !context.is_verifying() || diagram.verify(&bounds, context).is_ok();
-                Ok(Outcome::new(diagram, proved))
-            }
-            Err(Error::Stopped(_)) => {
-                let found =
-                    self.found.0.iter().filter(|(_, score)| bounds.admit(score)).map(|(network, _)| network);
-                let met = domain.witnesses.iter().map(|witness| &witness.network).chain(found).distinct();
-                Ok(Outcome::BestFound(Diagram::of_networks(self.problem, met)))
-            }
-            Err(error) => Err(error),
-        }
-    }
-
-    fn fitting(&self, most_rss: u64) -> Option<&Fitting> {
-        self.fittings.iter().find(|fitting| fitting.most_rss == most_rss)
-    }
-
-    /// Finds the fitting for the limit that `most_rss` makes of the least RSS, and gives a solver
-    /// for it. One solver goes through all the stages if it can, since each gains by what the one
-    /// before has learned. If `with_optimum`, another thread finds the fitting for the least RSS.
-    fn prepare(
+    fn in_each_part<T: Send>(
         &mut self,
-        most_rss: impl Fn(u64) -> u64,
-        with_optimum: bool,
         context: &Context,
-    ) -> Result<Solver, Error> {
-        let solver = match &self.fitted {
-            Some(fitted) => Solver::new(fitted.formula.clone(), context),
-            None => self.minimize_rss(context)?,
-        };
-        let Fitted { encoding, formula, rss } = self.fitted.as_ref().expect("just found");
-        let (least, most) = (self.least_rss, most_rss(self.least_rss));
-        self.fittings.retain(|fitting| [least, most].contains(&fitting.most_rss));
-
-        let search = |most_rss: u64, solver: Solver| {
-            let (mut found, mut least_size) = (self.found.clone(), 0);
-            let fitting = Fitting::new(
-                self.problem,
-                encoding,
-                (solver, rss.clone()),
-                most_rss,
-                context,
-                |model, least| {
-                    model.into_iter().for_each(|solver| found.insert(self.problem, encoding.network(solver)));
-                    least_size = least as usize;
-                    let sizes = found
-                        .0
-                        .iter()
-                        .filter(|(_, score)| score.rss <= most_rss)
-                        .map(|(_, score)| score.size);
-                    context.report(
-                        "finding the least size",
-                        format_args!("between {least} and {}", sizes.min().unwrap_or_default()),
-                    );
-                },
-            );
-            (fitting, (found, if most_rss >= least { least_size } else { 0 }))
-        };
-        let own = || match self.fitting(most) {
-            Some(known) => {
-                (Ok((known.clone(), Solver::new(known.formula.clone(), context))), Default::default())
-            }
-            None => search(most, solver),
-        };
-        let tightest = || {
-            let (fitting, progress) = search(least, Solver::new(formula.clone(), context));
-            (fitting.map(|(fitting, _)| fitting), progress)
-        };
-        let ((own, progress), tightest) = if with_optimum && most != least && self.fitting(least).is_none() {
-            context.join(own, || Some(tightest()))
-        } else {
-            (own(), None)
-        };
-
-        let (tightest, more_progress) = tightest.unzip();
-        for (found, least_size) in more_progress.into_iter().chain([progress]) {
-            found.0.into_iter().for_each(|(network, _)| self.found.insert(self.problem, network));
-            self.least_size = self.least_size.max(least_size);
-        }
-        self.fittings.extend(tightest.transpose()?);
-        let (fitting, solver) = own?;
-        self.fittings.retain(|known| known.most_rss != most);
-        self.fittings.push(fitting);
-        Ok(solver)
+        search: impl Fn(&mut Stages<'a>, &Context) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        // The bounds of one part would pass for those of the whole.
+        let (count, inner) = (self.parts.len(), context.clone().silent());
+        let results = context.map(self.parts.iter_mut().zip(1..), |((_, stages), number): (_, usize)| {
+            context.report("learning", format_args!("pathway {number} of {count}"));
+            search(stages, &inner)
+        });
+        results.into_iter().try_collect()
     }
 
-    fn minimize_rss(&mut self, context: &Context) -> Result<Solver, Error> {
-        let (encoding, formula) = Encoding::new(self.problem, context)?;
-        let mut solver = Solver::new(formula, context);
-        let mut rss = encoding.rss(self.problem);
-        let minimum = rss.minimize(&mut solver, |model, least| {
-            model.into_iter().for_each(|solver| self.found.insert(self.problem, encoding.network(solver)));
-            self.least_rss = least;
-            if let Some((_, best)) = self.found.best() {
-                context.report("finding the best fit", format_args!("RSS between {least} and {}", best.rss));
-            }
-        });
-        if minimum?.is_none() {
-            return Err(self.problem.contradiction(context));
-        }
-        self.fitted = Some(Fitted { encoding, formula: solver.formula().clone(), rss });
-        Ok(solver)
+    /// The optimum of the whole, from that of each part.
+    fn joined(&self, optima: &[Outcome<Optimum>]) -> Outcome<Optimum> {
+        let values = || optima.iter().map(Outcome::value);
+        let clauses = self.parts.iter().zip(values());
+        let clauses = clauses
+            .flat_map(|((part, _), own)| own.network.clauses().iter().map(|id| part.clauses[id.index()]));
+        let network = clauses.collect();
+        let optimum = Optimum {
+            score: self.problem.score(&network),
+            network,
+            least_rss: values().map(|own| own.least_rss).sum(),
+            least_size: values().map(|own| own.least_size).sum(),
+        };
+        Outcome::new(optimum, optima.iter().all(Outcome::is_proved))
     }
 }

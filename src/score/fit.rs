@@ -102,6 +102,14 @@ impl Fit {
         Self { conditions, places, batch, cells, measurements: dataset.measurements().count(), factor }
     }
 
+    /// The same for the readouts at these positions alone.
+    pub(crate) fn of_readouts(&self, readouts: &[usize]) -> Self {
+        let cells: Vec<_> = readouts.iter().map(|&readout| self.cells[readout].clone()).collect();
+        let measurements = cells.iter().flatten().map(|cell| cell.count).sum();
+        let (conditions, places, batch) = (self.conditions.clone(), self.places.clone(), self.batch.clone());
+        Self { conditions, places, batch, cells, measurements, factor: self.factor }
+    }
+
     /// Scores `network`, whose `wiring` must be for the data's setup.
     pub fn score(&self, wiring: &Wiring<'_>, network: &Network) -> Result<Score, Cycle> {
         Ok(Scorer::new(self).score(wiring, network, &wiring.circuit(network)?.evaluate(&self.batch)))

@@ -8,6 +8,7 @@ mod behaviors;
 mod compile;
 mod filter;
 mod plan;
+mod product;
 mod verify;
 
 use std::cell::Cell;

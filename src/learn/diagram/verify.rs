@@ -7,12 +7,23 @@ use itertools::Itertools;
 use super::Diagram;
 use crate::learn::Bounds;
 use crate::model::{Network, Species};
-use crate::{Context, Stopped};
+use crate::{Context, Outcome, Stopped};
 
 impl Diagram<'_> {
+    /// The family as an outcome. It is verified first, if it is `complete` and the context asks for that.
+    pub(in crate::learn) fn checked(
+        self,
+        complete: bool,
+        bounds: &Bounds,
+        context: &Context,
+    ) -> Outcome<Self> {
+        let proved = complete && (!context.is_verifying() || self.verify(bounds, context).is_ok());
+        Outcome::new(self, proved)
+    }
+
     /// Panics unless each network is admissible, has the score that the diagram gives it, and is
     /// within `bounds`.
-    pub(in crate::learn) fn verify(&self, bounds: &Bounds, context: &Context) -> Result<(), Stopped> {
+    fn verify(&self, bounds: &Bounds, context: &Context) -> Result<(), Stopped> {
         let (problem, wiring, mut checked) = (self.problem, self.problem.wiring(), 0_u128);
         let walk = self.for_each(|clauses, stated| {
             let network: Network = clauses.iter().copied().collect();
