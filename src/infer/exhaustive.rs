@@ -211,7 +211,13 @@ impl Descent<'_> {
     fn descend(&mut self, node: &Node, path: &mut [Node]) -> Result<(), f64> {
         let Some(species) = self.grower.branch(node, &self.plan.order) else {
             if node.cost <= self.lowest.fetch_min(node.cost, Ordering::Relaxed) {
-                self.best.add(node.cost, &node.choices, &self.compiled.rules, self.symmetry, self.room);
+                self.best.add(
+                    node.cost,
+                    (&node.choices, node.undecided),
+                    &self.compiled.rules,
+                    self.symmetry,
+                    self.room,
+                );
             }
             return Ok(());
         };

@@ -41,12 +41,14 @@ impl TryFrom<String> for Count {
 pub(super) struct Cube {
     pub hash: u64,
     pub choices: Vec<u32>,
+    /// The values that sampling left undecided.
+    pub undecided: u32,
 }
 
 impl Cube {
-    fn new(choices: &[u32]) -> Self {
+    fn new(choices: &[u32], undecided: u32) -> Self {
         let hash = choices.iter().fold(0, |hash, &choice| mix(hash ^ u64::from(choice)));
-        Self { hash, choices: choices.to_vec() }
+        Self { hash, choices: choices.to_vec(), undecided }
     }
 
     /// For each species, in how many ways the cube's networks vary there.
@@ -78,11 +80,18 @@ impl Best {
     }
 
     /// Adds a cube, unless it is kept already, and keeps at most `room`.
-    pub fn add(&mut self, cost: u32, choices: &[u32], rules: &Rules, symmetry: &Symmetry, room: usize) {
+    pub fn add(
+        &mut self,
+        cost: u32,
+        (choices, undecided): (&[u32], u32),
+        rules: &Rules,
+        symmetry: &Symmetry,
+        room: usize,
+    ) {
         if !self.admits(cost) {
             return;
         }
-        let cube = Cube::new(choices);
+        let cube = Cube::new(choices, undecided);
         let size: BigUint = cube.radices(rules, symmetry).filter(|&radix| radix > 1).product();
         if !self.kept.insert(cube) {
             return;
@@ -182,8 +191,14 @@ impl Findings {
             (Search::Exhaustive, _) => self.best.absorb(other.best, self.setting.max_models),
             // Different runs can meet the same network, which is why they keep them all.
             (Search::Genetic, Some(cost)) => {
-                for Cube { choices, .. } in other.best.kept {
-                    self.best.add(cost, &choices, &Rules::new(), &Symmetry::default(), usize::MAX);
+                for Cube { choices, undecided, .. } in other.best.kept {
+                    self.best.add(
+                        cost,
+                        (&choices, undecided),
+                        &Rules::new(),
+                        &Symmetry::default(),
+                        usize::MAX,
+                    );
                 }
             }
             (Search::Genetic, None) => {}

@@ -221,7 +221,7 @@ impl Evolution {
             if glance.is_doubtful {
                 hopeful.push((glance.estimated, glance.proved, position));
             } else {
-                self.best.add(glance.proved, network, &compiled.rules, symmetry, usize::MAX);
+                self.best.add(glance.proved, (network, 0), &compiled.rules, symmetry, usize::MAX);
             }
         }
         glances.into_iter().try_for_each(|batch| batch.map(drop))?;
@@ -237,7 +237,7 @@ impl Evolution {
             Ok(node.inspect(|node| _ = bound.fetch_min(node.cost, Ordering::Relaxed)))
         });
         for node in confirmed.iter().flatten().flatten() {
-            self.best.add(node.cost, &node.choices, &compiled.rules, symmetry, usize::MAX);
+            self.best.add(node.cost, (&node.choices, node.undecided), &compiled.rules, symmetry, usize::MAX);
         }
         confirmed.into_iter().try_for_each(|result| result.map(drop))
     }

@@ -38,6 +38,9 @@ pub struct Inference {
     pub count: BigUint,
     /// Those networks, the simplest first; or, if there are too many, some from all over the space.
     pub models: Ensemble,
+    /// For each of those, how many of its values lay too near the edge of a level to decide. They count
+    /// as the level nearer to what is expected.
+    pub undecided: Vec<u32>,
     /// The rules that occur among all that were found: by species, the most frequent first.
     pub frequencies: Vec<RuleFrequency>,
     /// Whether every network of the space is accounted for, so that none is better or missing.
@@ -48,6 +51,13 @@ pub struct Inference {
     pub scored: u64,
     /// The rounds in a replicate.
     pub rounds: usize,
+}
+
+impl Inference {
+    /// How many of the listed networks have an undecided value.
+    pub fn in_doubt(&self) -> usize {
+        self.undecided.iter().filter(|&&values| values > 0).count()
+    }
 }
 
 impl Findings {
@@ -67,9 +77,11 @@ impl Findings {
             let rules: &Vec<Option<Rule>> = &rules[species];
             rules[choice as usize].as_ref().map_or(0, |rule| rule.regulators().len())
         };
-        listed.order_by_key(|choices| (choices.iter().enumerate().map(size).sum::<usize>(), choices.clone()));
+        listed.order_by_key(|(choices, _)| {
+            (choices.iter().enumerate().map(size).sum::<usize>(), choices.clone())
+        });
         let mut models = Ensemble::new(setting.space.names(), complete && count == listed.len().into());
-        for choices in &listed {
+        for (choices, _) in &listed {
             models.push(1, |species| &rules[species.index()][choices[species.index()] as usize]);
         }
         Ok(Inference {
@@ -79,6 +91,7 @@ impl Findings {
             frequencies: frequencies(best, &rules, &symmetry),
             covered: exhaustive.then_some(if complete { 1.0 } else { self.coverage().share }),
             scored: self.scored,
+            undecided: listed.iter().map(|(_, undecided)| *undecided).collect(),
             rounds: setting.rounds,
             count,
             models,
@@ -87,13 +100,15 @@ impl Findings {
     }
 }
 
-/// Up to `most` networks, taken from the cubes in turn.
-fn list(best: &Best, rules: &Rules, symmetry: &Symmetry, most: usize) -> Vec<Vec<u32>> {
+/// Up to `most` networks, taken from the cubes in turn, each with its undecided values.
+fn list(best: &Best, rules: &Rules, symmetry: &Symmetry, most: usize) -> Vec<(Vec<u32>, u32)> {
     let (mut cubes, mut listed): (Vec<&Cube>, _) = (best.kept.iter().collect(), Vec::new());
     for number in 0.. {
         cubes.retain(|cube| {
             listed.len() < most
-                && member(cube, number, rules, symmetry).map(|choices| listed.push(choices)).is_some()
+                && member(cube, number, rules, symmetry)
+                    .map(|choices| listed.push((choices, cube.undecided)))
+                    .is_some()
         });
         if cubes.is_empty() {
             break;

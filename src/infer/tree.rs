@@ -24,6 +24,8 @@ pub(super) struct Node {
     pub choices: Vec<u32>,
     /// By how many levels in all the settled values miss.
     pub cost: u32,
+    /// How many of them lie too near the edge of a level for sampling to decide.
+    pub undecided: u32,
     /// What is known under each panel.
     knowledge: Vec<Knowledge>,
     /// For each panel and readout, the cases that are measured but not settled.
@@ -83,7 +85,7 @@ impl<'a> Grower<'a> {
         });
         let unsettled =
             self.panels.iter().flat_map(|panel| &panel.readouts).map(|readout| readout.measured).collect();
-        let mut root = Node { knowledge: knowledge.collect(), choices, cost: 0, unsettled };
+        let mut root = Node { knowledge: knowledge.collect(), choices, cost: 0, undecided: 0, unsettled };
         self.settle_decided(&mut root);
         Ok((root.cost <= bound && self.settle_closed(&mut root, bound)?).then_some(root))
     }
@@ -102,7 +104,7 @@ impl<'a> Grower<'a> {
         }
         child.choices.clone_from(&parent.choices);
         child.choices[species] = choice;
-        child.cost = parent.cost;
+        (child.cost, child.undecided) = (parent.cost, parent.undecided);
         child.unsettled.clone_from(&parent.unsettled);
         child.knowledge.resize_with(self.panels.len(), Knowledge::default);
         for ((knowledge, inherited), panel) in
@@ -148,7 +150,7 @@ impl<'a> Grower<'a> {
 
     /// Samples the values that no unchosen species can sway, unless the cost passes `bound` first.
     fn settle_closed(&mut self, node: &mut Node, bound: u32) -> Result<bool, Stopped> {
-        let Node { choices, cost, knowledge, unsettled } = node;
+        let Node { choices, cost, undecided, knowledge, unsettled } = node;
         let width = self.readouts();
         let subject =
             |panel: usize| Subject { panel: &self.panels[panel], choices, knowledge: &knowledge[panel] };
@@ -190,6 +192,7 @@ impl<'a> Grower<'a> {
                 Effort::Within(bound - *cost),
                 |index, reading| {
                     *cost += reading.levels.distance(readouts[index].expected(case));
+                    *undecided += u32::from(!reading.levels.is_decided());
                 },
             )?;
             if *cost > bound {

@@ -44,9 +44,9 @@ fn an_empty_answer_names_what_conflicts() {
     for (flags, words) in [
         ("--nexp 1", "`--nexp 2` is enough"),
         ("--lab lab.csv", "separates behaviours 2 and 3"),
-        ("--lab lab.csv", "is the unavailable cues of --lab"),
+        ("--lab lab.csv", "by the unavailable cues of --lab"),
         ("--stimuli 1 --redundancy 2", "These conflict: --redundancy 2, --stimuli 1"),
-        ("--lab cost.csv --budget 4.9 --objective differences", "is --budget 4.9"),
+        ("--lab cost.csv --budget 4.9 --objective differences", "by --budget 4.9"),
     ] {
         let (printed, rows) = design(&workspace, flags);
         assert!(rows.is_empty() && printed.contains(words), "{flags}: {printed}");
@@ -110,6 +110,16 @@ fn suggestions_split_what_the_setup_cannot() {
         workspace.read("out/suggestions.csv"),
         "species,role,behaviors,information\nx,readout,2,1.000000\nx,inhibitor,2,1.000000\n"
     );
+    assert_eq!(workspace.json("out/design.json")["suggestions_complete"], true);
+
+    workspace.run("design b.csv s.json --suggest --networks n.csv --time-limit 0").code(3);
+    assert_eq!(workspace.json("out/design.json")["suggestions_complete"], false);
+    assert!(!workspace.path("out/suggestions.csv").exists());
+    for other in ["f<-b\n1\n", "f<-a\n", "f<-a,networks\n1,2\n"] {
+        workspace
+            .write("n.csv", other)
+            .refuse("design b.csv s.json --suggest --networks n.csv", &["not the family"]);
+    }
 }
 
 #[test]

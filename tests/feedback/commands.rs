@@ -148,7 +148,7 @@ fn a_time_limit_leaves_marked_results() {
     for search in ["exhaustive", "genetic --generations 10000"] {
         workspace.run(&format!("infer fifteen-prior.sif three-readouts.csv --constraints egfr-added.csv --time-limit 0.5 --search {search}")).code(3);
         assert_eq!(workspace.json("out/infer.json")["complete"], false);
-        assert!(workspace.read("out/models.csv").lines().next().unwrap().ends_with("p_score,complete"));
+        assert!(workspace.read("out/models.csv").lines().next().unwrap().ends_with(",complete"));
     }
 }
 
@@ -182,4 +182,46 @@ fn bad_input_is_refused() {
     workspace.refuse("infer five-readouts.csv --search genetic", &["networks", "--max-regulators"]);
     workspace.refuse("simulate nine-hypothesis.booleannet --rounds 2000000", &["rounds", "1000000"]);
     assert!(!workspace.path("out").exists());
+}
+
+#[test]
+fn a_value_on_an_edge_is_marked_as_undecided() {
+    // The readout follows a fair coin, through too many species to be solved exactly.
+    let workspace = Workspace::new();
+    let chain = (1..9).map(|number| format!("x{number} 1 x{}\n", number + 1)).join("");
+    workspace.write("prior.sif", chain).write("data.csv", "condition,DV:x9\nfree,0.5\n");
+    let infer = "infer prior.sif data.csv --signs --require-rules";
+    workspace.succeed(infer);
+    assert!(!workspace.read("out/models.csv").contains("undecided"));
+
+    workspace.succeed(&format!("{infer} --bins 0.2,0.4,0.5,0.8"));
+    assert_eq!(rows(&workspace.read("out/models.csv"))[0]["undecided"], "1");
+    assert_eq!(workspace.json("out/infer.json")["undecided"], 1);
+    workspace.succeed("simulate out/models.csv");
+    assert_eq!(workspace.json("out/simulate.json")["species"], 9);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_writes_what_was_found() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    let workspace = wynn_workspace();
+    let endless = "infer fifteen-prior.sif five-readouts.csv --search genetic --generations 20000";
+    let mut program = Command::new(env!("CARGO_BIN_EXE_boolsieve"));
+    let mut child = program
+        .current_dir(workspace.path(""))
+        .args(endless.split(' '))
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // The handler is in place by the time that it prints.
+    let mut printed = BufReader::new(child.stdout.take().unwrap());
+    printed.read_line(&mut String::new()).unwrap();
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
+    );
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+    assert_eq!(workspace.json("out/infer.json")["complete"], false);
 }

@@ -87,7 +87,7 @@ fn any_name_and_rule_survive_every_format() {
         let mut files = [Vec::new(), Vec::new(), Vec::new()];
         assert_eq!(booleannet::write(&mut files[0], &original).unwrap().len(), 6);
         assert_eq!(boolnet::write(&mut files[1], &original).unwrap().len(), 9);
-        models::write(&mut files[2], &ensemble, 0.0).unwrap();
+        models::write_weighted(&mut files[2], &ensemble).unwrap();
         for file in files {
             assert_eq!(
                 texts(&read_model(&file).unwrap()),

@@ -264,10 +264,11 @@ fn the_whole_space_of_fifteen_species() {
     let afresh = Scoring { seed: 99, ..Scoring::default() };
     // A value too near the edge of its level to be decided counts in the network's favour, and another
     // seed may just decide it. Nothing further from an edge may be wrong.
-    for model in models(&three).step_by(10) {
+    for (model, &undecided) in models(&three).zip(&three.undecided).step_by(10) {
         let scored = score(&model, &conditions, &afresh, &Context::default().single_threaded()).unwrap();
         for missed in scored.comparisons.iter().filter(|comparison| comparison.difference() > 0.0) {
             let is_at = |edge: f64| (missed.reading.value - edge).abs() < 0.02;
+            assert!(undecided > 0, "an unmarked network misses {missed:?}");
             assert!(missed.difference() == 0.25 && (is_at(0.2) || is_at(0.8)), "{missed:?}");
         }
     }

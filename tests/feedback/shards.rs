@@ -106,6 +106,7 @@ fn only_a_whole_set_of_shards_is_merged() {
     workspace.run("infer nine-prior.sif copy.csv --shard 2/2 --out two --time-limit 0").code(3);
     workspace.run("merge one two").code(3);
     assert_eq!(workspace.json("out/infer.json")["complete"], false);
+    assert!(workspace.json("out/infer.json")["warnings"].to_string().contains("need running again: 2/2"));
     workspace.write("two/shard-2-of-2/piece.bin", "{}");
     workspace.refuse("merge one two", &["piece.bin", "has changed"]);
 }

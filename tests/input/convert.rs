@@ -100,7 +100,8 @@ fn a_chosen_network_is_exported_with_its_inputs_and_changed_names() {
 
     workspace.succeed("convert networks.csv --to sif --edges");
     assert_eq!(workspace.read("out/converted.sif"), "Ca2+\t1\tc\nb\t-1\tc\n");
-    workspace.refuse("convert out/converted.sif --to sif", &["overwritten", "--out"]);
+    workspace.write("out/converted.sif", "a 1 b\n").succeed("convert out/converted.sif --to sif");
+    assert_eq!(workspace.read("out/converted-kept-1.sif"), "a 1 b\n");
 }
 
 #[test]

@@ -257,3 +257,20 @@ fn the_export_never_replaces_an_input() {
     workspace.succeed("learn prior.sif data.csv --write-wcnf out/problem.wcnf");
     assert!(workspace.read("out/problem.wcnf").lines().any(|line| line.ends_with(" 0")));
 }
+
+#[test]
+fn independent_pathways_share_one_tolerance_of_size() {
+    // Each readout follows `a`. For one regulator more it may also have `c`, and for two `b+c`.
+    let (workspace, readouts) = (Workspace::new(), || (1..=12).map(|number| format!("r{number}")));
+    let edges = readouts().flat_map(|readout| ["a", "b", "c"].map(|cue| format!("{cue} 1 {readout}\n")));
+    let header = readouts().map(|readout| format!(",DV:{readout}")).join("");
+    let rows = [("0,0", 0), ("1,0", 1), ("0,1", 0), ("1,1", 1)]
+        .map(|(cues, on)| format!("{cues},0,5{}\n", format!(",{on}").repeat(12)));
+    workspace.write("prior.sif", edges.collect::<String>());
+    workspace.write("data.csv", format!("TR:a,TR:b,TR:c,DA:ALL{header}\n{}", rows.concat()));
+    for (size, networks) in [(0, 1), (1, 1 + 12), (2, 1 + 12 + 66 + 12), (24, 3_u32.pow(12))] {
+        workspace.succeed(&format!("learn prior.sif data.csv --count --size {size}"));
+        let summary = workspace.json("out/learn.json");
+        assert_eq!((&summary["size"], &summary["networks"]), (&json!(12), &json!(networks.to_string())));
+    }
+}

@@ -4,6 +4,7 @@ mod bench_loop;
 mod brute_force;
 mod cases;
 mod commands;
+mod folder;
 mod laws;
 mod naive;
 mod published;

@@ -320,3 +320,21 @@ pub fn warn_if_incomplete(session: &mut Session, path: &Path, complete: bool) {
         ));
     }
 }
+
+/// Reads networks and a setup, and refuses a pair whose names do not meet: every readout would be off.
+pub fn read_with_setup(session: &mut Session, [path, setup_path]: [&Path; 2]) -> Result<(Family, Setup)> {
+    let (family, setup) = (read_networks(session, path)?, read_setup(session, setup_path)?);
+    let (names, files) = (family.catalog.names(), format!("{} and {}", path.display(), setup_path.display()));
+    let unlisted = names.iter().filter(|name| setup.species().all(|listed| listed != name)).collect_vec();
+    for listed in setup.species().filter(|listed| names.get(listed).is_none()) {
+        if let Some(name) = unlisted.iter().find(|name| name.eq_ignore_ascii_case(listed)) {
+            bail!("{files}: the networks have `{name}` where the setup has `{listed}`; spell them alike");
+        }
+    }
+    let is_empty = family.members.iter().all(|member| member.network.clauses().is_empty());
+    ensure!(
+        is_empty || setup.readouts().iter().any(|readout| names.get(readout).is_some()),
+        "{files}: the networks have none of the setup's readouts; check that the files belong together"
+    );
+    Ok((family, setup))
+}

@@ -69,15 +69,12 @@ impl Output {
     pub fn can_replace(&self, name: &str, content: &[u8]) -> bool {
         let path = self.folder.join(name);
         let Ok(present) = fs::read(&path) else { return path.symlink_metadata().is_err() };
-        present == content || self.earlier().outputs.contains(&FileRecord::of(Path::new(name), &present))
+        let earlier = Manifest::read(&self.folder.join(self.summary_name())).unwrap_or_default();
+        present == content || earlier.outputs.contains(&FileRecord::of(Path::new(name), &present))
     }
 
     fn summary_name(&self) -> String {
         format!("{}.json", self.command)
-    }
-
-    fn earlier(&self) -> Manifest {
-        Manifest::read(&self.folder.join(self.summary_name())).unwrap_or_default()
     }
 
     /// The files written so far.
@@ -86,13 +83,28 @@ impl Output {
     }
 
     /// Adds `<command>.json` with the keys of `results`, and puts all the files in place.
-    pub fn finish(self, session: &Session, options: &impl Serialize, results: Value) -> Result<()> {
+    pub fn finish(self, session: &mut Session, options: &impl Serialize, results: Value) -> Result<()> {
         self.finish_with(session, value(options), results)
     }
 
     #[inline(never)]
-    fn finish_with(mut self, session: &Session, options: Value, results: Value) -> Result<()> {
-        let (name, earlier, outputs) = (self.summary_name(), self.earlier(), self.records());
+    fn finish_with(mut self, session: &mut Session, options: Value, results: Value) -> Result<()> {
+        let (name, earlier, outputs) =
+            (self.summary_name(), Manifest::read(&self.folder.join(self.summary_name())), self.records());
+        if earlier.is_none() && self.folder.join(&name).is_file() {
+            set_aside(session, &self.folder.join(&name), "is not from this command")?;
+        }
+        let earlier = earlier.unwrap_or_default();
+        for new in &outputs {
+            let Some(old) = FileRecord::of_file(&self.folder, &new.path).filter(|old| old != new) else {
+                continue;
+            };
+            if session.inputs.iter().any(|input| input.sha256 == old.sha256) {
+                set_aside(session, &self.folder.join(&old.path), "is an input")?;
+            } else if !earlier.outputs.contains(&old) {
+                set_aside(session, &self.folder.join(&old.path), "was edited, or is not from this command")?;
+            }
+        }
 
         let head =
             object!({ "command": self.command, "version": env!("CARGO_PKG_VERSION"), "format": FORMAT });
@@ -111,7 +123,8 @@ impl Output {
             temporary.persist(&target).with_context(|| format!("cannot write {}", target.display()))?;
         }
         remove_leftovers(&self.folder, &earlier.outputs, &outputs, &session.inputs)?;
-        warn_of_outdated(session, &name, &earlier.outputs, &outputs);
+        session.summaries.push(name);
+        warn_of_outdated(session, &earlier.outputs, &outputs);
         Ok(())
     }
 }
@@ -132,6 +145,16 @@ pub fn stage(target: &Path, fill: Fill<'_>) -> io::Result<(TempPath, Hashing<fs:
     Ok((path, writer.into_inner()?))
 }
 
+/// Renames a file that a result is about to replace, and that could not be had again.
+fn set_aside(session: &mut Session, path: &Path, reason: &str) -> Result<()> {
+    let [stem, ending] = [path.file_stem(), path.extension()].map(|part| part.unwrap_or_default().display());
+    let mut names = (1..).map(|number: u64| path.with_file_name(format!("{stem}-kept-{number}.{ending}")));
+    let free = names.find(|name| name.symlink_metadata().is_err()).expect("a folder is finite");
+    fs::rename(path, &free).with_context(|| format!("cannot rename {}", path.display()))?;
+    session.warn(format_args!("{} {reason}, so it is kept as {}", path.display(), free.display()));
+    Ok(())
+}
+
 /// Removes what the command's last run wrote and this one did not, unless the user has edited it.
 fn remove_leftovers(
     folder: &Path,
@@ -143,17 +166,22 @@ fn remove_leftovers(
         let inside = Path::new(&record.path).components().all(|part| matches!(part, Component::Normal(_)));
         let in_use = written.iter().any(|new| new.path == record.path)
             || read.iter().any(|input| input.sha256 == record.sha256);
-        if inside && !in_use && record.is_intact(folder) {
+        if inside && !in_use && FileRecord::of_file(folder, &record.path).as_ref() == Some(record) {
             let path = folder.join(&record.path);
             fs::remove_file(&path)
                 .with_context(|| format!("cannot remove the outdated {}", path.display()))?;
+            // This fails unless the folder is now empty.
+            path.parent()
+                .filter(|&parent| parent != folder)
+                .into_iter()
+                .for_each(|parent| _ = fs::remove_dir(parent));
         }
     }
     Ok(())
 }
 
 /// Names the results in the folder that were made from a file that has just changed.
-fn warn_of_outdated(session: &Session, own: &str, earlier: &[FileRecord], written: &[FileRecord]) {
+fn warn_of_outdated(session: &Session, earlier: &[FileRecord], written: &[FileRecord]) {
     let changed: HashMap<_, _> = earlier
         .iter()
         .filter(|record| !written.contains(record))
@@ -163,9 +191,10 @@ fn warn_of_outdated(session: &Session, own: &str, earlier: &[FileRecord], writte
         return;
     }
     let paths = fs::read_dir(&session.out).into_iter().flatten().flatten().map(|entry| entry.path());
-    for path in
-        paths.filter(|path| path.extension().is_some_and(|ending| ending == "json") && !path.ends_with(own))
-    {
+    for path in paths.filter(|path| {
+        path.extension().is_some_and(|ending| ending == "json")
+            && !session.summaries.iter().any(|fresh| path.ends_with(fresh))
+    }) {
         let inputs = Manifest::read(&path).unwrap_or_default().inputs;
         if let Some(source) = inputs.iter().find_map(|input| changed.get(&input.sha256)) {
             let step = path.file_stem().unwrap_or_default().display();

@@ -19,11 +19,12 @@ impl FileRecord {
         Hashing { inner: (), hasher: Sha256::new_with_prefix(bytes) }.record(path)
     }
 
-    /// Whether the file of this name in `folder` is still the one recorded.
-    pub fn is_intact(&self, folder: &Path) -> bool {
-        let mut sink = Hashing::new(io::sink());
-        let copied = File::open(folder.join(&self.path)).and_then(|mut file| io::copy(&mut file, &mut sink));
-        copied.is_ok() && *self == sink.record(Path::new(&self.path))
+    /// The record of the regular file `name` in `folder`, if there is one.
+    pub fn of_file(folder: &Path, name: &str) -> Option<Self> {
+        let (path, mut sink) =
+            (Some(folder.join(name)).filter(|path| path.is_file())?, Hashing::new(io::sink()));
+        io::copy(&mut File::open(path).ok()?, &mut sink).ok()?;
+        Some(sink.record(Path::new(name)))
     }
 }
 

@@ -85,6 +85,8 @@ pub struct Session {
     pub inputs: Vec<FileRecord>,
     /// The warnings given so far.
     pub warnings: Vec<String>,
+    /// The names of the summaries written so far.
+    pub summaries: Vec<String>,
 }
 
 impl Session {
@@ -117,6 +119,7 @@ impl Session {
             started: Instant::now(),
             inputs: Vec::new(),
             warnings: Vec::new(),
+            summaries: Vec::new(),
         })
     }
 

@@ -12,6 +12,7 @@ use std::{fmt, fs};
 use anyhow::{Context as _, Result, bail, ensure};
 use boolsieve::Share;
 use boolsieve::lists::{Lists, Order};
+use boolsieve::words::list;
 use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -120,16 +121,20 @@ impl Shard {
     /// shard, so they should hold no paths: the inputs are compared by content.
     pub fn save(
         self,
-        session: &Session,
+        session: &mut Session,
         job: &str,
         options: &impl Serialize,
         piece: &impl Serialize,
+        finished: bool,
     ) -> Result<()> {
+        if !finished {
+            session.warn(format_args!("shard {self} was stopped; run it again for a complete result"));
+        }
         let folder = session.out.join(format!("shard-{}-of-{}", self.number, self.count));
         let mut output = Output::new(&folder, "shard");
         let bytes = postcard::to_stdvec(piece)?;
         output.write(PIECE, |out| out.write_all(&bytes))?;
-        output.finish(session, options, object!({ "job": job, "shard": self }))?;
+        output.finish(session, options, object!({ "job": job, "shard": self, "finished": finished }))?;
         session.say(format_args!(
             "Shard {self} is in {}. When all are done, join them with `boolsieve merge`.",
             folder.display()
@@ -144,6 +149,7 @@ struct Record {
     job: String,
     version: String,
     shard: Shard,
+    finished: bool,
     options: Value,
     inputs: Vec<FileRecord>,
     outputs: Vec<FileRecord>,
@@ -214,6 +220,11 @@ impl Shards {
             "{} of {count} shards missing: {missing}; run each with --shard, or name its folder",
             count - records.len()
         );
+        let stopped =
+            records.iter().filter(|record| !record.finished).map(|record| record.shard).collect_vec();
+        if !stopped.is_empty() {
+            session.warn(format_args!("shards that were stopped, and need running again: {}", list(stopped)));
+        }
         Ok(Self(records))
     }
 
@@ -259,6 +270,11 @@ fn shard_folders(folder: &Path) -> Result<Vec<PathBuf>> {
     if folder.join(RECORD).is_file() {
         return Ok(vec![folder.to_owned()]);
     }
+    ensure!(
+        !folder.is_file(),
+        "{} is a file; name the --out folder of a command that ran with --shard",
+        folder.display()
+    );
     let entries = fs::read_dir(folder).in_file(folder)?;
     let found = entries
         .flatten()

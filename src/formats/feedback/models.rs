@@ -1,8 +1,8 @@
 //! Tables of models, such as `models.csv`: a column for each species, which holds its rule as
 //! BooleanNet text or nothing for no rule, and a row for each model.
 //!
-//! Three columns of numbers may follow: `p_score`; `networks`, with weights; and `complete`,
-//! which is 0 in a list from which models may be missing.
+//! Columns of numbers may follow: `p_score`; `undecided`, with the values that sampling could not
+//! place; `networks`, with weights; and `complete`, which is 0 in a list from which models may be missing.
 
 use std::io::{self, Write};
 
@@ -12,6 +12,7 @@ use super::formula::read_cell;
 use super::rule_text;
 use crate::formats::Error;
 use crate::formats::table::{Row, Table, Writer};
+use crate::infer::Inference;
 use crate::model::Names;
 use crate::model::feedback::Ensemble;
 
@@ -22,10 +23,10 @@ pub fn read(bytes: &[u8]) -> Result<Ensemble, Error> {
     let headings: Vec<&str> = table.header().collect();
     // A species can have one of these names too, but then its column holds rules.
     let has_numbers = |column| table.rows().all(|row| matches!(row.amount(column), Ok(Some(_))));
-    let extras = ["complete", "networks", "pscore"].map(|name| {
+    let extras = ["complete", "networks", "pscore", "undecided"].map(|name| {
         (0..headings.len()).rfind(|&column| folded(headings[column]) == name && has_numbers(column))
     });
-    let [marks, weights, _] = extras;
+    let [marks, weights, ..] = extras;
 
     // A column with no heading holds the row numbers that R and pandas add.
     let is_species = |&column: &usize| !headings[column].is_empty() && !extras.contains(&Some(column));
@@ -86,34 +87,35 @@ fn weight(row: Row<'_>, column: usize) -> Result<u64, Error> {
     })
 }
 
-/// Writes `models` with their common `p_score`.
-pub fn write(out: impl Write, models: &Ensemble, p_score: f64) -> io::Result<()> {
-    write_with(out, models, "p_score", |_| p_score)
+/// Writes the listed networks of a search, with a column `undecided` if any has such a value.
+pub fn write(out: impl Write, found: &Inference) -> io::Result<()> {
+    let (p_score, undecided) =
+        (|_| found.p_score.unwrap_or_default(), |member: usize| found.undecided[member].into());
+    let columns: [Column<'_>; 2] = [("p_score", &p_score), ("undecided", &undecided)];
+    write_with(out, &found.models, &columns[..1 + usize::from(found.in_doubt() > 0)])
 }
 
 /// Writes `models` with their weights.
 pub fn write_weighted(out: impl Write, models: &Ensemble) -> io::Result<()> {
-    write_with(out, models, "networks", |member| models.weight(member) as f64)
+    write_with(out, models, &[("networks", &|member| models.weight(member) as f64)])
 }
 
-fn write_with(
-    out: impl Write,
-    models: &Ensemble,
-    heading: &str,
-    number: impl Fn(usize) -> f64,
-) -> io::Result<()> {
+/// A heading, and the number of each member.
+type Column<'a> = (&'a str, &'a dyn Fn(usize) -> f64);
+
+fn write_with(out: impl Write, models: &Ensemble, columns: &[Column<'_>]) -> io::Result<()> {
     let names = models.names();
     let text = |rule: Option<_>| rule.map_or_else(String::new, |rule| rule_text(rule, names));
     let texts: Vec<Vec<String>> =
         names.species().map(|species| models.rules(species).map(text).collect()).collect();
     let mark = (!models.complete).then_some("complete");
-    let mut table = Writer::new(out, names.iter().chain([heading]).chain(mark))?;
+    let mut table = Writer::new(out, names.iter().chain(columns.iter().map(|column| column.0)).chain(mark))?;
     for member in 0..models.len() {
         texts
             .iter()
             .zip(models.choices(member))
             .try_for_each(|(texts, &choice)| table.text(&texts[choice as usize]))?;
-        table.number(number(member))?;
+        columns.iter().try_for_each(|(_, number)| table.number(number(member)))?;
         mark.iter().try_for_each(|_| table.number(0))?;
         table.end_row()?;
     }

@@ -20,6 +20,13 @@ pub fn read(bytes: &[u8]) -> Result<Family, Error> {
         error.or_remedy("a file of networks has a column for each clause, headed like `d<-a+!c`")
     })?;
     let (catalog, columns) = catalog(&table)?;
+    if let Some(column) =
+        table.header().position(|heading| columns.is_empty() && !heading.is_empty() && !is_extra(heading))
+    {
+        return Err(table.error(column, "no column is headed by a clause, such as `d<-a+!c`").remedy(
+            "give a file of networks as `learn` writes it; R keeps its headings with `check.names = FALSE`",
+        ));
+    }
     let network = |row: Row<'_>| {
         let cells = columns.iter().enumerate().filter_map(|(clause, &column)| {
             flag(row, column).map(|used| used.then(|| ClauseId::new(clause))).transpose()
@@ -31,7 +38,11 @@ pub fn read(bytes: &[u8]) -> Result<Family, Error> {
 
 /// A catalog may be empty, and then only the columns that follow the clauses are there.
 fn is_heading(cell: &str) -> bool {
-    cell.contains("<-") || ["mse", "size", "networks"].iter().any(|name| cell.eq_ignore_ascii_case(name))
+    cell.contains("<-") || is_extra(cell)
+}
+
+fn is_extra(cell: &str) -> bool {
+    ["mse", "size", "networks", "complete"].iter().any(|name| cell.eq_ignore_ascii_case(name))
 }
 
 /// The clauses in the header, and the column of each.
@@ -52,6 +63,9 @@ fn flag(row: Row<'_>, column: usize) -> Result<bool, Error> {
     match row.amount(column) {
         Ok(Some(0.0)) => Ok(false),
         Ok(Some(1.0)) => Ok(true),
+        _ if row.text(column).is_empty() => {
+            Err(row.error(column, "the cell is empty").remedy("write 0 or 1"))
+        }
         _ => Err(row
             .error(column, format_args!("`{}` is not 0 or 1", row.text(column)))
             .remedy("write one of those")),

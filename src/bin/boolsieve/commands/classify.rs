@@ -12,7 +12,8 @@ use boolsieve::words::counted;
 use serde_json::Value;
 
 use super::feedback::{self, DynamicsArgs, HoldArgs};
-use crate::inputs::{DataArgs, read_networks, read_setup};
+use crate::inputs::DataArgs;
+use crate::inputs::read_with_setup;
 use crate::output::Output;
 use crate::session::InFile;
 use crate::session::{Session, Status};
@@ -48,8 +49,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         );
         return feedback::classify(session, [&args.networks, &args.setup], &args.dynamics, &args.hold, args);
     }
-    let networks = read_networks(session, &args.networks)?;
-    let setup = read_setup(session, &args.setup)?;
+    let (networks, setup) = read_with_setup(session, [&args.networks, &args.setup])?;
     let dataset = args.data.read_pair(session, args.midas.as_deref(), &networks.catalog, Some(&setup))?;
     let outcome = classify(&networks, &setup, &session.context).in_file(&args.networks)?;
     let behaviors = outcome.value();

@@ -85,12 +85,6 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let (mut output, mut renamed) = (session.output("convert"), Vec::new());
     let files = args.to.iter().distinct().map(|target| target.file()).collect_vec();
     for &(format, name) in &files {
-        let is_input = |path: PathBuf| args.file.canonicalize().is_ok_and(|input| input == path);
-        ensure!(
-            !session.out.join(name).canonicalize().is_ok_and(is_input),
-            "{} would be overwritten by its own conversion; give another --out",
-            args.file.display()
-        );
         let written = output.write(name, |out| convert::write(out, &model, format))?;
         warn_of_changes(session, name, &written);
         renamed.extend(

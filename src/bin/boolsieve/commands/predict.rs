@@ -6,7 +6,8 @@ use anyhow::Result;
 use boolsieve::formats::experiments::{list, predictions};
 use boolsieve::predict::{every_perturbation, predict};
 
-use crate::inputs::{ColumnArgs, read_networks, read_setup};
+use crate::inputs::ColumnArgs;
+use crate::inputs::read_with_setup;
 use crate::session::InFile;
 use crate::session::{Session, Status};
 use crate::summary::object;
@@ -30,8 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    let family = read_networks(session, &args.behaviors)?;
-    let setup = read_setup(session, &args.setup)?;
+    let (family, setup) = read_with_setup(session, [&args.behaviors, &args.setup])?;
     let (cues, perturbations) = match &args.list {
         Some(path) => {
             let reading = args.columns.options(session, Some(&setup))?;

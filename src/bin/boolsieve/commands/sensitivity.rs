@@ -46,7 +46,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     output.finish(session, args, results)?;
 
     session.say(format_args!(
-        "p-score {:.4}. Of {} changes, {harmless} leave it no worse. The most harmful of each kind:",
+        "p-score {:.4}. Of {} changes, {harmless} leave it no worse.",
         found.p_score,
         found.effects.len()
     ));
@@ -61,6 +61,9 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             format!("{:.4}", effect.p_score),
         ]
     });
-    session.terminal.table(&["change", "species", "becomes", "p-score"], rows);
+    if harmless < found.effects.len() {
+        session.say("The most harmful of each kind:");
+        session.terminal.table(&["change", "species", "becomes", "p-score"], rows);
+    }
     Ok(Status::done_if(outcome.is_proved()))
 }

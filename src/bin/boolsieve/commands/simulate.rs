@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use boolsieve::formats::feedback::{conditions, results};
 use boolsieve::lists::Lists;
 use boolsieve::model::Names;
@@ -79,7 +79,12 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             rows: vec![Condition { name: "unperturbed".into(), ..Condition::default() }],
         },
     };
-    let readouts: Vec<_> = args.readouts.iter().distinct().map(|name| names.resolve(name)).try_collect()?;
+    let readouts: Vec<_> = args
+        .readouts
+        .iter()
+        .distinct()
+        .map(|name| names.resolve(name).context("--readouts, in the model"))
+        .try_collect()?;
     // Data for `infer` must not stray into another level by chance.
     let default =
         if args.as_conditions { Scoring::default().max_replicates } else { Sampling::default().replicates };
@@ -123,21 +128,24 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let done = courses.iter().map(|course| course.replicates).min().unwrap_or(0);
     if !outcome.is_proved() {
         session.warn(format_args!(
-            "stopped with {} of {} conditions, and at least {done} replicates of each",
+            "stopped with {} of {}, and {} in the one that has the fewest",
             courses.len(),
-            table.rows.len()
+            counted(table.rows.len(), "condition"),
+            counted(done, "replicate")
         ));
     }
     let unsettled = report_unsettled(session, courses, &table, names, rounds);
     let results = object!({
         "species": names.len(), "conditions": courses.len(), "replicates": done, "rounds": rounds,
-        "settled": unsettled.is_empty(), "unsettled": unsettled, "complete": outcome.is_proved(),
+        "settled": unsettled.is_empty() && !courses.is_empty(), "unsettled": unsettled, "complete": outcome.is_proved(),
     });
     output.finish(session, args, results)?;
     session.say(format_args!(
-        "Simulated {} species in {}: {done} replicates of {rounds} rounds. The values are in {}.",
+        "Simulated {} species in {}: {} of {}. The values are in {}.",
         names.len(),
         counted(courses.len(), "condition"),
+        counted(done, "replicate"),
+        counted(rounds, "round"),
         session.out.join("simulation.csv").display()
     ));
     Ok(Status::done_if(outcome.is_proved()))

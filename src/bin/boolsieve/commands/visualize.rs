@@ -19,6 +19,8 @@ use crate::output::Output;
 use crate::session::InFile;
 use crate::session::{Session, Status};
 use crate::summary::object;
+use crate::values::from_minus_one;
+use crate::values::positive;
 
 /// The most networks that are drawn one by one.
 const MAX_SAMPLE: usize = 10_000;
@@ -45,7 +47,7 @@ pub struct Args {
     midas: Option<Vec<String>>,
     /// Also draw this many of the networks one by one: 0 for all, -1 for none
     #[arg(long, value_name = "R", default_value_t = -1, allow_negative_numbers = true)]
-    #[arg(value_parser = clap::value_parser!(i64).range(-1..))]
+    #[arg(value_parser = from_minus_one)]
     sample: i64,
     /// The seed from which that sample is drawn
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -60,7 +62,7 @@ pub struct Args {
     #[arg(long, value_name = "CSV", group = "drawn")]
     designs: Option<PathBuf>,
     /// The most designs to draw
-    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = positive)]
     max_designs: usize,
     /// Predictions, as `predict` writes them
     #[arg(long, value_name = "CSV", group = "drawn")]

@@ -10,6 +10,7 @@ use boolsieve::campaign::{self, Campaign, Study};
 use boolsieve::formats::campaign::rounds;
 use boolsieve::formats::midas::Against;
 use boolsieve::lists::Lists;
+use boolsieve::words::counted;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -59,7 +60,7 @@ fn conduct(study: &Study<'_>, common: &LoopArgs, args: &Args, session: &mut Sess
     let share = shard.map_or(Share::ALL, Shard::share);
     let campaign = campaign::run(study, &common.settings(), share, &session.context)?;
     match shard {
-        Some(shard) => shard.save(session, "campaign", args, &campaign)?,
+        Some(shard) => shard.save(session, "campaign", args, &campaign, campaign.complete)?,
         None => write(&campaign, args, session)?,
     }
     Ok(Status::done_if(campaign.complete))
@@ -77,7 +78,8 @@ fn write(campaign: &Campaign, options: &impl Serialize, session: &mut Session) -
     let finished = campaign.runs.iter().filter(|run| run.complete).count();
     if !campaign.complete {
         session.warn(format_args!(
-            "the campaign was stopped with {finished} runs finished; the means include those that were interrupted"
+            "the campaign was stopped with {} finished; the means include those that were interrupted",
+            counted(finished, "run")
         ));
     }
     let summary = campaign.summarize();

@@ -89,7 +89,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         })?;
     match shard {
         Some(shard) => {
-            shard.save(session, "cohorts", args, &(names, &cohorts))?;
+            shard.save(session, "cohorts", args, &(names, &cohorts), cohorts.is_complete())?;
             Ok(Status::done_if(cohorts.is_complete()))
         }
         None => compare(&cohorts, &names, &value(args), session),

@@ -7,16 +7,20 @@ mod plan;
 mod proposal;
 mod words;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use anyhow::ensure;
+use boolsieve::model::{Family, Network};
+use itertools::Itertools;
 
 pub use plan::{DesignArgs, Plan};
 pub use proposal::{Proposal, is_settled, shared_results};
-pub use words::cue_cells;
+pub use words::{cue_cells, separation};
 
 use super::feedback::{self, DynamicsArgs, HoldArgs};
-use crate::inputs::{DataArgs, read_networks, read_setup};
+use crate::inputs::read_with_setup;
+use crate::inputs::{DataArgs, read_networks};
 use crate::session::InFile;
 use crate::session::{Session, Status};
 
@@ -58,18 +62,35 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             args,
         );
     }
-    let behaviors = read_networks(session, &args.behaviors)?;
-    let setup = read_setup(session, &args.setup)?;
-    let networks = args.networks.as_deref().map(|path| read_networks(session, path)).transpose()?;
+    let (behaviors, setup) = read_with_setup(session, [&args.behaviors, &args.setup])?;
+    let networks = args.networks.as_deref().map(|path| read_family(session, path, &behaviors)).transpose()?;
     let plan = args.design.plan(session, &behaviors.catalog, &setup, &args.data)?;
 
     let mut proposal = plan.propose(&behaviors, &session.context).in_file(&args.behaviors)?;
     if let (Some(networks), Some(path)) = (networks, &args.networks) {
-        proposal.suggest(&networks, &session.context).in_file(path)?;
+        proposal.suggest(&networks, session).in_file(path)?;
     }
     let mut output = session.output("design");
     let results = proposal.write(&mut output)?;
     output.finish(session, args, results)?;
     proposal.print(session);
     Ok(proposal.status())
+}
+
+/// Reads the family that `behaviors` came from, and refuses any other list.
+fn read_family(session: &mut Session, path: &Path, behaviors: &Family) -> Result<Family> {
+    let family = read_networks(session, path)?;
+    let is_whole = family.members.iter().all(|member| member.weight == 1);
+    let names = |family: &Family, network: &Network| {
+        network.clauses().iter().map(|&id| family.catalog.name(id)).collect_vec()
+    };
+    // A capped list may lack a representative, but no list of the family lacks the columns for it.
+    let columns = names(&family, &family.catalog.iter().map(|(id, _)| id).collect());
+    let mut clauses = behaviors.members.iter().take(1).flat_map(|member| names(behaviors, &member.network));
+    ensure!(
+        is_whole && !family.members.is_empty() && clauses.all(|name| columns.contains(&name)),
+        "{} is not the family of these behaviours; give --networks the networks.csv that they were classified from",
+        path.display()
+    );
+    Ok(family)
 }

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use crate::inputs::DataArgs;
 use crate::session::Session;
+use crate::values::from_minus_one;
 
 pub const HEADING: &str = "Design";
 
@@ -30,10 +31,10 @@ enum Aim {
 #[derive(clap::Args, Serialize)]
 pub struct DesignArgs {
     /// The most stimuli in one experiment [default: no limit, as with -1]
-    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..), help_heading = HEADING)]
+    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = from_minus_one, help_heading = HEADING)]
     stimuli: Option<i64>,
     /// The most inhibitors in one experiment [default: no limit, as with -1]
-    #[arg(long, value_name = "I", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..), help_heading = HEADING)]
+    #[arg(long, value_name = "I", allow_negative_numbers = true, value_parser = from_minus_one, help_heading = HEADING)]
     inhibitors: Option<i64>,
     /// The most experiments
     #[arg(long, value_name = "K", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=1000), help_heading = HEADING)]

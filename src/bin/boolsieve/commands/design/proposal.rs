@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::plan::Plan;
 use crate::output::Output;
-use crate::session::Status;
+use crate::session::{Session, Status};
 use crate::summary::joined;
 use crate::summary::object;
 
@@ -27,6 +27,8 @@ pub struct Proposal<'a> {
     /// What stands in the way of a design, or of one that separates every pair.
     pub(super) conflict: Option<Conflict>,
     pub(super) suggestions: Option<Outcome<Vec<Suggestion>>>,
+    /// Whether they cover every network of the family.
+    pub(super) suggestions_are_complete: Option<bool>,
     /// The experiments in the data.
     pub(super) data: Option<Done<'a>>,
     complete: bool,
@@ -62,6 +64,7 @@ impl Plan {
             unseparated,
             conflict,
             suggestions: None,
+            suggestions_are_complete: None,
             data: None,
             complete: behaviors.complete,
         })
@@ -74,11 +77,14 @@ impl Proposal<'_> {
         self.data = Some(Done::new(catalog, &self.plan.setup, done));
     }
 
-    /// If the flags ask for it, ranks the species that would split `networks`, the whole family.
-    pub fn suggest(&mut self, networks: &Family, context: &Context) -> Result<()> {
-        if self.plan.suggest {
-            self.suggestions = Some(design::suggest(networks, &self.plan.setup, context)?);
+    /// Ranks the species that would split `networks`, the whole family.
+    pub fn suggest(&mut self, networks: &Family, session: &mut Session) -> Result<()> {
+        let suggestions = design::suggest(networks, &self.plan.setup, &session.context)?;
+        if !suggestions.is_proved() {
+            session.warn("--suggest was stopped, so there is no suggestions.csv");
         }
+        self.suggestions_are_complete = Some(networks.complete && suggestions.is_proved());
+        self.suggestions = Some(suggestions);
         Ok(())
     }
 
@@ -101,8 +107,8 @@ impl Proposal<'_> {
         let (designs, setup) = (self.designs.value(), &self.plan.setup);
         let listed =
             output.write("designs.csv", |out| designs::write(out, designs, setup, self.plan.max_designs))?;
-        if let Some(found) = &self.suggestions {
-            output.write("suggestions.csv", |out| suggestions::write(out, found.value()))?;
+        if let Some(Outcome::Proved(found)) = &self.suggestions {
+            output.write("suggestions.csv", |out| suggestions::write(out, found))?;
         }
 
         let first = designs.first();
@@ -123,6 +129,7 @@ impl Proposal<'_> {
             "inhibitors": inhibitors.len(),
 
             "complete": self.complete,
+            "suggestions_complete": self.suggestions_are_complete,
             "objective": objective,
             "cost": first.as_ref().map(|design| design.cost()).unwrap_or_default(),
             "information": first.as_ref().map_or(0.0, |design| design.information()),

@@ -1,8 +1,10 @@
 //! A proposal in a biologist's words.
 
+use boolsieve::Outcome;
 use boolsieve::design::{Addition, Constraint, Cost, Design, NoDesign, Objective};
 use boolsieve::lists::Lists;
 use boolsieve::model::{Perturbation, Setup};
+use boolsieve::words::grouped;
 use boolsieve::words::{counted, list_with};
 use itertools::Itertools;
 
@@ -20,6 +22,16 @@ fn name_pairs(pairs: &[[usize; 2]]) -> String {
 /// The names of the stimuli and of the inhibitors, if there are any.
 fn cue_names(setup: &Setup, perturbation: &Perturbation) -> [Option<String>; 2] {
     setup.describe(perturbation, ", ").map(|names| (!names.is_empty()).then_some(names))
+}
+
+/// What a design of `size` experiments achieves.
+pub fn separation(size: usize, separated: usize, pairs: usize) -> String {
+    let share = match pairs - separated {
+        0 if pairs == 1 => "the two behaviours".to_owned(),
+        0 => format!("all {} of behaviours", counted(pairs, "pair")),
+        _ => format!("{} of the {} of behaviours", grouped(separated), counted(pairs, "pair")),
+    };
+    format!("{} {} {share}", counted(size, "experiment"), if size == 1 { "separates" } else { "separate" })
 }
 
 /// What to add and what to inhibit, as the cells of a table.
@@ -44,12 +56,14 @@ impl Proposal<'_> {
             session.terminal.table(&Self::EXPERIMENTS, self.experiments(&design));
             self.remarks(&design).into_iter().for_each(|remark| session.say(remark));
         }
-        if let Some(suggestions) = &self.suggestions {
-            if suggestions.value().is_empty() && suggestions.is_proved() {
-                session.say("No further readout or inhibitor would split the family.");
+        if let Some(Outcome::Proved(suggestions)) = &self.suggestions {
+            if suggestions.is_empty() {
+                let networks =
+                    if self.suggestions_are_complete == Some(true) { "family" } else { "networks listed" };
+                session.say(format_args!("No further readout or inhibitor would split the {networks}."));
             } else {
                 session.say("What would split the family further (all are in suggestions.csv):");
-                let rows = suggestions.value().iter().take(LISTED).map(|suggestion| {
+                let rows = suggestions.iter().take(LISTED).map(|suggestion| {
                     let verb = if suggestion.addition == Addition::Readout { "measure" } else { "inhibit" };
                     let change = format!("{verb} {}", suggestion.species);
                     vec![change, suggestion.behaviors.to_string(), format!("{:.2}", suggestion.information)]
@@ -61,16 +75,7 @@ impl Proposal<'_> {
 
     fn headline(&self, design: &Design<'_>) -> String {
         let (pairs, size) = (self.designs.value().pairs(), design.experiments().len());
-        let share = match self.unseparated.len() {
-            0 if pairs == 1 => "the two behaviours".to_owned(),
-            0 => format!("all {pairs} pairs of behaviours"),
-            left => format!("{} of the {} of behaviours", pairs - left, counted(pairs, "pair")),
-        };
-        let mut line = format!(
-            "{} {} {share}",
-            counted(size, "experiment"),
-            if size == 1 { "separates" } else { "separate" }
-        );
+        let mut line = separation(size, pairs - self.unseparated.len(), pairs);
         if self.plan.options.redundancy.get() > 1 {
             line += &format!(", each in at least {} measurements", self.plan.options.redundancy);
         }
@@ -176,9 +181,14 @@ impl Proposal<'_> {
         let relaxed = options.objective == Objective::Relaxed;
         let cause = match reason {
             NoDesign::OneBehavior => {
-                return "there is only one behaviour, so there is nothing to tell apart. Learn a wider family with \
-                        --fit or --size, or ask with --suggest what else to measure or inhibit."
-                    .to_owned();
+                let other = if self.plan.suggest {
+                    ""
+                } else {
+                    ", or ask with --suggest what else to measure or inhibit"
+                };
+                return format!(
+                    "there is only one behaviour, so there is nothing to tell apart. Learn a wider family with --fit or --size{other}."
+                );
             }
             NoDesign::Stopped => {
                 return "the search stopped at a limit before it found one. Allow more time, or fewer cues with \
@@ -235,9 +245,12 @@ impl Proposal<'_> {
         match &conflict.constraints[..] {
             [] => "No flag is to blame: with this setup they are one behaviour, so run `classify` on them."
                 .to_owned(),
-            [only] => format!("What rules it out is {}; loosen that.{enough}", flag(only)),
+            [only] => format!("It is ruled out by {} alone; loosen that first.{enough}", flag(only)),
             several => {
-                format!("These conflict: {}; loosen one.{enough}", several.iter().map(flag).join(", "))
+                format!(
+                    "These conflict: {}; loosen at least one.{enough}",
+                    several.iter().map(flag).join(", ")
+                )
             }
         }
     }

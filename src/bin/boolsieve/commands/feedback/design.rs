@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::behaviors::group;
 use super::{DynamicsArgs, HoldArgs};
-use crate::commands::design::{DesignArgs, is_settled, shared_results};
+use crate::commands::design::{DesignArgs, is_settled, separation, shared_results};
 use crate::session::{Session, Status};
 use crate::summary::joined;
 use crate::summary::object;
@@ -83,12 +83,7 @@ pub fn design(
             "not proved the best".into()
         };
         let (size, separated) = (design.experiments().len(), found.pairs() - unseparated);
-        session.say(format_args!(
-            "{} {} {separated} of the {} ({standing}):",
-            counted(size, "experiment"),
-            if size == 1 { "separates" } else { "separate" },
-            counted(found.pairs(), "pair")
-        ));
+        session.say(format_args!("{} ({standing}):", separation(size, separated, found.pairs())));
         print(session, design, &behaviors);
     }
     found.reason().iter().for_each(|reason| session.say(format_args!("No design: {}", explain(reason))));

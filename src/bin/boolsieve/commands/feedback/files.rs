@@ -36,7 +36,9 @@ pub(super) fn read_model(session: &mut Session, path: &Path, row: Option<usize>)
         let models = read_models(bytes)?;
         let count = models.count();
         let model = row.or((count == 1).then_some(1)).and_then(|row| models.get(row - 1));
-        model.ok_or_else(|| anyhow!("the file has {}; choose one with --row", counted(count, "model")))
+        model.ok_or_else(|| {
+            anyhow!("the file has {}; give --row a number from 1 to {count}", counted(count, "model"))
+        })
     })
 }
 

@@ -12,6 +12,7 @@ use boolsieve::model::Names;
 use boolsieve::model::feedback::Conditions;
 use boolsieve::simulate::feedback::Scoring;
 use boolsieve::words::brief;
+use boolsieve::words::grouped;
 use num_bigint::BigUint;
 use serde::Serialize;
 
@@ -150,7 +151,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     }
     let findings = problem.search(search, shard.map_or(Share::ALL, Shard::share), &session.context)?;
     match shard {
-        Some(shard) => shard.save(session, "infer", args, &findings)?,
+        Some(shard) => shard.save(session, "infer", args, &findings, findings.is_finished())?,
         None => write(&findings, Some((&conditions, &options.scoring)), args, session)?,
     }
     Ok(Status::done_if(findings.is_finished()))
@@ -202,8 +203,15 @@ fn write(
         });
         session.warn(format_args!("the search was stopped{covered}; better networks, or more, may exist"));
     }
+    if found.in_doubt() > 0 {
+        session.warn(format_args!(
+            "listed networks with a value too near the edge of a level to decide, which counts as the level \
+             nearer to what is expected: {}; see the column `undecided`, or raise --max-replicates",
+            grouped(found.in_doubt())
+        ));
+    }
     let mut output = session.output("infer");
-    output.write("models.csv", |out| models::write(out, &found.models, found.p_score.unwrap_or_default()))?;
+    output.write("models.csv", |out| models::write(out, &found))?;
     output.write("rules.csv", |out| {
         results::write_frequencies(out, &found.frequencies, found.models.names())
     })?;
@@ -211,7 +219,8 @@ fn write(
     let report = crate::report::write(page, session, &mut output)?;
     let results = object!({
         "space": found.space.to_string(), "p_score": found.p_score, "models": found.count.to_string(),
-        "complete": found.complete, "listed": found.models.len(), "search": found.search,
+        "complete": found.complete, "listed": found.models.len(),
+        "undecided": found.in_doubt(), "search": found.search,
         "covered": found.covered, "scored": found.scored, "rounds": found.rounds,
     });
     output.finish(session, options, results)?;

@@ -115,7 +115,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
                 session
                     .warn("--suggest sees only the networks listed; raise --max-networks to cover them all");
             }
-            proposal.suggest(&networks, &context)?;
+            proposal.suggest(&networks, session)?;
         }
     }
     let classify_results = match &behaviors {
