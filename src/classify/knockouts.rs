@@ -2,8 +2,6 @@
 //!
 //! Only the species downstream of it are worked out again, and a change that dies out goes no further.
 
-use std::ops::Range;
-
 use fixedbitset::FixedBitSet;
 
 use super::{Function, Functions};
@@ -15,8 +13,7 @@ use crate::simulate::{Circuit, Wiring};
 pub(crate) struct Knockouts<'a> {
     wiring: &'a Wiring<'a>,
     functions: Vec<Function>,
-    /// The regulated species in the circuit's order, each with its part of the circuit's clauses.
-    rules: Vec<(Species, Range<usize>)>,
+
     /// For each species, the positions of the rules that it regulates.
     targets: Vec<Vec<usize>>,
     /// For each species, its place among the readouts.
@@ -36,24 +33,21 @@ impl<'a> Knockouts<'a> {
             .iter()
             .zip(0..)
             .for_each(|(species, place)| readouts[species.index()] = Some(place));
-        let (functions, rules, changed) = Default::default();
+        let (functions, changed) = Default::default();
         let (targets, pending) = (vec![Vec::new(); count], FixedBitSet::with_capacity(count));
-        Self { wiring, functions, rules, targets, readouts, pending, changed }
+        Self { wiring, functions, targets, readouts, pending, changed }
     }
 
     /// Turns to the network of `circuit`.
     pub fn load(&mut self, circuit: &Circuit<'_>, functions: &mut Functions<'_>) -> Result<(), Stopped> {
         self.functions = functions.of_species(circuit)?;
         self.targets.iter_mut().for_each(Vec::clear);
-        self.rules.clear();
-        let mut start = 0;
-        for (position, (species, rule)) in circuit.rules().enumerate() {
+
+        for (position, (_, rule)) in circuit.rules().enumerate() {
             self.wiring
                 .catalog()
                 .sources(rule)
                 .for_each(|source| self.targets[source.index()].push(position));
-            self.rules.push((species, start..start + rule.len()));
-            start += rule.len();
         }
         Ok(())
     }
@@ -74,9 +68,8 @@ impl<'a> Knockouts<'a> {
         self.change(species, Function::OFF);
         while let Some(position) = self.pending.minimum() {
             self.pending.remove(position);
-            let (target, rule) = self.rules[position].clone();
-            let function =
-                functions.of_rule(target, &circuit.clauses()[rule], |source| Some(self.function(source)))?;
+            let (target, rule) = circuit.rule(position);
+            let function = functions.of_rule(target, rule, |source| Some(self.function(source)))?;
             self.change(target, function);
         }
         let mut readouts = Vec::new();

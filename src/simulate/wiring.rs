@@ -1,6 +1,8 @@
 //! Evaluation of acyclic networks, 64 perturbations to a word.
 
 use std::borrow::Cow;
+use std::ops::Range;
+use std::slice;
 
 use itertools::Itertools;
 
@@ -8,7 +10,7 @@ use super::Batch;
 use super::order::{Ordering, upstream_first};
 use super::rows::{or_of_ands, restrict};
 use crate::bits::has;
-use crate::model::{Catalog, ClauseId, Cue, Network, Setup, Sign, Species};
+use crate::model::{Catalog, Clause, ClauseId, Cue, Network, Regulator, Setup, Sign, Species};
 
 /// A network has feedback, so a perturbation need not have one state.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -108,22 +110,27 @@ impl<'a> Wiring<'a> {
 
     /// Orders the clauses of `network` for evaluation.
     pub fn circuit(&self, network: &Network) -> Result<Circuit<'_>, Cycle> {
-        let target = |id: &ClauseId| self.catalog[*id].target.index();
-        let acting = network.clauses().iter().filter(|id| !self.roles[target(id)].is_held());
         // A counting sort, which leaves the clauses of each species from its start to the next one's.
-        let mut starts = vec![0; self.roles.len() + 1];
-        acting.clone().for_each(|id| starts[target(id)] += 1);
-        (1..starts.len()).for_each(|species| starts[species] += starts[species - 1]);
-        let mut by_target = network.clauses().to_vec();
-        for id in acting.rev() {
-            starts[target(id)] -= 1;
-            by_target[starts[target(id)]] = *id;
+        let count = self.roles.len();
+        let (mut starts, mut acting) = (vec![0; count + 1], Vec::with_capacity(network.clauses().len()));
+        for &id in network.clauses() {
+            let clause = &self.catalog[id];
+            if !self.roles[clause.target.index()].is_held() {
+                starts[clause.target.index()] += 1;
+                acting.push((id, clause));
+            }
+        }
+        (1..=count).for_each(|species| starts[species] += starts[species - 1]);
+        let mut by_target = acting.clone();
+        for &(id, clause) in acting.iter().rev() {
+            starts[clause.target.index()] -= 1;
+            by_target[starts[clause.target.index()]] = (id, clause);
         }
         let rule = |species: usize| &by_target[starts[species]..starts[species + 1]];
 
-        let regulated = (0..self.roles.len()).filter(|&species| !rule(species).is_empty());
-        let regulators = |species| self.catalog.sources(rule(species)).map(Species::index);
-        let Ordering { species, cycle } = upstream_first(self.roles.len(), regulated, regulators);
+        let regulated = by_target.iter().map(|(_, clause)| clause.target.index());
+        let regulators = |species| Regulators(rule(species).iter(), [].iter());
+        let Ordering { species, cycle } = upstream_first(count, regulated, regulators);
         if let Some(cycle) = cycle {
             return Err(Cycle(
                 cycle
@@ -132,9 +139,34 @@ impl<'a> Wiring<'a> {
                     .collect(),
             ));
         }
-        let mut clauses = Vec::with_capacity(by_target.len());
-        species.into_iter().for_each(|species| clauses.extend_from_slice(rule(species)));
-        Ok(Circuit { wiring: self, clauses })
+        let (clauses, rules) = (Vec::with_capacity(by_target.len()), Vec::with_capacity(species.len()));
+        let mut circuit = Circuit { wiring: self, clauses, rules };
+        for species in species {
+            let start = circuit.clauses.len();
+            rule(species).iter().for_each(|&(id, _)| circuit.clauses.push(id));
+            if circuit.clauses.len() > start {
+                circuit.rules.push((Species::new(species), start..circuit.clauses.len()));
+            }
+        }
+        Ok(circuit)
+    }
+}
+
+/// The regulators of some clauses. Ordering is most of the work on a long list of networks, and this
+/// is quicker there than `flat_map`.
+struct Regulators<'a>(slice::Iter<'a, (ClauseId, &'a Clause)>, slice::Iter<'a, Regulator>);
+
+impl Iterator for Regulators<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        loop {
+            if let Some(regulator) = self.1.next() {
+                return Some(regulator.species.index());
+            }
+            self.1 = self.0.next()?.1.regulators.iter();
+        }
     }
 }
 
@@ -143,6 +175,8 @@ impl<'a> Wiring<'a> {
 pub struct Circuit<'a> {
     wiring: &'a Wiring<'a>,
     clauses: Vec<ClauseId>,
+    /// Each regulated species, with its part of `clauses`.
+    rules: Vec<(Species, Range<usize>)>,
 }
 
 impl Circuit<'_> {
@@ -154,8 +188,14 @@ impl Circuit<'_> {
     /// The clauses of each regulated species, after those of its regulators. Clauses of a held
     /// species are left out.
     pub(crate) fn rules(&self) -> impl Iterator<Item = (Species, &[ClauseId])> {
-        let target = |id: &ClauseId| self.wiring.catalog[*id].target;
-        self.clauses.chunk_by(move |a, b| target(a) == target(b)).map(move |rule| (target(&rule[0]), rule))
+        (0..self.rules.len()).map(|position| self.rule(position))
+    }
+
+    /// The rule at `position` among [`Circuit::rules`].
+    #[inline]
+    pub(crate) fn rule(&self, position: usize) -> (Species, &[ClauseId]) {
+        let (species, clauses) = &self.rules[position];
+        (*species, &self.clauses[clauses.clone()])
     }
 
     /// The value of every species under every perturbation of `batch`.
