@@ -6,8 +6,7 @@
 use itertools::Itertools;
 
 use crate::model::{Cue, Family, Perturbation, Setup};
-use crate::simulate::Signals;
-use crate::simulate::{Batch, Circuit, Cycle, Wiring};
+use crate::simulate::{Batch, Circuit, Cycle, Signals, Wiring};
 use crate::{Context, Outcome, Stopped};
 
 /// All perturbations are listed for at most this many cues.

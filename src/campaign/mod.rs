@@ -28,10 +28,9 @@ pub use record::{Campaign, Round, Run, Stop, Trajectory};
 pub use strategy::Strategy;
 pub use summary::{Curve, Estimate, Point, Summary};
 
-use crate::Share;
 use crate::learn::{self, Problem, Search, Tolerance};
 use crate::random::{self, Random};
-use crate::{Context, Stopped};
+use crate::{Context, Share, Stopped};
 use rounds::Runner;
 
 /// The most perturbations that are listed, as a start or as candidates.

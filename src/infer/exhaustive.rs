@@ -18,8 +18,7 @@ use super::plan::Plan;
 use super::problem::{Compiled, SMALL_SPACE};
 use super::symmetry::Symmetry;
 use super::tree::{Grower, Node};
-use crate::Share;
-use crate::{Context, Stopped};
+use crate::{Context, Share, Stopped};
 
 /// The search is advised up to this much estimated work: a few minutes on one core.
 const AFFORDABLE_WORK: f64 = 3e9;

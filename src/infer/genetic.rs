@@ -22,11 +22,10 @@ use super::problem::Compiled;
 use super::sieve::{self, Alleles};
 use super::symmetry::Symmetry;
 use super::tree::Grower;
-use crate::Share;
 use crate::lists::Order;
 use crate::random::Random;
 use crate::simulate::feedback::Bench;
-use crate::{Context, Stopped};
+use crate::{Context, Share, Stopped};
 
 pub(super) const MAX_NETWORKS: usize = 50_000_000;
 

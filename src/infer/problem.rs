@@ -13,10 +13,9 @@ use super::genetic::Pool;
 use super::space::{Rules, Space};
 use super::symmetry::Symmetry;
 use super::{Error, Genetic};
-use crate::Share;
 use crate::model::feedback::{Conditions, Model};
 use crate::simulate::feedback::{self, Assay, Panel, Repertoire, Scoring};
-use crate::{Context, Stopped};
+use crate::{Context, Share, Stopped};
 
 /// A space of at most this many networks is searched exhaustively without further thought.
 pub(super) const SMALL_SPACE: f64 = 1e7;

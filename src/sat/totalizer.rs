@@ -75,7 +75,8 @@ impl Totalizer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Context, sat::Solver};
+    use crate::Context;
+    use crate::sat::Solver;
 
     #[test]
     fn each_bound_admits_exactly_the_assignments_within_it() {

@@ -8,8 +8,7 @@ use itertools::Itertools;
 use super::{Discretization, Fit, Score, Scorer};
 use crate::lists::Lists;
 use crate::model::{Dataset, Family, Member, Network};
-use crate::simulate::Signals;
-use crate::simulate::{Cycle, States, Wiring};
+use crate::simulate::{Cycle, Signals, States, Wiring};
 use crate::{Context, Outcome};
 
 /// The networks that one task scores.

@@ -1,10 +1,9 @@
 //! Replays of recorded data, checked against the separate commands and the published case.
 
-use boolsieve::Share;
 use boolsieve::campaign::{self, Settings, Stop, Strategy, Study};
 use boolsieve::formats::midas::{self, Against};
 use boolsieve::formats::sif;
-use boolsieve::{Context, learn};
+use boolsieve::{Context, Share, learn};
 use itertools::Itertools;
 
 use crate::support::{Workspace, published};

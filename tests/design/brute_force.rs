@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use boolsieve::Context;
 use boolsieve::design::{
-    Addition, Candidates, Cost, Objective, Options, conflict, design, separated_pairs, suggest,
+    Addition, Candidates, Constraint, Cost, Lab, Objective, Options, conflict, design, separated_pairs,
+    suggest,
 };
-use boolsieve::design::{Constraint, Lab};
 use boolsieve::model::{Cue, Family, Perturbation, Setup};
 use boolsieve::predict::predict;
 use itertools::Itertools;

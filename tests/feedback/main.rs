@@ -12,12 +12,11 @@ mod shards;
 mod simulation;
 mod space;
 
-use boolsieve::Context;
-use boolsieve::Share;
 use boolsieve::formats::feedback::{booleannet, conditions};
 use boolsieve::infer::{Inference, Options, Problem, Search, Space};
 use boolsieve::model::Names;
 use boolsieve::model::feedback::{Conditions, Model};
+use boolsieve::{Context, Share};
 use support::Workspace;
 
 fn wynn(name: &str) -> String {

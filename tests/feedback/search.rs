@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use boolsieve::Context;
-use boolsieve::Share;
 use boolsieve::infer::{Constraint, Genetic, Inference, Options, Problem, Search, Space};
 use boolsieve::model::Species;
 use boolsieve::model::feedback::{Condition, Conditions, Model, Rule};
 use boolsieve::simulate::feedback::{Scoring, score};
+use boolsieve::{Context, Share};
 use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};

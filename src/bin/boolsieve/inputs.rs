@@ -9,13 +9,11 @@ use boolsieve::formats::{self, convert, sif};
 use boolsieve::learn::Problem;
 use boolsieve::model::{Catalog, Dataset, Family, Names, Prior, Setup, Sign};
 use boolsieve::validation::disagreements;
-use boolsieve::words::counted;
-use boolsieve::words::list;
+use boolsieve::words::{counted, list};
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::session::InFile;
-use crate::session::Session;
+use crate::session::{InFile, Session};
 use crate::values::non_negative;
 
 const HEADING: &str = "Reading the files";

@@ -13,8 +13,7 @@ use tempfile::TempPath;
 
 use crate::record::{FileRecord, Hashing};
 use crate::session::Session;
-use crate::summary::object;
-use crate::summary::{joined, value};
+use crate::summary::{joined, object, value};
 
 /// The version of the layout of every `<command>.json`.
 const FORMAT: u32 = 1;

@@ -20,8 +20,7 @@ use serde_json::Value;
 
 use crate::output::Output;
 use crate::record::FileRecord;
-use crate::session::InFile;
-use crate::session::Session;
+use crate::session::{InFile, Session};
 use crate::summary::object;
 
 const RECORD: &str = "shard.json";

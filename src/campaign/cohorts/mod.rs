@@ -15,12 +15,11 @@ use serde::{Deserialize, Serialize};
 pub use compare::{Contrast, Sharing};
 
 use super::saved;
-use crate::Context;
-use crate::Share;
 use crate::learn::{Error, Options, Problem, Search, Tolerance};
 use crate::lists::Order;
 use crate::model::{Catalog, Dataset, Family, Member, Prior, Setup};
 use crate::score::Assessment;
+use crate::{Context, Share};
 
 /// The family learned from one data set.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,7 @@
 //! Between rules and edges. A list of edges says AND through a gate, such as `and1`, as in CellNOpt.
 
-use crate::formats::Renamed;
 use crate::formats::namespace::Namespace;
-use crate::formats::{Error, limits};
+use crate::formats::{Error, Renamed, limits};
 use crate::model::feedback::{Model, Rule};
 use crate::model::{Catalog, Prior, Regulator, Sign};
 

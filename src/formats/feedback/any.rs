@@ -1,8 +1,7 @@
 //! Reading models in whichever format a file's content shows.
 
 use super::{booleannet, boolnet, models};
-use crate::formats::table::decode;
-use crate::formats::table::statements;
+use crate::formats::table::{decode, statements};
 use crate::formats::{Error, networks, sbml};
 use crate::model::Family;
 use crate::model::feedback::{Ensemble, Model};

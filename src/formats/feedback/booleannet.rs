@@ -7,10 +7,8 @@ use itertools::Itertools;
 
 use super::formula::{Parser, Token, WORDS};
 use super::spelling::{Originals, Spelling};
-use crate::formats::Error;
-use crate::formats::Renamed;
-use crate::formats::table::decode;
-use crate::formats::table::statements;
+use crate::formats::table::{decode, statements};
+use crate::formats::{Error, Renamed};
 use crate::model::Species;
 use crate::model::feedback::{Model, Rule, Start};
 

@@ -8,11 +8,9 @@ use std::io::{self, Write};
 
 use super::formula::{Dialect, Parser, Token};
 use super::spelling::{Originals, Spelling};
-use crate::formats::Error;
-use crate::formats::Renamed;
 use crate::formats::error::refuse_coins;
-use crate::formats::table::decode;
-use crate::formats::table::statements;
+use crate::formats::table::{decode, statements};
+use crate::formats::{Error, Renamed};
 use crate::model::feedback::{Model, Rule};
 
 const SIGNS: Dialect = Dialect { not: "!", and: " & ", or: " | ", constants: ["0", "1"] };

@@ -5,8 +5,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use fearless_simd::SimdMask;
-use fearless_simd::{Simd, SimdBase, SimdFrom, u64x8};
+use fearless_simd::{Simd, SimdBase, SimdFrom, SimdMask, u64x8};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 

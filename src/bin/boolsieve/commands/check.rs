@@ -14,8 +14,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::inputs::{self, StudyArgs};
-use crate::session::InFile;
-use crate::session::{Session, Status};
+use crate::session::{InFile, Session, Status};
 use crate::summary::object;
 
 /// How many cycles or disagreements are printed. check.json has them all.

@@ -12,11 +12,9 @@ use boolsieve::words::counted;
 use serde_json::Value;
 
 use super::feedback::{self, DynamicsArgs, HoldArgs};
-use crate::inputs::DataArgs;
-use crate::inputs::read_with_setup;
+use crate::inputs::{DataArgs, read_with_setup};
 use crate::output::Output;
-use crate::session::InFile;
-use crate::session::{Session, Status};
+use crate::session::{InFile, Session, Status};
 use crate::summary::object;
 
 /// Group networks by behaviour: what they predict for every possible perturbation

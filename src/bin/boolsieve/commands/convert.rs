@@ -9,14 +9,12 @@ use boolsieve::formats::feedback::Models;
 use boolsieve::lists::Lists;
 use boolsieve::model::Setup;
 use boolsieve::model::feedback::Model;
-use boolsieve::words::counted;
-use boolsieve::words::list;
+use boolsieve::words::{counted, list};
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::inputs::{self, PriorArgs};
-use crate::session::InFile;
-use crate::session::{Session, Status};
+use crate::session::{InFile, Session, Status};
 use crate::summary::object;
 
 /// Convert a prior, a model or a learned network to another format

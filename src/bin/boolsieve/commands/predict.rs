@@ -6,10 +6,8 @@ use anyhow::Result;
 use boolsieve::formats::experiments::{list, predictions};
 use boolsieve::predict::{every_perturbation, predict};
 
-use crate::inputs::ColumnArgs;
-use crate::inputs::read_with_setup;
-use crate::session::InFile;
-use crate::session::{Session, Status};
+use crate::inputs::{ColumnArgs, read_with_setup};
+use crate::session::{InFile, Session, Status};
 use crate::summary::object;
 
 /// Predict each readout under each perturbation: the mean and variance over a family

@@ -15,10 +15,8 @@ use itertools::Itertools;
 
 use super::feedback::{self, DynamicsArgs, Source};
 use super::learn::ProblemArgs;
-use crate::inputs::check_always_on;
-use crate::inputs::{StudyArgs, read_networks};
-use crate::session::InFile;
-use crate::session::{Session, Status};
+use crate::inputs::{StudyArgs, check_always_on, read_networks};
+use crate::session::{InFile, Session, Status};
 use crate::summary::object;
 use crate::values::{non_negative, positive};
 

@@ -10,8 +10,7 @@ use boolsieve::model::feedback::{Condition, Conditions};
 use boolsieve::simulate::feedback::{
     Course, Evidence, Sampling, Scoring, Updates, default_rounds, score, simulate,
 };
-use boolsieve::words::counted;
-use boolsieve::words::list;
+use boolsieve::words::{counted, list};
 use itertools::Itertools;
 
 use super::feedback::{ConditionArgs, ModelArgs, Vocabulary};

@@ -16,11 +16,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::inputs::{DataArgs, PriorArgs, read_networks, read_setup};
 use crate::output::Output;
-use crate::session::InFile;
-use crate::session::{Session, Status};
+use crate::session::{InFile, Session, Status};
 use crate::summary::object;
-use crate::values::from_minus_one;
-use crate::values::positive;
+use crate::values::{from_minus_one, positive};
 
 /// The most networks that are drawn one by one.
 const MAX_SAMPLE: usize = 10_000;

@@ -18,8 +18,7 @@ pub use args::Args;
 use args::{LoopArgs, Mode};
 
 use crate::inputs::{read_measurements, read_setup, warn_of_unreachable};
-use crate::session::InFile;
-use crate::session::{Session, Status};
+use crate::session::{InFile, Session, Status};
 use crate::shard::{Shard, Shards};
 use crate::summary::object;
 

@@ -5,8 +5,6 @@ mod words;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
-use boolsieve::Outcome;
-use boolsieve::Share;
 use boolsieve::campaign::CueLimits;
 use boolsieve::campaign::cohorts::{Cohorts, Sharing};
 use boolsieve::formats::campaign::cohorts as tables;
@@ -14,18 +12,16 @@ use boolsieve::formats::midas::Against;
 use boolsieve::formats::results::families::write_behaviors;
 use boolsieve::formats::setup;
 use boolsieve::model::{Dataset, Prior, Setup};
+use boolsieve::{Outcome, Share};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::learn::{ProblemArgs, ToleranceArgs};
-use crate::inputs::check_always_on;
-use crate::inputs::{StudyArgs, read_measurements};
-use crate::session::InFile;
-use crate::session::{Session, Status};
+use crate::inputs::{StudyArgs, check_always_on, read_measurements};
+use crate::session::{InFile, Session, Status};
 use crate::shard::{Shard, ShardArgs, Shards};
-use crate::summary::object;
-use crate::summary::value;
+use crate::summary::{object, value};
 use crate::values::positive;
 
 /// Learn a family for each of several data files, and compare the families

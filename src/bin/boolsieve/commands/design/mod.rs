@@ -9,8 +9,7 @@ mod words;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use boolsieve::model::{Family, Network};
 use itertools::Itertools;
 
@@ -19,10 +18,8 @@ pub use proposal::{Proposal, is_settled, shared_results};
 pub use words::{cue_cells, separation};
 
 use super::feedback::{self, DynamicsArgs, HoldArgs};
-use crate::inputs::read_with_setup;
-use crate::inputs::{DataArgs, read_networks};
-use crate::session::InFile;
-use crate::session::{Session, Status};
+use crate::inputs::{DataArgs, read_networks, read_with_setup};
+use crate::session::{InFile, Session, Status};
 
 /// Find the fewest experiments that tell behaviours apart
 #[derive(clap::Args, serde::Serialize)]

@@ -12,8 +12,7 @@ use serde_json::Value;
 use super::plan::Plan;
 use crate::output::Output;
 use crate::session::{Session, Status};
-use crate::summary::joined;
-use crate::summary::object;
+use crate::summary::{joined, object};
 
 /// How many unseparated pairs `design.json` names.
 const LISTED_PAIRS: usize = 10_000;

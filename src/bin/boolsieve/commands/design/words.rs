@@ -4,8 +4,7 @@ use boolsieve::Outcome;
 use boolsieve::design::{Addition, Constraint, Cost, Design, NoDesign, Objective};
 use boolsieve::lists::Lists;
 use boolsieve::model::{Perturbation, Setup};
-use boolsieve::words::grouped;
-use boolsieve::words::{counted, list_with};
+use boolsieve::words::{counted, grouped, list_with};
 use itertools::Itertools;
 
 use super::proposal::Proposal;

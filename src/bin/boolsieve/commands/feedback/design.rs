@@ -16,9 +16,7 @@ use super::behaviors::group;
 use super::{DynamicsArgs, HoldArgs};
 use crate::commands::design::{DesignArgs, is_settled, separation, shared_results};
 use crate::session::{Session, Status};
-use crate::summary::joined;
-use crate::summary::object;
-use crate::summary::value;
+use crate::summary::{joined, object, value};
 
 /// The flags of a design that speak of cues, which a table of conditions does not have.
 const ABOUT_CUES: [&str; 8] =

@@ -11,15 +11,13 @@ use boolsieve::infer::{Constraint, Findings, Genetic, Inference, Options, Proble
 use boolsieve::model::Names;
 use boolsieve::model::feedback::Conditions;
 use boolsieve::simulate::feedback::Scoring;
-use boolsieve::words::brief;
-use boolsieve::words::grouped;
+use boolsieve::words::{brief, grouped};
 use num_bigint::BigUint;
 use serde::Serialize;
 
 use super::feedback::{ConditionArgs, ScoringArgs, Vocabulary};
 use crate::inputs::PriorArgs;
-use crate::session::InFile;
-use crate::session::{Session, Status};
+use crate::session::{InFile, Session, Status};
 use crate::shard::{Shard, ShardArgs, Shards};
 use crate::summary::object;
 use crate::values::positive;

@@ -11,8 +11,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::inputs::{Study, StudyArgs};
-use crate::session::InFile;
-use crate::session::Session;
+use crate::session::{InFile, Session};
 use crate::values::non_negative;
 
 pub const HEADING: &str = "Learning";

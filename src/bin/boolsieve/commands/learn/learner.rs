@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::LearnArgs;
 use crate::inputs::read_networks;
-use crate::session::InFile;
-use crate::session::Session;
+use crate::session::{InFile, Session};
 
 /// How wide a family is, as the flags say it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

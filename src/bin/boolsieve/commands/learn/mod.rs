@@ -23,8 +23,7 @@ use resampling::ResamplingArgs;
 use crate::inputs::{StudyArgs, warn_about};
 use crate::output::stage;
 use crate::record::FileRecord;
-use crate::session::InFile;
-use crate::session::{Session, Status};
+use crate::session::{InFile, Session, Status};
 use crate::values::non_negative;
 
 /// Learn every network of a prior that fits the data about as well as the best

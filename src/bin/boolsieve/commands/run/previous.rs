@@ -17,8 +17,7 @@ use crate::commands::learn::{Learner, Width};
 use crate::inputs::{read_networks, read_setup};
 use crate::output::Manifest;
 use crate::record::FileRecord;
-use crate::session::InFile;
-use crate::session::Session;
+use crate::session::{InFile, Session};
 
 /// The results of an earlier round.
 pub struct Previous {
