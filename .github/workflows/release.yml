@@ -39,8 +39,9 @@ jobs:
           python-version: "3.12"
       - name: Install the tools
         run: |
-          rustup toolchain install stable --profile minimal --no-self-update
-          rustup default stable
+          # The size of the program depends on the compiler's version.
+          rustup toolchain install 1.95 --profile minimal --no-self-update
+          rustup default 1.95
           pip install "maturin>=1.9,<2"
       - name: Build the wheel, and pack its program
         run: |
@@ -48,6 +49,9 @@ jobs:
           mkdir "boolsieve-$TARGET"
           cp "target/$TARGET/release/$PROGRAM" README.md LICENSE-* "boolsieve-$TARGET"
           tar -czf "dist/boolsieve-$TARGET.tar.gz" "boolsieve-$TARGET"
+      - name: Check the size of the static program
+        if: matrix.target == 'x86_64-unknown-linux-gnu'
+        run: test "$(wc -c < "boolsieve-$TARGET/$PROGRAM")" -le 5000000
       - name: Run the main job from the wheel
         run: |
           pip install --no-index dist/*.whl
