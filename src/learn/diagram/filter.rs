@@ -16,6 +16,10 @@ use crate::model::Species;
 /// How many dead ends are borne before the solver is first asked.
 const FIRST_ALLOWANCE: usize = 1_500;
 
+/// From here on the allowance grows slowly. The solver keeps what it found in earlier turns, so a
+/// longer wait would only pile up dead ends.
+const LONG_ALLOWANCE: usize = 96_000;
+
 /// A call to the solver costs about as much as this many dead ends.
 const DEAD_ENDS_PER_CALL: usize = 256;
 
@@ -88,7 +92,7 @@ impl Filters {
             }
         }
         self.dead_ends.fill(0);
-        self.allowance *= 8;
+        self.allowance = (self.allowance * 8).min(LONG_ALLOWANCE).max(self.allowance + self.allowance / 4);
         self.left = self.allowance;
         Ok(())
     }
