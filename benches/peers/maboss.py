@@ -11,9 +11,9 @@ Usage: python maboss.py BOOLSIEVE DATA
 import argparse
 import csv
 import json
-import os
 import random
 import re
+import resource
 import subprocess
 import tempfile
 import time
@@ -49,11 +49,11 @@ class Comparison:
 
 def run_boolsieve(binary: Path, out: Path, *args: object) -> float:
     """Runs a command on one thread, and gives its CPU seconds."""
-    before = os.times()
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     command = [str(word) for word in (binary, *args, "--threads", 1, "--quiet", "--out", out)]
     subprocess.run(command, check=True, capture_output=True)
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
