@@ -21,6 +21,7 @@ fn cases() -> Vec<(String, Shape, Tolerance)> {
         cases.extend([
             (format!("experiments-x{times}"), base.longer(times), exact),
             (format!("pathways-x{times}"), base.wider(times), exact),
+            (format!("pathways-x{times} fit-0.002"), base.wider(times), Tolerance { fit: 0.002, size: 0 }),
             (format!("both-x{times}"), base.wider(times).longer(times), exact),
         ]);
     }

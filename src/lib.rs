@@ -1,4 +1,6 @@
 #![doc = include_str!("../docs/library.md")]
+// Only the program that embeds the library may print or exit.
+#![deny(clippy::print_stdout, clippy::print_stderr, clippy::dbg_macro, clippy::exit)]
 
 mod bits;
 pub mod campaign;

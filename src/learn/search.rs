@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::diagram::Product;
 use super::parts::Part;
 use super::stages::Stages;
 use super::{Bounds, Diagram, Error, Problem, Tolerance};
@@ -55,24 +56,10 @@ impl<'a> Search<'a> {
     pub fn learn(&mut self, tolerance: Tolerance, context: &Context) -> Result<Learned<'a>, Error> {
         if self.parts.is_empty() {
             return self.whole.learn(tolerance, context);
-        } else if tolerance.fit > 0.0 {
-            // One part may then fit worse and shrink, so that another can grow: they are no longer independent.
-            let optimum = self.optimum(context)?;
-            let bounds = tolerance.around(&optimum.value().score);
-            self.whole.meet(optimum.value().network.clone());
-            return Ok(Learned { family: self.whole.family(bounds, context)?, optimum, bounds });
         }
-        let (optima, families): (Vec<_>, Vec<_>) = self
-            .in_each_part(context, |stages, context| stages.learn(tolerance, context))?
-            .into_iter()
-            .map(|learned| (learned.optimum, learned.family))
-            .unzip();
-        let (optimum, complete) = (self.joined(&optima), families.iter().all(Outcome::is_proved));
+        let optimum = self.optimum(context)?;
         let bounds = tolerance.around(&optimum.value().score);
-        let families =
-            self.parts.iter().zip(families).map(|((part, _), family)| (*part, family.into_value()));
-        let family = Diagram::product(self.problem, families, bounds.size)?;
-        Ok(Learned { family: family.checked(complete, &bounds, context), optimum, bounds })
+        Ok(Learned { family: self.family(bounds, context)?, optimum, bounds })
     }
 
     /// The network with the least RSS, and among those the least size.
@@ -80,25 +67,67 @@ impl<'a> Search<'a> {
         if self.parts.is_empty() {
             return self.whole.optimum(context);
         }
-        let optima = self.in_each_part(context, Stages::optimum)?;
+        let optima = self.in_each_part(context, |_, stages, context| stages.optimum(context))?;
         Ok(self.joined(&optima))
     }
 
     /// Every admissible network within `bounds`. If stopped, those met so far.
     pub fn family(&mut self, bounds: Bounds, context: &Context) -> Result<Outcome<Diagram<'a>>, Error> {
-        self.whole.family(bounds, context)
+        if self.parts.is_empty() {
+            return self.whole.family(bounds, context);
+        }
+        let mut met = None;
+        let family = self.optimum(context).and_then(|optimum| {
+            met = Some(optimum.value().clone()).filter(|best| bounds.admit(&best.score));
+            self.product(optimum.proved()?.score, &bounds, context)
+        });
+        match family {
+            Ok(family) => Ok(family.checked(true, &bounds, context)),
+            Err(Error::Stopped(_)) => Ok(Outcome::BestFound(Diagram::of_networks(
+                self.problem,
+                met.iter().map(|best| &best.network),
+            ))),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The family within `bounds` from those of the parts, given the score of the optimum.
+    ///
+    /// A part may take all the slack in RSS. Its room in size depends on how far the others can shrink
+    /// with that slack. Swapping a part for its own optimum never harms the fit. So the smallest network
+    /// that fits has no part larger than its optimum, and no part can exceed its optimum by more than
+    /// the whole may exceed that network.
+    fn product(&mut self, best: Score, bounds: &Bounds, context: &Context) -> Result<Diagram<'a>, Error> {
+        let (problem, nothing) = (self.problem, Diagram::of_networks(self.problem, std::iter::empty()));
+        let Some(slack) = bounds.rss.checked_sub(best.rss) else { return Ok(nothing) };
+        let mut with_room = |room: usize| {
+            let families = self.in_each_part(context, |part, stages, context| {
+                let own = stages.optimum(context)?.proved()?.score;
+                let wider = Bounds::new(own.rss.saturating_add(slack), own.size.saturating_add(room));
+                Ok((part, stages.family(wider, context)?.proved()?))
+            });
+            families.map(|families| Product::new(problem, families))
+        };
+        let tight = (slack > 0).then(|| with_room(0)).transpose()?;
+        let least_size =
+            tight.as_ref().map_or(Ok(best.size), |tight| tight.least_size(bounds.rss, context))?;
+        match (bounds.size.checked_sub(least_size), tight) {
+            (None, _) => Ok(nothing),
+            (Some(0), Some(tight)) => tight.within(bounds, context),
+            (Some(room), _) => with_room(room)?.within(bounds, context),
+        }
     }
 
     fn in_each_part<T: Send>(
         &mut self,
         context: &Context,
-        search: impl Fn(&mut Stages<'a>, &Context) -> Result<T, Error> + Sync,
+        search: impl Fn(&'a Part, &mut Stages<'a>, &Context) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
         // The bounds of one part would pass for those of the whole.
         let (count, inner) = (self.parts.len(), context.clone().silent());
-        let results = context.map(self.parts.iter_mut().zip(1..), |((_, stages), number): (_, usize)| {
+        let results = context.map(self.parts.iter_mut().zip(1..), |((part, stages), number): (_, usize)| {
             context.report("learning", format_args!("pathway {number} of {count}"));
-            search(stages, &inner)
+            search(part, stages, &inner)
         });
         results.into_iter().try_collect()
     }

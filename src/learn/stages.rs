@@ -75,18 +75,14 @@ impl<'a> Stages<'a> {
     }
 
     pub fn optimum(&mut self, context: &Context) -> Result<Outcome<Optimum>, Error> {
-        let prepared = self.prepare(|least| least, false, context);
-        self.best(prepared.as_ref().err())
+        let is_known = self.fitting(self.least_rss).is_some();
+        let failure = if is_known { None } else { self.prepare(|least| least, false, context).err() };
+        self.best(failure.as_ref())
     }
 
     pub fn family(&mut self, bounds: Bounds, context: &Context) -> Result<Outcome<Diagram<'a>>, Error> {
         let prepared = self.prepare(|_| bounds.rss, false, context);
         self.explore(prepared, bounds, context)
-    }
-
-    /// Counts an admissible `network` among those met, which a stopped search falls back on.
-    pub fn meet(&mut self, network: Network) {
-        self.found.insert(self.problem, network);
     }
 
     /// The best network so far, unless the search ended in a `failure` that leaves none.
@@ -166,7 +162,7 @@ impl<'a> Stages<'a> {
         // What a search has met is kept even if it was stopped.
         let ((own, progress), (tightest, more_progress)) = (own, tightest.unzip());
         for SizeProgress { found, least_size } in more_progress.into_iter().chain([progress]) {
-            found.0.into_iter().for_each(|(network, _)| self.meet(network));
+            found.0.into_iter().for_each(|(network, _)| self.found.insert(self.problem, network));
             self.least_size = self.least_size.max(least_size);
         }
         self.fittings.extend(tightest.transpose()?);

@@ -12,16 +12,14 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::filter::Filters;
 use super::plan::{self, Cost, Step};
-use super::{Arc, Choice, Diagram, END};
+use super::span::{Span, UNBOUNDED, count_result};
+use super::{Arc, Choice, Diagram};
 use crate::Context;
 use crate::learn::domain::Domain;
 use crate::learn::explore::Explorer;
 use crate::learn::{Bounds, Error, Problem};
 use crate::model::{ClauseId, Species};
 use crate::sat::Tally;
-
-/// Compiling gives up at this many remembered results, which take a few gigabytes.
-const MAX_RESULTS: usize = 20_000_000;
 
 /// What is known of one species.
 #[derive(Clone, Copy, Default)]
@@ -41,22 +39,6 @@ impl Slot {
         u64::from(self.signal.map_or(0, |signal| signal + 1)) << 32
             | u64::from(self.inward) << 1
             | u64::from(self.is_idle)
-    }
-}
-
-/// The node (if there is any network) for every budget of misfit in `from..=to`.
-#[derive(Clone, Copy)]
-struct Span {
-    node: Option<u32>,
-    from: i64,
-    to: i64,
-}
-
-const UNBOUNDED: i64 = 1 << 62;
-
-impl Span {
-    fn impossible(to: i64) -> Self {
-        Self { node: None, from: -UNBOUNDED, to }
     }
 }
 
@@ -119,9 +101,7 @@ impl<'a> Diagram<'a> {
             result_count: 0,
         };
         let root = compiler.node(0, &(0..problem.requirements.len()).collect_vec(), bounds.budget())?.node;
-        let mut nodes = compiler.nodes.into_iter().collect_vec();
-        nodes.push(root.map(|root| nodes[root as usize].clone()).unwrap_or_default());
-        Self::new(problem, compiler.choices, nodes)
+        Self::rooted(problem, compiler.choices, compiler.nodes, root)
     }
 }
 
@@ -129,13 +109,11 @@ impl Compiler<'_, '_> {
     /// The node for the ways to take the steps from `at` on, within `budget`.
     fn node(&mut self, at: usize, unmet: &[usize], budget: Cost) -> Result<Span, Error> {
         let least = self.steps.get(at).map_or_else(Cost::default, |step| step.least);
-        if budget.size < least.size {
-            return Ok(Span::impossible(UNBOUNDED));
-        } else if budget.misfit < least.misfit {
-            return Ok(Span::impossible(least.misfit - 1));
+        if let Some(span) = Span::short_of(least, budget) {
+            return Ok(span);
         }
         let Some(step) = self.steps.get(at) else {
-            return Ok(Span { node: unmet.is_empty().then_some(END), from: 0, to: UNBOUNDED });
+            return Ok(if unmet.is_empty() { Span::END } else { Span::impossible(UNBOUNDED) });
         };
         self.key.clear();
         self.key.extend(step.frontier.iter().map(|species| self.slots[species.index()].code()));
@@ -157,11 +135,8 @@ impl Compiler<'_, '_> {
             self.filters.note(at, self.steps, self.domain, self.explorer)?;
         }
         self.result_count += 1;
-        if self.result_count.is_multiple_of(256) {
-            self.context.check()?;
-            self.context.report("assembling the family", format_args!("{} nodes", self.nodes.len()));
-        }
-        if self.result_count > MAX_RESULTS { Err(Error::FamilyTooLarge) } else { Ok(span) }
+        count_result(self.result_count, self.nodes.len(), self.context)?;
+        Ok(span)
     }
 
     /// Makes a node from each rule of the species at step `at`, with each guess that it needs.
@@ -204,16 +179,8 @@ impl Compiler<'_, '_> {
                     span.to = span.to.min(budget.misfit);
                 } else if let Some(choice) = choice {
                     let cost = self.bounds.cost(problem, &self.choices[choice as usize]);
-                    let rest = self.node(
-                        at + 1,
-                        &unmet,
-                        Cost { misfit: budget.misfit - cost.misfit, size: budget.size - cost.size },
-                    )?;
-                    span.to = span.to.min(rest.to + cost.misfit);
-                    if let Some(next) = rest.node {
-                        span.from = span.from.max(rest.from + cost.misfit);
-                        arcs.push(Arc { choice, next });
-                    }
+                    let rest = self.node(at + 1, &unmet, budget.less(cost))?;
+                    arcs.extend(span.follow(rest, cost).map(|next| Arc { choice, next }));
                 }
                 step.involved
                     .iter()

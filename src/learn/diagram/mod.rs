@@ -9,6 +9,7 @@ mod compile;
 mod filter;
 mod plan;
 mod product;
+mod span;
 mod verify;
 
 use std::cell::Cell;
@@ -25,6 +26,8 @@ use crate::model::{Catalog, ClauseId, Family, Frequency, Member, Network, Specie
 use crate::score::Score;
 use crate::simulate::Signals;
 use crate::{Context, Outcome};
+
+pub(super) use product::Product;
 
 /// A rule for one species, with the signal that it then has.
 #[derive(Clone, Debug)]
@@ -75,6 +78,18 @@ impl<'a> Diagram<'a> {
             paths.push(total.ok_or(Error::FamilyTooLarge)?);
         }
         Ok(Self { problem, choices, nodes, paths })
+    }
+
+    /// The diagram that starts at `root`, or with none, the empty one.
+    fn rooted(
+        problem: &'a Problem,
+        choices: Vec<Choice>,
+        nodes: IndexSet<Box<[Arc]>, FxBuildHasher>,
+        root: Option<u32>,
+    ) -> Result<Self, Error> {
+        let mut nodes = nodes.into_iter().collect_vec();
+        nodes.push(root.map(|root| nodes[root as usize].clone()).unwrap_or_default());
+        Self::new(problem, choices, nodes)
     }
 
     /// A path of its own for each of `networks`, which are distinct.

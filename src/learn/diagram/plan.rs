@@ -20,6 +20,12 @@ pub(super) struct Cost {
     pub size: i64,
 }
 
+impl Cost {
+    pub fn less(self, spent: Self) -> Self {
+        Self { misfit: self.misfit - spent.misfit, size: self.size - spent.size }
+    }
+}
+
 /// A limit on the MSE is met in fixed point, with this many units to the whole.
 const MSE_UNITS: f64 = (1_u64 << 52) as f64;
 

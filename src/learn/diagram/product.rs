@@ -1,24 +1,31 @@
 //! The families of a problem's [parts](crate::learn::parts), joined into the family of the whole.
 //!
-//! A network is a path through each diagram in turn. They share only the budget of size, so a node
-//! is copied once for each amount of it that can be left there.
+//! A network is a path through each diagram in turn. They share only the budgets of misfit and size,
+//! so a node is copied once for each set of paths that some budget leaves of it.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::plan::Cost;
+use super::span::{Span, UNBOUNDED, count_result};
 use super::{Arc, Choice, Diagram, END};
+use crate::Context;
 use crate::learn::parts::Part;
-use crate::learn::{Error, Problem};
+use crate::learn::{Bounds, Error, Problem};
 
-impl<'a> Diagram<'a> {
-    /// The networks of at most `size` that have a member of the family of each part. None is empty.
-    pub(in crate::learn) fn product<'p>(
-        problem: &'a Problem,
-        families: impl DoubleEndedIterator<Item = (&'p Part, Diagram<'p>)>,
-        size: usize,
-    ) -> Result<Self, Error> {
+/// Every network that has a member of the family of each part.
+pub(in crate::learn) struct Product<'a> {
+    problem: &'a Problem,
+    choices: Vec<Choice>,
+    nodes: Vec<Box<[Arc]>>,
+}
+
+impl<'a> Product<'a> {
+    /// None of `families` is empty.
+    pub fn new<'p>(problem: &'a Problem, families: Vec<(&'p Part, Diagram<'p>)>) -> Self {
         // The end of each diagram becomes the root of the next, which is already in place.
         let (mut choices, mut nodes) = (Vec::new(), vec![Box::default()]);
-        for (part, family) in families.rev() {
+        for (part, family) in families.into_iter().rev() {
             let (first, joint) = (choices.len() as u32, nodes.len() as u32 - 1);
             let shifted = |arc: &Arc| Arc { choice: first + arc.choice, next: joint + arc.next };
             nodes.extend(family.nodes[1..].iter().map(|arcs| arcs.iter().map(shifted).collect()));
@@ -28,53 +35,89 @@ impl<'a> Diagram<'a> {
                 ..choice
             }));
         }
-        let mut sizes = vec![[0, 0]];
-        for arcs in &nodes[1..] {
-            let ends = |end: usize| arcs.iter().map(move |arc: &Arc| (arc, end));
-            let through =
-                |(arc, end): (&Arc, usize)| choices[arc.choice as usize].size + sizes[arc.next as usize][end];
-            sizes.push(
-                [ends(0).map(through).min(), ends(1).map(through).max()]
-                    .map(|size| size.expect("a node has an arc")),
-            );
+        Self { problem, choices, nodes }
+    }
+
+    /// The least size of those with at most `rss`, of which there is one.
+    pub fn least_size(&self, rss: u64, context: &Context) -> Result<usize, Error> {
+        let bounds = Bounds::new(rss, 0);
+        let (mut trimming, mut budget) = (Trimming::new(self, &bounds, context), bounds.budget());
+        while trimming.copy(self.root(), budget)?.node.is_none() {
+            budget.size += 1;
         }
-        let mut trimming = Trimming {
-            choices: &choices,
-            nodes: &nodes,
-            sizes,
-            copies: FxHashMap::default(),
-            trimmed: vec![Box::default()],
-        };
-        trimming.copy(nodes.len() as u32 - 1, size);
-        let trimmed = trimming.trimmed;
-        Self::new(problem, choices, trimmed)
+        Ok(budget.size as usize)
+    }
+
+    /// Those within `bounds`.
+    pub fn within(self, bounds: &Bounds, context: &Context) -> Result<Diagram<'a>, Error> {
+        let mut trimming = Trimming::new(&self, bounds, context);
+        let root = trimming.copy(self.root(), bounds.budget())?.node;
+        let nodes = trimming.trimmed;
+        Diagram::rooted(self.problem, self.choices, nodes, root)
+    }
+
+    fn root(&self) -> u32 {
+        self.nodes.len() as u32 - 1
     }
 }
 
 struct Trimming<'a> {
-    choices: &'a [Choice],
     nodes: &'a [Box<[Arc]>],
-    /// The least and the greatest size from each node to the end.
-    sizes: Vec<[usize; 2]>,
-    copies: FxHashMap<(u32, usize), u32>,
-    trimmed: Vec<Box<[Arc]>>,
+    context: &'a Context,
+    /// For each choice.
+    costs: Vec<Cost>,
+    /// From each node to the end, the least of each cost, and the greatest size.
+    ranges: Vec<(Cost, i64)>,
+    /// By node and budget of size, in order of misfit.
+    copies: FxHashMap<(u32, i64), Vec<Span>>,
+    copy_count: usize,
+    trimmed: IndexSet<Box<[Arc]>, FxBuildHasher>,
 }
 
-impl Trimming<'_> {
-    /// The copy of `node` that has only the paths within `budget`.
-    fn copy(&mut self, node: u32, budget: usize) -> u32 {
-        let budget = budget.min(self.sizes[node as usize][1]);
-        if node == END {
-            return END;
-        } else if let Some(&known) = self.copies.get(&(node, budget)) {
-            return known;
+impl<'a> Trimming<'a> {
+    fn new(product: &'a Product<'_>, bounds: &Bounds, context: &'a Context) -> Self {
+        let costs: Vec<_> =
+            product.choices.iter().map(|choice| bounds.cost(product.problem, choice)).collect();
+        let mut ranges = vec![(Cost::default(), 0)];
+        for arcs in &product.nodes[1..] {
+            let (mut least, mut most) = (Cost { misfit: UNBOUNDED, size: UNBOUNDED }, 0);
+            for arc in arcs {
+                let (cost, (rest, most_rest)) = (costs[arc.choice as usize], ranges[arc.next as usize]);
+                least.misfit = least.misfit.min(cost.misfit + rest.misfit);
+                least.size = least.size.min(cost.size + rest.size);
+                most = most.max(cost.size + most_rest);
+            }
+            ranges.push((least, most));
         }
-        let arcs = self.nodes[node as usize].iter().filter_map(|&Arc { choice, next }| {
-            let left = budget.checked_sub(self.choices[choice as usize].size)?;
-            (self.sizes[next as usize][0] <= left).then(|| Arc { choice, next: self.copy(next, left) })
-        });
-        let arcs = arcs.collect();
-        self.trimmed.push(arcs);
-        *self.copies.entry((node, budget)).or_insert(self.trimmed.len() as u32 - 1)
+        let (copies, trimmed) = (FxHashMap::default(), IndexSet::from_iter([Box::default()]));
+        Self { nodes: &product.nodes, context, costs, ranges, copies, copy_count: 0, trimmed }
+    }
+
+    /// The copy of `node` that has only the paths within `budget`.
+    fn copy(&mut self, node: u32, mut budget: Cost) -> Result<Span, Error> {
+        let (least, most_size) = self.ranges[node as usize];
+        if let Some(span) = Span::short_of(least, budget) {
+            return Ok(span);
+        } else if node == END {
+            return Ok(Span::END);
+        }
+        budget.size = budget.size.min(most_size);
+        let known = self.copies.entry((node, budget.size)).or_default();
+        let at = known.partition_point(|span| span.to < budget.misfit);
+        if let Some(&span) = known.get(at).filter(|span| span.from <= budget.misfit) {
+            return Ok(span);
+        }
+
+        let (mut arcs, mut span) = (Vec::new(), Span::impossible(UNBOUNDED));
+        for &Arc { choice, next } in &self.nodes[node as usize] {
+            let cost = self.costs[choice as usize];
+            let rest = self.copy(next, budget.less(cost))?;
+            arcs.extend(span.follow(rest, cost).map(|next| Arc { choice, next }));
+        }
+        span.node = (!arcs.is_empty()).then(|| self.trimmed.insert_full(arcs.into()).0 as u32);
+        self.copies.entry((node, budget.size)).or_default().insert(at, span);
+        self.copy_count += 1;
+        count_result(self.copy_count, self.trimmed.len(), self.context)?;
+        Ok(span)
     }
 }
