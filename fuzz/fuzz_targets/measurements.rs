@@ -1,10 +1,11 @@
 //! MIDAS and long tables: read, matched to a prior, normalised, and written again.
 #![no_main]
 
-use boolsieve::validation::disagreements;
 use boolsieve::formats::midas::{self, Against, Options, Sheet};
 use boolsieve::formats::sif;
+use boolsieve::model::Dataset;
 use boolsieve::normalize::{self, Reference};
+use boolsieve::validation::disagreements;
 
 const PRIOR: &[u8] = b"EGF 1 MEK\nMEK 1 ERK\nMEKi -1 MEK\nEGF 1 AKT\nTNFa 1 akt\nAKTi 1 ERK";
 
