@@ -9,7 +9,7 @@ readonly LIMIT=60
 program=$(realpath "$1")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cp -r "$2/small" "$2/large" "$work"
+cp -R "$2/small" "$2/large" "$work"
 
 # Prints the seconds and megabytes of a command in the current folder.
 cells() {
