@@ -148,7 +148,9 @@ fn a_time_limit_leaves_marked_results() {
     for search in ["exhaustive", "genetic --generations 10000"] {
         workspace.run(&format!("infer fifteen-prior.sif three-readouts.csv --constraints egfr-added.csv --time-limit 0.5 --search {search}")).code(3);
         assert_eq!(workspace.json("out/infer.json")["complete"], false);
-        assert!(workspace.read("out/models.csv").lines().next().unwrap().ends_with(",complete"));
+        let in_doubt = workspace.json("out/infer.json")["undecided"] != 0;
+        let ending = if in_doubt { "p_score,undecided,complete" } else { "p_score,complete" };
+        assert!(workspace.read("out/models.csv").lines().next().unwrap().ends_with(ending));
     }
 }
 
