@@ -13,7 +13,6 @@ use crate::simulate::{Circuit, Wiring};
 pub(crate) struct Knockouts<'a> {
     wiring: &'a Wiring<'a>,
     functions: Vec<Function>,
-
     /// For each species, the positions of the rules that it regulates.
     targets: Vec<Vec<usize>>,
     /// For each species, its place among the readouts.

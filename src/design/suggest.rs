@@ -117,17 +117,18 @@ fn split(
             return Ok(Outcome::BestFound(Vec::new()));
         }
     }
+    let total = networks.networks() as f64;
     let entropy = |weights: &Weights| -> f64 {
-        let total = networks.networks() as f64;
         let shares = weights.values().filter(|&&weight| weight > 0).map(|&weight| weight as f64 / total);
         shares.map(|share| -share * share.log2()).sum()
     };
+    let known = entropy(&today);
     let splitting = trials.iter().zip(then).filter(|(_, then)| then.len() > today.len());
     let suggestions = splitting.map(|(&(species, addition), then)| Suggestion {
         species: networks.catalog.names().name(species).to_owned(),
         addition,
         behaviors: then.len(),
-        information: entropy(&then) - entropy(&today),
+        information: entropy(&then) - known,
     });
     Ok(Outcome::Proved(suggestions.collect()))
 }

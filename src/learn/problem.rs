@@ -113,6 +113,10 @@ impl Problem {
         &self.dataset
     }
 
+    pub(crate) fn fit(&self) -> &Fit {
+        &self.fit
+    }
+
     /// What compression made of the prior.
     pub fn compression(&self) -> &Compression {
         &self.compression

@@ -82,7 +82,7 @@ impl<'a> Search<'a> {
             self.product(optimum.proved()?.score, &bounds, context)
         });
         match family {
-            Ok(family) => Ok(family.checked(true, &bounds, context)),
+            Ok(family) => Ok(family.checked(&bounds, context)),
             Err(Error::Stopped(_)) => Ok(Outcome::BestFound(Diagram::of_networks(
                 self.problem,
                 met.iter().map(|best| &best.network),

@@ -118,7 +118,7 @@ impl<'a> Stages<'a> {
             Diagram::compile(self.problem, &parts, &bounds, fitting.size.tally(), &mut explorer, context)
         });
         match compiled {
-            Ok(diagram) => Ok(diagram.checked(true, &bounds, context)),
+            Ok(diagram) => Ok(diagram.checked(&bounds, context)),
             Err(Error::Stopped(_)) => {
                 let found =
                     self.found.0.iter().filter(|(_, score)| bounds.admit(score)).map(|(network, _)| network);

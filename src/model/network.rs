@@ -140,10 +140,7 @@ impl Catalog {
             inside.extend(others.extract_if(.., |id| {
                 let is_inside = upstream.contains(self[*id].target.index());
                 if is_inside {
-                    self[*id]
-                        .regulators
-                        .iter()
-                        .for_each(|regulator| upstream.insert(regulator.species.index()));
+                    self.sources([&*id]).for_each(|source| upstream.insert(source.index()));
                 }
                 is_inside
             }));

@@ -105,7 +105,6 @@ pub(crate) struct Normalized {
 
 /// Why values cannot be normalised. Samples and readouts are given by their indices.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-
 pub(crate) enum Error {
     /// An intensity is negative.
     #[error("the value is negative, so it is no intensity")]

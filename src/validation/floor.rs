@@ -4,7 +4,6 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::learn::Problem;
-use crate::score::{Discretization, Fit};
 
 /// The RSS that every network of a problem has, in two parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -16,13 +15,11 @@ pub struct Floor {
 }
 
 impl Floor {
-    /// The floor of `problem`, which was made with `discretization`.
-    pub fn new(problem: &Problem, discretization: Discretization) -> Self {
-        let (fit, unreachable) =
-            (Fit::new(problem.dataset(), discretization), problem.unreachable_readouts());
-        let (unreachable, mut floor) = (unreachable.collect_vec(), Self::default());
+    /// The floor of `problem`.
+    pub fn new(problem: &Problem) -> Self {
+        let (unreachable, mut floor) = (problem.unreachable_readouts().collect_vec(), Self::default());
         for (readout, name) in problem.dataset().setup().readouts().iter().enumerate() {
-            let costs = fit.cells(readout).iter().map(|cell| cell.rss);
+            let costs = problem.fit().cells(readout).iter().map(|cell| cell.rss);
             if unreachable.contains(&name.as_str()) {
                 floor.unreachable += costs.map(|[off, _]| off).sum::<u64>();
             } else {

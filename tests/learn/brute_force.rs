@@ -58,7 +58,7 @@ fn check(seed: u64) -> Seen {
         names(catalog, &catalog.iter().map(|(id, _)| id).collect_vec()),
         case.candidates().keys().map(|clause| clause.name()).sorted().collect_vec()
     );
-    assert!(Floor::new(&problem, case.options().discretization).total() <= rss);
+    assert!(Floor::new(&problem).total() <= rss);
     let mut seen = Seen::new();
     check_unexplained(&case, &problem, &all, &context, &mut seen);
 

@@ -170,10 +170,9 @@ fn remove_leftovers(
             fs::remove_file(&path)
                 .with_context(|| format!("cannot remove the outdated {}", path.display()))?;
             // This fails unless the folder is now empty.
-            path.parent()
-                .filter(|&parent| parent != folder)
-                .into_iter()
-                .for_each(|parent| _ = fs::remove_dir(parent));
+            if let Some(parent) = path.parent().filter(|&parent| parent != folder) {
+                _ = fs::remove_dir(parent);
+            }
         }
     }
     Ok(())

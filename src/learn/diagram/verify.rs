@@ -10,14 +10,9 @@ use crate::model::{Network, Species};
 use crate::{Context, Outcome, Stopped};
 
 impl Diagram<'_> {
-    /// The family as an outcome. It is verified first, if it is `complete` and the context asks for that.
-    pub(in crate::learn) fn checked(
-        self,
-        complete: bool,
-        bounds: &Bounds,
-        context: &Context,
-    ) -> Outcome<Self> {
-        let proved = complete && (!context.is_verifying() || self.verify(bounds, context).is_ok());
+    /// A complete family as an outcome. It is verified first, if the context asks for that.
+    pub(in crate::learn) fn checked(self, bounds: &Bounds, context: &Context) -> Outcome<Self> {
+        let proved = !context.is_verifying() || self.verify(bounds, context).is_ok();
         Outcome::new(self, proved)
     }
 

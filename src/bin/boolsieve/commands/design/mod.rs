@@ -10,7 +10,7 @@ mod words;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use boolsieve::model::{Family, Network};
+use boolsieve::model::Family;
 use itertools::Itertools;
 
 pub use plan::{DesignArgs, Plan};
@@ -78,12 +78,10 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 fn read_family(session: &mut Session, path: &Path, behaviors: &Family) -> Result<Family> {
     let family = read_networks(session, path)?;
     let is_whole = family.members.iter().all(|member| member.weight == 1);
-    let names = |family: &Family, network: &Network| {
-        network.clauses().iter().map(|&id| family.catalog.name(id)).collect_vec()
-    };
     // A capped list may lack a representative, but no list of the family lacks the columns for it.
-    let columns = names(&family, &family.catalog.iter().map(|(id, _)| id).collect());
-    let mut clauses = behaviors.members.iter().take(1).flat_map(|member| names(behaviors, &member.network));
+    let columns = family.catalog.iter().map(|(id, _)| family.catalog.name(id)).collect_vec();
+    let first = behaviors.members.iter().take(1).flat_map(|member| member.network.clauses());
+    let mut clauses = first.map(|&id| behaviors.catalog.name(id));
     ensure!(
         is_whole && !family.members.is_empty() && clauses.all(|name| columns.contains(&name)),
         "{} is not the family of these behaviours; give --networks the networks.csv that they were classified from",

@@ -65,7 +65,7 @@ impl<'a> Findings<'a> {
             frequencies,
             edges,
             weighted_mse: family.weighted_mse(),
-            floor: Floor::new(problem, args.problem.discretization()),
+            floor: Floor::new(problem),
             noise: Noise::new(problem.dataset()),
             learned,
             listed: None,
