@@ -1,7 +1,7 @@
 //! What every long call shares: when to stop, where progress goes, and how many threads to use.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -180,24 +180,10 @@ impl Context {
         items: impl IntoIterator<Item = T>,
         work: impl Fn(T) -> U + Send + Sync,
     ) -> Vec<U> {
-        let slots: Vec<_> = items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
-        self.for_each(slots.len(), &|index| {
-            let (item, result) = &mut *slots[index].lock().expect("each task has its own slot");
-            *result = item.take().map(&work);
-        });
-        slots
-            .into_iter()
-            .map(|slot| slot.into_inner().ok().and_then(|slot| slot.1).expect("every task ran"))
-            .collect()
-    }
-
-    /// Not generic, so that the program holds rayon's machinery once.
-    #[inline(never)]
-    fn for_each(&self, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
-        if self.single_threaded || tasks < 2 {
-            (0..tasks).for_each(task);
-        } else {
-            (0..tasks).into_par_iter().with_max_len(1).for_each(task);
+        if self.single_threaded {
+            return items.into_iter().map(work).collect();
         }
+        // Items differ widely in cost, so each is a task of its own.
+        Vec::from_iter(items).into_par_iter().with_max_len(1).map(work).collect()
     }
 }

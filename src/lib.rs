@@ -9,6 +9,7 @@ mod context;
 pub mod control;
 pub mod design;
 pub mod formats;
+mod groups;
 pub mod infer;
 pub mod learn;
 pub mod model;
@@ -24,8 +25,6 @@ pub mod simulate;
 pub mod validation;
 
 // Shared with the program, and no part of the API.
-#[doc(hidden)]
-pub mod lists;
 #[doc(hidden)]
 pub mod words;
 

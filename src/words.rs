@@ -24,14 +24,12 @@ pub fn list_with(separator: &str, most: usize, items: impl IntoIterator<Item = i
 }
 
 /// `count` with its thousands set off, and `noun` to match.
-#[inline(never)]
 pub fn counted(count: impl ToString, noun: &str) -> String {
     let digits = grouped(count);
     format!("{digits} {noun}{}", if digits == "1" { "" } else { "s" })
 }
 
 /// A whole number with its thousands set off.
-#[inline(never)]
 pub fn grouped(number: impl ToString) -> String {
     let mut digits = number.to_string();
     for at in (1..digits.len()).rev().skip(2).step_by(3) {

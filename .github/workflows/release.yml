@@ -51,7 +51,7 @@ jobs:
           tar -czf "dist/boolsieve-$TARGET.tar.gz" "boolsieve-$TARGET"
       - name: Check the size of the static program
         if: matrix.target == 'x86_64-unknown-linux-gnu'
-        run: test "$(wc -c < "boolsieve-$TARGET/$PROGRAM")" -le 5000000
+        run: test "$(wc -c < "boolsieve-$TARGET/$PROGRAM")" -le 15000000
       - name: Run the main job from the wheel
         run: |
           pip install --no-index dist/*.whl

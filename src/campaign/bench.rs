@@ -10,7 +10,6 @@ use super::{Error, MAX_PERTURBATIONS, Purpose, stream, truth};
 use crate::Context;
 use crate::design::Candidates;
 use crate::learn::{self, Problem};
-use crate::lists::Lists;
 use crate::model::{Catalog, Cue, Dataset, Experiment, Network, Perturbation, Prior, Setup};
 use crate::simulate::{Batch, Wiring};
 
@@ -37,7 +36,7 @@ impl CueLimits {
             });
         (stimuli.len().saturating_mul(inhibitors.len()) <= MAX_PERTURBATIONS).then(|| {
             let pairs = stimuli.iter().cartesian_product(&inhibitors);
-            let pairs = pairs.ordered_by_key(|(stimuli, inhibitors)| stimuli.len() + inhibitors.len());
+            let pairs = pairs.sorted_by_key(|(stimuli, inhibitors)| stimuli.len() + inhibitors.len());
             pairs.map(|(one, other)| setup.perturbation(one.iter().chain(other).copied())).collect()
         })
     }
@@ -122,7 +121,7 @@ impl<'a> Study<'a> {
             return Err(Error::EmptyStart);
         }
         let distinct = |rows: &Dataset| {
-            rows.experiments().iter().map(|row| &row.perturbation).distinct().cloned().collect()
+            rows.experiments().iter().map(|row| &row.perturbation).unique().cloned().collect()
         };
         Ok(Self {
             prior,

@@ -23,7 +23,6 @@ use super::walk::Walk;
 use crate::bits::has;
 use crate::design::Done;
 use crate::learn::Problem;
-use crate::lists::{Lists, Order};
 use crate::model::{Network, Perturbation};
 use crate::score::{Discretization, Fit, Scorer};
 use crate::simulate::{Batch, Wiring};
@@ -69,11 +68,11 @@ pub fn choose(
     let (setup, rows) = (problem.dataset().setup(), problem.dataset().experiments());
     let done = rows.iter().map(|row| row.perturbation.clone()).chain(planned.iter().cloned()).collect_vec();
     let done = Done::new(problem.catalog(), setup, &done);
-    let mut open = candidates.iter().filter(|candidate| !done.contains(candidate)).distinct().collect_vec();
+    let mut open = candidates.iter().filter(|candidate| !done.contains(candidate)).unique().collect_vec();
     open.shuffle(&mut random);
     open.truncate(MAX_CANDIDATES);
     // Ties go to the last, which is to have the fewest cues.
-    open.order_by_key(|candidate| std::cmp::Reverse(candidate.present().count()));
+    open.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.present().count()));
 
     let first_planned = open.len();
     open.extend(planned);
@@ -139,7 +138,7 @@ fn disputes(committee: &[Network], wiring: &Wiring<'_>, batch: &Batch) -> Vec<Di
     let states = committee.iter().map(evaluate).collect_vec();
     let mut disputes = Vec::new();
     for &readout in wiring.readouts() {
-        let parties = states.iter().map(|states| states.row(readout)).ordered().dedup_with_count();
+        let parties = states.iter().map(|states| states.row(readout)).sorted().dedup_with_count();
         let on = |row| (0..batch.len()).filter(|&candidate| has(row, candidate)).collect::<FixedBitSet>();
         let parties = parties.map(|(members, row)| (members, on(row))).collect_vec();
         for (index, (members, on)) in parties.iter().enumerate() {

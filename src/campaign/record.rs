@@ -5,7 +5,6 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Strategy, saved};
-use crate::lists::Order;
 use crate::model::{Catalog, Setup};
 
 /// The runs of a study, or of one shard of it.
@@ -32,7 +31,7 @@ impl Campaign {
     #[must_use]
     pub fn merge(mut self, other: Self) -> Self {
         self.runs.extend(other.runs);
-        self.runs.order_by_key(|run| run.number);
+        self.runs.sort_by_key(|run| run.number);
         Self {
             optimal_mse: self.optimal_mse.or(other.optimal_mse),
             complete: self.complete && other.complete,

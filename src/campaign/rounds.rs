@@ -11,7 +11,6 @@ use super::{
 use crate::Context;
 use crate::design::{self, Done};
 use crate::learn::{self, Problem, Search};
-use crate::lists::Lists;
 use crate::model::{Cue, Family, Network, Perturbation};
 use crate::score::Fit;
 use crate::simulate::Wiring;
@@ -98,7 +97,7 @@ impl<'a> Runner<'a> {
         let Self { study, settings, .. } = self;
         let done = Done::new(study.catalog(), study.setup(), study.start());
         let open = study.candidates().iter().filter(|candidate| !done.contains(candidate)).collect_vec();
-        let sizes = settings.random_sizes.iter().map(|&size| size.min(open.len())).ordered().dedup();
+        let sizes = settings.random_sizes.iter().map(|&size| size.min(open.len())).sorted().dedup();
         for (size, draw) in sizes.cartesian_product(0..settings.draws) {
             let mut random = stream(settings.seed, Purpose::Control, [self.number, size, draw]);
             let added = open.sample(&mut random, size).copied().cloned().collect_vec();

@@ -10,7 +10,6 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Campaign, Round, Run, Stop, Strategy};
-use crate::lists::Lists;
 
 /// A mean over runs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -109,13 +108,12 @@ pub struct Summary {
 impl Campaign {
     /// The means over the runs.
     pub fn summarize(&self) -> Summary {
-        let sizes =
-            self.runs.iter().flat_map(|run| &run.draws).map(|draw| draw.experiments).ordered().dedup();
+        let sizes = self.runs.iter().flat_map(|run| &run.draws).map(|draw| draw.experiments).sorted().dedup();
         let random = sizes.filter_map(|size| {
             Point::new(size, &self.runs.iter().map(|run| draws_of(run, size).collect()).collect_vec())
         });
         let trajectories = self.runs.iter().flat_map(|run| &run.trajectories);
-        let strategies = trajectories.map(|trajectory| trajectory.strategy).distinct();
+        let strategies = trajectories.map(|trajectory| trajectory.strategy).unique();
         let truths = Estimate::of(self.runs.iter().filter_map(|run| run.truth_mse));
         Summary {
             optimal_mse: self.optimal_mse.or(truths.map(|truths| truths.mean)),

@@ -9,7 +9,6 @@ use rand::{Rng, SeedableRng};
 use rustc_hash::FxHashMap;
 
 use super::equivalence::are_equal;
-use crate::lists::Order;
 use crate::model::{ClauseId, Cue, Sign, Species};
 use crate::random::Random;
 use crate::simulate::{Circuit, Wiring, or_of_ands};
@@ -152,10 +151,10 @@ impl<'a> Functions<'a> {
             .transpose()?;
         for term in &mut terms {
             term.extend(inhibitor.map(|function| (function, Sign::Negative)));
-            term.order();
+            term.sort();
             term.dedup();
         }
-        terms.order();
+        terms.sort();
         terms.dedup();
         match terms.as_slice() {
             [term] if term.len() == 1 && term[0].1 == Sign::Positive => Ok(term[0].0),

@@ -19,7 +19,6 @@ use rustc_hash::FxBuildHasher;
 pub(crate) use functions::{Function, Functions};
 pub(crate) use knockouts::Knockouts;
 
-use crate::lists::{Lists, Order};
 use crate::model::{Catalog, Family, Member, Network, Setup};
 use crate::simulate::{Cycle, Wiring};
 use crate::{Context, Outcome};
@@ -40,7 +39,7 @@ pub fn classify(family: &Family, setup: &Setup, context: &Context) -> Result<Out
     if family.members.len() > chunk {
         members = group(&wiring, &order, &members, &context.with_grace())?;
     }
-    members.order_by(|a, b| order.compare(&a.network, &b.network));
+    members.sort_by(|a, b| order.compare(&a.network, &b.network));
     let behaviors = Family { catalog: family.catalog.clone(), members, complete: family.complete };
     let finished = behaviors.networks() == family.networks();
     Ok(Outcome::new(Family { complete: family.complete && finished, ..behaviors }, finished))
@@ -79,7 +78,7 @@ pub(crate) struct NetworkOrder<'a> {
 impl<'a> NetworkOrder<'a> {
     pub fn new(catalog: &'a Catalog) -> Self {
         let mut ranks = vec![0; catalog.len()];
-        for (rank, (id, _)) in catalog.iter().ordered_by_key(|(id, _)| catalog.name(*id)).enumerate() {
+        for (rank, (id, _)) in catalog.iter().sorted_by_cached_key(|(id, _)| catalog.name(*id)).enumerate() {
             ranks[id.index()] = rank;
         }
         Self { catalog, ranks }

@@ -11,7 +11,6 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::{Scenario, Setting};
-use crate::lists::Lists;
 use crate::model::{Catalog, Family, Network, Regulator, Setup, Sign, Species};
 use crate::simulate::feedback::{Spreading, Truth};
 use crate::{Context, Stopped};
@@ -59,7 +58,7 @@ impl<'a> Judge<'a> {
             .iter()
             .flat_map(|scenario| &scenario.goals)
             .map(|goal| goal.species)
-            .distinct()
+            .unique()
             .collect_vec();
         let mut networks = IndexSet::<Network, FxBuildHasher>::default();
         for member in &family.members {
@@ -128,7 +127,7 @@ impl<'a> Judge<'a> {
                         reached(&values, setting) & lane != 0
                     })
                 };
-                let objections = missed.map(explain).distinct().collect_vec();
+                let objections = missed.map(explain).unique().collect_vec();
                 if !objections.is_empty() {
                     // A network that has objected is likely to do so again.
                     self.cases[..=index].rotate_right(1);

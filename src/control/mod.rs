@@ -12,7 +12,6 @@ mod judge;
 
 use itertools::Itertools;
 
-use crate::lists::{Lists, Order};
 use crate::model::{Family, Setup, Species};
 use crate::sat::{Formula, Lit, Solver, Totalizer};
 use crate::{Context, Outcome, Stopped};
@@ -73,7 +72,7 @@ pub fn control(
 ) -> Outcome<Vec<Vec<Setting>>> {
     let mut strategies = Vec::new();
     let finished = enumerate(family, scenarios, options, &mut strategies, context).is_ok();
-    strategies.order_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    strategies.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     Outcome::new(strategies, finished)
 }
 
@@ -88,7 +87,7 @@ fn enumerate(
     let mut solver = Solver::new(Formula::default(), context);
     let interventions =
         options.interventions.iter().copied().filter(|setting| judge.matters(setting.species));
-    let interventions = interventions.ordered().dedup().collect_vec();
+    let interventions = interventions.sorted().dedup().collect_vec();
     let mut holds = vec![Lit::FALSE; 2 * family.catalog.names().len()];
     interventions.iter().for_each(|setting| holds[setting.index()] = solver.fresh());
     let holds = |setting: Setting| holds[setting.index()];

@@ -9,7 +9,6 @@ use itertools::{Either, Itertools};
 use rustc_hash::FxHashSet;
 
 use super::{Candidates, Error, MAX_CANDIDATES, Options};
-use crate::lists::{Lists, Order};
 use crate::model::{Catalog, Cue, Family, Perturbation, Setup};
 
 /// Experiments that are done. Two count as the same if they differ only in cues that no clause of
@@ -106,7 +105,7 @@ impl<'a> Space<'a> {
             }
             space.shapes.push(shape);
         }
-        space.shapes.order_by_key(|shape| (shape.iter().sum::<usize>(), shape[1] + shape[3]));
+        space.shapes.sort_by_key(|shape| (shape.iter().sum::<usize>(), shape[1] + shape[3]));
         space.size = size as usize;
         Ok(space)
     }
@@ -114,7 +113,7 @@ impl<'a> Space<'a> {
     /// Every perturbation, allowed or not.
     pub fn iter(&self) -> impl Iterator<Item = Perturbation> {
         match &self.candidates.list {
-            Some(list) => Either::Left(list.iter().distinct().cloned()),
+            Some(list) => Either::Left(list.iter().unique().cloned()),
             None => Either::Right(self.shapes.iter().flat_map(|shape| self.with_shape(*shape))),
         }
     }

@@ -18,7 +18,6 @@ use super::pairs::{OpenPairs, Profile};
 use super::score::{Pattern, Terms};
 use super::table::Table;
 use super::{Cost, Options};
-use crate::lists::Order;
 use crate::model::Perturbation;
 use crate::random::Random;
 
@@ -138,7 +137,7 @@ fn describe<C: Clone>(
             Experiment { candidate, differences: differences.clone(), pairs, cost, class, group }
         }));
     }
-    experiments.order_by_key(|experiment| Reverse(experiment.pairs));
+    experiments.sort_by_key(|experiment| Reverse(experiment.pairs));
     experiments
 }
 
@@ -211,7 +210,7 @@ impl<C> Designs<C> {
                 experiments.push(&group[member]);
             }
         }
-        experiments.order_by_key(|experiment| Reverse(experiment.pairs));
+        experiments.sort_by_key(|experiment| Reverse(experiment.pairs));
         Some(Design { designs: self, product, experiments })
     }
 

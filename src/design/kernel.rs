@@ -15,7 +15,6 @@ use super::matrix::Matrix;
 use super::score::{Pattern, Terms, Weight};
 use super::table::{Pair, Price};
 use crate::bits::count;
-use crate::lists::{Lists, Order};
 use crate::{Context, Stopped};
 
 /// A line is compared with no more than this many others, which keeps a pass linear.
@@ -69,7 +68,7 @@ impl Kernel {
         let mut columns = table.entries.iter().enumerate().map(column).collect_vec();
         columns.retain(|column| options.allows(column.price.cost, column.price.drugs));
         context.check()?;
-        columns.order_by_key(|column| column.weight);
+        columns.sort_by_cached_key(|column| column.weight);
         context.check()?;
 
         let depth = options.redundancy.get().into();
@@ -111,7 +110,7 @@ impl Kernel {
                 columns
                     .iter_mut()
                     .for_each(|column| column.weight = Weight([0, -size(&by_column, column.line), 0, 0]));
-                columns.order_by_key(|column| column.weight);
+                columns.sort_by_cached_key(|column| column.weight);
             }
             columns = reduce_columns(columns, &by_column, options.betters_needed(), context)?;
             layers = turned(&by_column, columns.iter().map(|column| column.line));
@@ -207,7 +206,7 @@ fn reduce_rows(
 ) -> Result<Vec<(usize, i64)>, Stopped> {
     let mut kept: Vec<(usize, i64)> = Vec::new();
     let mut equals = rustc_hash::FxHashMap::default();
-    for (index, line) in (0..layers[0].lines()).ordered_by_key(|&line| size(layers, line)).enumerate() {
+    for (index, line) in (0..layers[0].lines()).sorted_by_cached_key(|&line| size(layers, line)).enumerate() {
         if index % 1024 == 1023 {
             context.check()?;
         }
@@ -219,6 +218,6 @@ fn reduce_rows(
             }
         }
     }
-    kept.order_by_key(|(line, pairs)| (size(layers, *line) << 20) / pairs);
+    kept.sort_by_cached_key(|(line, pairs)| (size(layers, *line) << 20) / pairs);
     Ok(kept)
 }

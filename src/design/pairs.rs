@@ -6,7 +6,6 @@ use itertools::Itertools;
 use super::Options;
 use super::table::{GRADED_LINES, Pair, Table, differ};
 use crate::bits::count;
-use crate::lists::Lists;
 
 /// The responses of every behaviour to one class of candidates, a bit for each readout.
 pub(super) struct Profile {
@@ -55,7 +54,7 @@ impl Profile {
 
     /// How many pairs differ on some readout.
     pub fn pairs(&self) -> u64 {
-        let kinds = self.words.chunks_exact(self.stride).ordered().dedup_with_count().collect_vec();
+        let kinds = self.words.chunks_exact(self.stride).sorted().dedup_with_count().collect_vec();
         let kinds = &kinds;
         let earlier = |index: usize| {
             kinds[..index].iter().filter(move |(_, other)| self.between(kinds[index].1, other) > 0)

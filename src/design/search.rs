@@ -16,7 +16,6 @@ use super::pairs::{OpenPairs, Profile};
 use super::score::{Best, Pattern, Score, Terms, Weight};
 use super::table::{Pair, Table};
 use super::{Designs, NoDesign, Objective, Options, cover, relaxed};
-use crate::lists::Lists;
 use crate::{Context, Outcome, Stopped};
 
 /// The most bits in the matrix of pairs and classes.
@@ -204,9 +203,9 @@ impl<'a> Search<'a> {
             let mut open = self.unknown.after(self.table, example, &pattern.panel);
             if open.0.is_empty() {
                 open = self.unknown.clone();
-                for (group, taken) in pattern.picks.iter().ordered_by_key(|(group, _)| group.len()) {
+                for (group, taken) in pattern.picks.iter().sorted_by_key(|(group, _)| group.len()) {
                     let mut least = vec![usize::MAX; open.0.len()];
-                    for class in group.iter().copied().map(class).distinct() {
+                    for class in group.iter().copied().map(class).unique() {
                         self.context.check()?;
                         let profile = Profile::new(self.table, class, &pattern.panel);
                         for (least, pair) in least.iter_mut().zip(open.pairs()) {

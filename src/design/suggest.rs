@@ -10,7 +10,6 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use crate::classify::{Functions, Knockouts};
-use crate::lists::{Lists, Order};
 use crate::model::{Family, Setup, Species};
 use crate::simulate::{Cycle, Wiring};
 use crate::words::rounded;
@@ -47,9 +46,9 @@ pub fn suggest(
 ) -> Result<Outcome<Vec<Suggestion>>, Cycle> {
     let (catalog, wiring) = (&networks.catalog, Wiring::new(&networks.catalog, setup));
     let name = |species: Species| catalog.names().name(species);
-    let regulated = networks.clauses_in_use().into_iter().map(|id| catalog[id].target).distinct();
+    let regulated = networks.clauses_in_use().into_iter().map(|id| catalog[id].target).unique();
     let trials = regulated
-        .ordered_by_key(|&species| name(species))
+        .sorted_by_key(|&species| name(species))
         .cartesian_product([Addition::Readout, Addition::Inhibitor]);
     let is_new = |&(species, addition): &Trial| match addition {
         Addition::Readout => !wiring.readouts().contains(&species),
@@ -64,7 +63,7 @@ pub fn suggest(
         let Outcome::Proved(splits) = splits? else { return Ok(Outcome::BestFound(Vec::new())) };
         found.extend(splits);
     }
-    found.order_by(|a, b| {
+    found.sort_by(|a, b| {
         b.behaviors.cmp(&a.behaviors).then(rounded(b.information).total_cmp(&rounded(a.information)))
     });
     Ok(Outcome::Proved(found))

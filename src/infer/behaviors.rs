@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Error;
 use crate::design::{self, Designs, Responses};
-use crate::lists::Lists;
+use crate::groups::group_by;
 use crate::model::Species;
 use crate::model::feedback::{Condition, Conditions, Ensemble, Model};
 use crate::simulate::feedback::{self, Assay, Bench, Effort, Levels, Panel, Repertoire, Scoring};
@@ -45,7 +45,7 @@ impl Holding {
     ) -> impl Iterator<Item = Vec<(Species, bool)>> {
         let (mut inputs, mut others) = (Vec::new(), Vec::new());
         for species in models.names().species() {
-            let seen: Vec<_> = conditions.rows.iter().map(|row| row.holds(species)).distinct().collect();
+            let seen: Vec<_> = conditions.rows.iter().map(|row| row.holds(species)).unique().collect();
             let is_input =
                 models.rules(species).all(|rule| rule.is_none()) && seen.iter().any(Option::is_some);
             match seen[..] {
@@ -125,7 +125,7 @@ pub fn classify(
 
     let finished = membership.len() == models.len();
     let mut representatives = Ensemble::new(models.names().clone(), models.complete && finished);
-    for members in (0..membership.len()).grouped_by(|&member| membership[member]).into_values() {
+    for members in group_by(0..membership.len(), |&member| membership[member]).into_values() {
         let weight = members.iter().map(|&member| models.weight(member)).fold(0, u64::saturating_add);
         representatives.push(weight, |species| models.rule(members[0], species));
     }

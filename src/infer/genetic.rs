@@ -22,7 +22,6 @@ use super::problem::Compiled;
 use super::sieve::{self, Alleles};
 use super::symmetry::Symmetry;
 use super::tree::Grower;
-use crate::lists::Order;
 use crate::random::Random;
 use crate::simulate::feedback::Bench;
 use crate::{Context, Share, Stopped};
@@ -228,7 +227,7 @@ impl Evolution {
         // The fittest go first, so that most others are given up early.
         let bound = AtomicU32::new(self.best.cost.unwrap_or(u32::MAX));
         hopeful.retain(|&(_, least, _)| least <= bound.load(Ordering::Relaxed));
-        hopeful.order();
+        hopeful.sort();
         let confirmed = context.map(hopeful, |(_, _, position)| {
             context.check()?;
             let node = Grower::new(compiled, context)

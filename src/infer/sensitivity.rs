@@ -1,7 +1,8 @@
 //! Which regulations a model's fit depends on: make one change, and score again.
 
+use itertools::Itertools;
+
 use super::Error;
-use crate::lists::Lists;
 use crate::model::feedback::{Condition, Conditions, Model, Rule};
 use crate::model::{Regulator, Species};
 use crate::simulate::feedback::{self, Assay, Bench, Repertoire, Scoring, p_score};
@@ -111,7 +112,7 @@ pub fn sensitivity(
 
 fn changed_rules(model: &Model) -> impl Iterator<Item = (Species, Change, Option<Rule>)> {
     let edges = model.rules().flat_map(|(target, rule)| {
-        let sources = rule.regulators().into_iter().map(|Regulator { species, .. }| species).distinct();
+        let sources = rule.regulators().into_iter().map(|Regulator { species, .. }| species).unique();
         sources.map(move |source| (target, rule, source))
     });
     let drops =

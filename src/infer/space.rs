@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Error;
 use super::formulas::{count_shapes, shapes};
-use crate::lists::Lists;
+use crate::groups::group_by;
 use crate::model::feedback::Rule;
 use crate::model::{Names, Prior, Regulator, Sign, Species};
 
@@ -100,7 +100,7 @@ impl Space {
         let mut names = Names::default();
         let kept = |species| (!prior.is_gate(species)).then(|| names.intern(prior.names().name(species)));
         let places: Vec<Option<Species>> = prior.names().species().map(kept).collect();
-        let incoming = prior.edges().grouped_by(|edge| edge.target);
+        let incoming = group_by(prior.edges(), |edge| edge.target);
         let edges_into = |target| incoming.get(&target).into_iter().flatten().rev();
         let mut space = Self::empty(&names);
         for (target, place) in prior.names().species().zip(&places) {

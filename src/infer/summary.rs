@@ -7,7 +7,6 @@ use super::findings::{Best, Cube, Findings};
 use super::space::Rules;
 use super::symmetry::Symmetry;
 use super::{Error, Search};
-use crate::lists::Order;
 use crate::model::Species;
 use crate::model::feedback::{Ensemble, Rule};
 use crate::random::mix;
@@ -77,7 +76,7 @@ impl Findings {
             let rules: &Vec<Option<Rule>> = &rules[species];
             rules[choice as usize].as_ref().map_or(0, |rule| rule.regulators().len())
         };
-        listed.order_by_key(|(choices, _)| {
+        listed.sort_by_cached_key(|(choices, _)| {
             (choices.iter().enumerate().map(size).sum::<usize>(), choices.clone())
         });
         let mut models = Ensemble::new(setting.space.names(), complete && count == listed.len().into());
@@ -162,7 +161,7 @@ fn frequencies(best: &Best, rules: &Rules, symmetry: &Symmetry) -> Vec<RuleFrequ
                 all.push(RuleFrequency { species: Species::new(species), rule: rule.clone(), frequency });
             }
         }
-        all[first..].order_by(|a, b| b.frequency.total_cmp(&a.frequency));
+        all[first..].sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
     }
     all
 }

@@ -14,7 +14,6 @@ use itertools::Itertools;
 
 use super::problem::Compiled;
 use crate::bits::ones_in;
-use crate::lists::{Lists, Order};
 use crate::simulate::feedback::{Bench, Effort, Glance, Knowledge, Panel, Repertoire, Subject, UNCHOSEN};
 use crate::{Context, Stopped};
 
@@ -181,7 +180,7 @@ impl<'a> Grower<'a> {
             }
         }
         // Confirming is dear, so it starts where a cut is likeliest.
-        self.doubts.order_by_key(|doubt| std::cmp::Reverse(doubt.glance.estimated - doubt.glance.proved));
+        self.doubts.sort_by_key(|doubt| std::cmp::Reverse(doubt.glance.estimated - doubt.glance.proved));
         for &Doubt { panel, case, glance } in &self.doubts {
             let (readouts, due) = (&self.panels[panel].readouts, &self.due[panel * width..]);
             *cost -= glance.proved;
@@ -271,7 +270,7 @@ pub(super) fn branching_order(compiled: &Compiled, alleles: &[Vec<u32>]) -> Vec<
         ones_in(readout.measured)
             .map(move |case| with_choice().filter(|&species| reach[species] >> case & 1 == 1).collect_vec())
     });
-    let mut cones: Vec<Vec<usize>> = cones.distinct().collect();
+    let mut cones: Vec<Vec<usize>> = cones.unique().collect();
     let combinations =
         |cone: &Vec<usize>| cone.iter().map(|&species| alleles[species].len() as f64).product::<f64>();
     let mut order = Vec::new();
@@ -279,7 +278,7 @@ pub(super) fn branching_order(compiled: &Compiled, alleles: &[Vec<u32>]) -> Vec<
         let next = cones.swap_remove(next);
         cones.iter_mut().for_each(|cone| cone.retain(|species| !next.contains(species)));
         cones.retain(|cone| !cone.is_empty());
-        order.extend(next.into_iter().ordered_by_key(|&species| alleles[species].len()));
+        order.extend(next.into_iter().sorted_by_key(|&species| alleles[species].len()));
     }
     order
 }

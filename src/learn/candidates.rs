@@ -4,7 +4,6 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use petgraph::graph::DiGraph;
 
-use crate::lists::Lists;
 use crate::model::{Catalog, ClauseId, Species};
 use crate::simulate::Wiring;
 
@@ -100,9 +99,9 @@ pub(super) fn components(catalog: &Catalog, clauses: impl Iterator<Item = Clause
     let edges = clauses.flat_map(|id| {
         catalog[id].regulators.iter().map(move |regulator| (catalog[id].target, regulator.species))
     });
-    for (target, source) in edges.distinct() {
+    for (target, source) in edges.unique() {
         graph.add_edge(nodes[target.index()], nodes[source.index()], ());
     }
     let parts = petgraph::algo::kosaraju_scc(&graph);
-    parts.into_iter().map(|part| part.into_iter().map(|node| graph[node]).ordered().collect()).collect()
+    parts.into_iter().map(|part| part.into_iter().map(|node| graph[node]).sorted().collect()).collect()
 }

@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use crate::lists::Lists;
 use crate::model::{Edge, Prior, Setup, Sign, Species};
 
 /// A prior after compression.
@@ -39,7 +38,7 @@ impl Compression {
         }
 
         let (mut prior, mut removed) = (Prior::default(), Vec::new());
-        for species in names.species().ordered_by_key(|&species| names.name(species)) {
+        for species in names.species().sorted_by_key(|&species| names.name(species)) {
             if !kept.contains(species.index()) && graph.is_dispensable(species) {
                 graph.bypass(species);
                 removed.push(names.name(species).to_owned());
@@ -49,7 +48,7 @@ impl Compression {
         }
         let by_name = |edge: &Edge| (names.name(edge.target), names.name(edge.source), edge.sign);
         let mut origins = Vec::new();
-        for (edge, origin) in graph.edges.iter().ordered_by_key(|(edge, _)| by_name(edge)) {
+        for (edge, origin) in graph.edges.iter().sorted_by_key(|(edge, _)| by_name(edge)) {
             prior.add_edge(names.name(edge.source), edge.sign, names.name(edge.target));
             origins.push(graph.original_edges(*origin));
         }

@@ -3,11 +3,11 @@
 //! A family can have billions of networks, but they are combinations of few such parts.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::alternatives::alternatives;
 use super::{Bounds, Problem};
-use crate::lists::Lists;
 use crate::model::{ClauseId, Network, Species};
 use crate::score::Scorer;
 
@@ -58,7 +58,7 @@ impl Domain {
     pub fn sort_signals(&mut self) {
         for (species, parts) in self.parts.iter_mut().enumerate() {
             let found = parts.signals.clone();
-            parts.signals = found.iter().ordered().cloned().collect();
+            parts.signals = found.iter().sorted().cloned().collect();
             for signal in self.witnesses.iter_mut().filter_map(|witness| witness.signals[species].as_mut()) {
                 *signal =
                     parts.signals.get_index_of(&found[*signal as usize]).expect("only the order changed")

@@ -11,7 +11,6 @@ use super::encoding::Encoding;
 use super::fitting::Fitting;
 use super::question::Question;
 use super::{Bounds, Problem};
-use crate::lists::Lists;
 use crate::model::Species;
 use crate::sat::{Limit, Lit, Solver};
 use crate::{Context, Stopped};
@@ -73,7 +72,7 @@ impl<'a> Explorer<'a> {
     /// Finds the values that are the same throughout the family, and starts again with them as
     /// constants. Most conditions then look alike to most species, and the formula shrinks.
     fn specialize(&mut self) -> Result<(), Stopped> {
-        let values = self.encoding.values.iter().flatten().distinct();
+        let values = self.encoding.values.iter().flatten().unique();
         let mut constant = values.map(|lit| lit.equals(self.solver.value(*lit))).collect_vec();
         let mut formula = self.solver.formula().clone();
         loop {

@@ -6,7 +6,6 @@ use itertools::Itertools;
 
 use super::encoding::Encoding;
 use super::{Error, Options, Problem};
-use crate::lists::Lists;
 use crate::model::{Catalog, Clause, ClauseId, Prior, Regulator, Sign};
 use crate::sat::{Formula, Solver};
 use crate::{Context, Stopped};
@@ -102,7 +101,7 @@ impl Problem {
             .iter()
             .map(|requirement| encoding.any_of(&requirement.clauses, &mut formula))
             .collect_vec();
-        match Solver::new(formula, context).shrink(met.iter().copied().distinct().collect(), u64::MAX) {
+        match Solver::new(formula, context).shrink(met.iter().copied().unique().collect(), u64::MAX) {
             Ok(core) => {
                 let involved = self.requirements.iter().zip(met).filter(|(_, lit)| core.contains(lit));
                 let required = involved.map(|(requirement, _)| requirement.statement.clone()).collect();

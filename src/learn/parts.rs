@@ -9,7 +9,7 @@ use petgraph::unionfind::UnionFind;
 use super::candidates::Candidates;
 use super::knowledge::Requirement;
 use super::{Compression, Problem};
-use crate::lists::Lists;
+use crate::groups::group_by;
 use crate::model::{Catalog, ClauseId, Setup, Species};
 use crate::simulate::Wiring;
 
@@ -44,7 +44,7 @@ impl Problem {
         }
 
         let (usable, mut groups) = (self.usable_clauses(), Vec::<Vec<ClauseId>>::new());
-        for clauses in self.candidates.all().grouped_by(|&id| linked.find(target(id))).into_values() {
+        for clauses in group_by(self.candidates.all(), |&id| linked.find(target(id))).into_values() {
             match groups.last_mut() {
                 Some(last) if last.len() < usable / MAX_PARTS => last.extend(clauses),
                 _ => groups.push(clauses),
@@ -66,7 +66,7 @@ impl Problem {
     /// The problem of fitting the readouts at the positions `readouts` with `clauses`.
     fn part(&self, clauses: Vec<ClauseId>, readouts: &[usize]) -> Part {
         let (whole, mut catalog) = (self.dataset.setup(), Catalog::default());
-        let clauses = clauses.into_iter().ordered().collect_vec();
+        let clauses = clauses.into_iter().sorted().collect_vec();
         clauses.iter().for_each(|&id| _ = catalog.adopt(&self.catalog, id));
         let names = readouts.iter().map(|&readout| whole.readouts()[readout].clone()).collect();
         let setup = Setup::new(whole.stimuli().to_vec(), whole.inhibitors().to_vec(), names)

@@ -10,7 +10,6 @@ use super::expand::Expansion;
 use super::knowledge::{Requirement, Statement};
 use super::parts::Part;
 use super::{Compression, Error};
-use crate::lists::Lists;
 use crate::model::{Catalog, ClauseId, Dataset, Network, Prior, Species};
 use crate::score::{Discretization, Fit, Score};
 use crate::simulate::{Role, Wiring};
@@ -146,7 +145,7 @@ impl Problem {
         inputs
             .filter(|&input| !is_reached(input))
             .map(|input| self.catalog.names().name(input))
-            .ordered()
+            .sorted()
             .dedup()
             .collect()
     }

@@ -1,12 +1,12 @@
 //! Asking the solver for a network with something that no network found so far has.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::Problem;
 use super::domain::{Combination, Domain};
 use super::encoding::Encoding;
 use crate::bits::has;
-use crate::lists::Lists;
 use crate::model::Species;
 use crate::sat::{Formula, Lit};
 
@@ -78,5 +78,5 @@ fn differs(encoding: &Encoding, domain: &Domain, species: Species, signal: Optio
     let Some(signal) = signal else { return vec![used] };
     let signal = &domain.parts[species.index()].signals[signal as usize];
     let values = encoding.values[species.index()].iter().enumerate();
-    values.map(|(condition, on)| on.equals(!has(signal, condition))).chain([!used]).distinct().collect()
+    values.map(|(condition, on)| on.equals(!has(signal, condition))).chain([!used]).unique().collect()
 }

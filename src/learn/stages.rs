@@ -4,12 +4,13 @@
 //! A tolerance is then a small limit on that sum, where a limit on the cost as first written
 //! would leave the solver to prove the minimum all over again, by counting.
 
+use itertools::Itertools;
+
 use super::domain::Domain;
 use super::encoding::Encoding;
 use super::explore::Explorer;
 use super::fitting::Fitting;
 use super::{Bounds, Diagram, Error, Learned, Optimum, Problem, Tolerance};
-use crate::lists::Lists;
 use crate::model::Network;
 use crate::sat::{Formula, Objective, Solver};
 use crate::score::Score;
@@ -122,7 +123,7 @@ impl<'a> Stages<'a> {
             Err(Error::Stopped(_)) => {
                 let found =
                     self.found.0.iter().filter(|(_, score)| bounds.admit(score)).map(|(network, _)| network);
-                let met = domain.witnesses.iter().map(|witness| &witness.network).chain(found).distinct();
+                let met = domain.witnesses.iter().map(|witness| &witness.network).chain(found).unique();
                 Ok(Outcome::BestFound(Diagram::of_networks(self.problem, met)))
             }
             Err(error) => Err(error),

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::{Perturbation, Setup};
-use crate::lists::Lists;
 
 /// One perturbation, and what was measured under it.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +39,7 @@ impl Dataset {
     /// a readout missing.
     pub fn join(datasets: &[Self]) -> Self {
         let all = |names: fn(&Setup) -> &[String]| {
-            datasets.iter().flat_map(|dataset| names(dataset.setup())).distinct().cloned().collect_vec()
+            datasets.iter().flat_map(|dataset| names(dataset.setup())).unique().cloned().collect_vec()
         };
         let setup = Setup::new(all(Setup::stimuli), all(Setup::inhibitors), all(Setup::readouts))
             .expect("the names are distinct")

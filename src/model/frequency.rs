@@ -2,8 +2,6 @@
 
 use itertools::Itertools;
 
-use crate::lists::Lists;
-
 /// How often one item occurs, and which others are tied to it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frequency {
@@ -40,7 +38,7 @@ impl Frequency {
     ) -> Vec<Self> {
         let by_count = (0..counts.len())
             .filter(|&item| (1..total).contains(&counts[item]))
-            .grouped_by(|&item| counts[item]);
+            .into_group_map_by(|&item| counts[item]);
         let occurring = counts.iter().copied().enumerate().filter(|&(_, count)| count > 0);
         let frequencies = occurring.map(|(item, count)| {
             let others = |count| {

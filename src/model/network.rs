@@ -6,7 +6,6 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::{Names, Sign, Species};
-use crate::lists::Order;
 
 /// A species in a clause, and whether it must be on or off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -78,7 +77,7 @@ impl Catalog {
     }
 
     fn sorted(&self, mut clause: Clause) -> Clause {
-        clause.regulators.order_by_key(|regulator| (self.names.name(regulator.species), regulator.sign));
+        clause.regulators.sort_by_key(|regulator| (self.names.name(regulator.species), regulator.sign));
         clause.regulators.dedup();
         clause
     }

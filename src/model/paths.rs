@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 use petgraph::graph::DiGraph;
 
-use crate::lists::Lists;
 use crate::model::{Edge, Prior, Setup, Species};
 
 impl Prior {
@@ -84,9 +83,9 @@ impl Prior {
         groups
             .filter(|group| group.len() > 1 || graph.contains_edge(group[0], group[0]))
             .map(|group| {
-                group.iter().map(|node| self.names().name(Species::new(node.index()))).ordered().collect_vec()
+                group.iter().map(|node| self.names().name(Species::new(node.index()))).sorted().collect_vec()
             })
-            .ordered()
+            .sorted()
             .collect()
     }
 }

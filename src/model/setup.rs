@@ -3,8 +3,6 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use crate::lists::Lists;
-
 /// A stimulus or an inhibitor, as an index into its [`Setup`]: stimuli first, then inhibitors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cue(u32);
@@ -57,7 +55,7 @@ impl Setup {
     /// activity is. They are no cues, so they count against no limit.
     #[must_use]
     pub fn with_always_on(mut self, species: impl IntoIterator<Item = String>) -> Self {
-        self.always_on = self.always_on.into_iter().chain(species).distinct().collect();
+        self.always_on = self.always_on.into_iter().chain(species).unique().collect();
         self.stimuli.retain(|name| !self.always_on.contains(name));
         self
     }

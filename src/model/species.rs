@@ -1,9 +1,8 @@
 //! Species, and the table that turns their names into indices.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
-
-use crate::lists::Lists;
 
 /// A species, as an index into the [`Names`] that it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -87,9 +86,9 @@ impl UnknownName {
             .into_iter()
             .map(|other| (strsim::jaro_winkler(&wanted, &folded(other.as_ref())), other))
             .filter(|(likeness, _)| *likeness >= 0.7)
-            .ordered_by(|a, b| b.0.total_cmp(&a.0))
+            .sorted_by(|a, b| b.0.total_cmp(&a.0))
             .map(|(_, other)| other.as_ref().to_owned())
-            .distinct()
+            .unique()
             .take(3)
             .collect();
         Self { name: name.to_owned(), nearest }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Condition, Reference, Sample};
-use crate::lists::Lists;
+use crate::groups::group_by;
 
 /// The mean values of each condition and time that could be a reference.
 pub(super) struct References(FxHashMap<(Condition, u64), Vec<Option<f64>>>);
@@ -15,7 +15,7 @@ impl References {
             samples.iter().filter(|sample| sample.time == 0.0 || sample.condition.stimuli.is_empty());
         // A row without values is a placeholder, and must not hide the next choice of reference.
         let usable = usable.filter(|sample| sample.values.iter().any(Option::is_some));
-        let groups = usable.grouped_by(|sample| (sample.condition.clone(), key(sample.time)));
+        let groups = group_by(usable, |sample| (sample.condition.clone(), key(sample.time)));
         Self(groups.into_iter().map(|(key, replicates)| (key, means(&replicates))).collect())
     }
 

@@ -10,7 +10,6 @@ use super::grid::{Block, Cell, HELD, MAX_ROWS, grid};
 use crate::campaign::{Estimate, Point, Summary};
 use crate::design::Design;
 use crate::infer::{Change, Sensitivity};
-use crate::lists::{Lists, Order};
 use crate::model::feedback::Conditions;
 use crate::model::{ClauseId, Dataset, Family, Names, Setup, Species};
 use crate::score::Residual;
@@ -42,17 +41,17 @@ struct Fit {
 impl Fit {
     fn new(mut pairs: Vec<Pair>) -> Self {
         let worst = |index: fn(&Pair) -> usize, most, things| {
-            let groups = pairs.iter().grouped_by(|pair| index(pair));
+            let groups = pairs.iter().into_group_map_by(|pair| index(pair));
             let error = |own: &[&Pair]| own.iter().map(|pair| pair.difference.powi(2)).sum::<f64>();
             let ranked =
-                groups.iter().ordered_by_key(|&(&index, own)| (Reverse(error(own).to_bits()), index));
-            let kept = ranked.take(most).map(|(index, _)| *index).ordered().collect_vec();
+                groups.iter().sorted_by_cached_key(|&(&index, own)| (Reverse(error(own).to_bits()), index));
+            let kept = ranked.take(most).map(|(index, _)| *index).sorted().collect_vec();
             (omission(kept.len(), groups.len(), things), kept)
         };
         let (of_rows, rows) = worst(|pair| pair.row, MAX_ROWS, "rows, those that fit worst");
         let (of_readouts, readouts) =
             worst(|pair| pair.readout, MAX_READOUTS, "readouts, those that fit worst");
-        pairs.order_by_key(|pair| (pair.row, pair.readout));
+        pairs.sort_by_cached_key(|pair| (pair.row, pair.readout));
         Self { rows, readouts, pairs, notes: [of_rows, of_readouts] }
     }
 
@@ -171,14 +170,14 @@ pub(super) fn design_grid(
 /// A bar for each of `shares`, the largest first. `whole` names what they are shares of.
 pub fn frequencies(shares: impl IntoIterator<Item = (String, f64)>, whole: &str) -> Figure {
     let all = shares.into_iter().map(|(label, value)| Bar { label, value, text: percent(value) });
-    let all = all.ordered_by(|a, b| b.value.total_cmp(&a.value)).collect_vec();
+    let all = all.sorted_by(|a, b| b.value.total_cmp(&a.value)).collect_vec();
     bars("Frequencies", &format!("Share of the {whole}"), 1.0, &all)
 }
 
 /// How many networks have each value of `measure`, such as a size. Each of `values` has a weight.
 pub fn distribution(measure: &str, values: impl IntoIterator<Item = (f64, u128)>) -> Figure {
     let values = values.into_iter().map(|(value, weight)| ((value * 1e6).round() / 1e6, weight));
-    let values = values.ordered_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
+    let values = values.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
     let is_few = values.iter().map(|(value, _)| value).dedup().count() <= BINS;
     let (low, high) = values.first().zip(values.last()).map_or((0.0, 0.0), |(first, last)| (first.0, last.0));
     let bin = |value: f64| {
@@ -194,7 +193,7 @@ pub fn distribution(measure: &str, values: impl IntoIterator<Item = (f64, u128)>
 
 /// How many networks each behaviour has, the largest first.
 pub fn behavior_sizes(behaviors: &Family) -> Figure {
-    let ranked = behaviors.members.iter().zip(1..).ordered_by_key(|(member, _)| Reverse(member.weight));
+    let ranked = behaviors.members.iter().zip(1..).sorted_by_cached_key(|(member, _)| Reverse(member.weight));
     let all = ranked.map(|(member, row): (_, usize)| Bar {
         label: format!("#{row}"),
         value: member.weight as f64,
@@ -226,7 +225,7 @@ pub fn sensitivity(sensitivity: &Sensitivity, names: &Names) -> Figure {
         (label, effect.p_score)
     });
     let all = [("no change".to_owned(), sensitivity.p_score)].into_iter();
-    let all = all.chain(changes.ordered_by(|a, b| b.1.total_cmp(&a.1)));
+    let all = all.chain(changes.sorted_by(|a, b| b.1.total_cmp(&a.1)));
     let all = all.map(|(label, value)| Bar { label, value, text: format!("{value:.3}") });
     bars("Sensitivity", "p-score after the change", 0.01, &all.collect_vec())
 }

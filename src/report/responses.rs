@@ -11,7 +11,7 @@ use maud::{Markup, html};
 use super::Page;
 use super::canvas::{BLUE, Figure, GREY, omission};
 use super::grid::{Block, Cell, grid};
-use crate::lists::Lists;
+use crate::groups::group_by;
 use crate::model::{Family, Perturbation, Setup};
 use crate::score::Score;
 use crate::simulate::{Batch, Cycle, States, Wiring};
@@ -82,11 +82,11 @@ impl<'a> Responses<'a> {
         let values = |&behavior: &usize| {
             differing.iter().map(|&readout| self.is_on(behavior, experiment, readout)).collect_vec()
         };
-        let outcomes = (0..self.states.len()).grouped_by(values).into_iter();
+        let outcomes = group_by(0..self.states.len(), values).into_iter();
         let outcomes =
-            outcomes.ordered_by_key(|(_, left)| (Reverse(self.networks(left)), left[0])).collect_vec();
+            outcomes.sorted_by_cached_key(|(_, left)| (Reverse(self.networks(left)), left[0])).collect_vec();
         let (likely, rare) = outcomes.split_at(outcomes.len().min(MAX_OUTCOMES));
-        let rare_behaviors = rare.iter().flat_map(|(_, left)| left).copied().ordered().collect_vec();
+        let rare_behaviors = rare.iter().flat_map(|(_, left)| left).copied().sorted().collect_vec();
         let in_columns = (1..=MAX_READOUT_COLUMNS).contains(&differing.len());
         let remaining = |left: &[usize]| {
             html! {
@@ -145,7 +145,8 @@ impl<'a> Responses<'a> {
     /// The largest behaviours, with their `scores` and their prediction for each telling measurement.
     pub fn figure(&self, scores: &[Score]) -> Figure {
         let members = &self.behaviors.members;
-        let rows = (0..members.len()).ordered_by_key(|&row| Reverse(members[row].weight)).take(MAX_BEHAVIORS);
+        let rows =
+            (0..members.len()).sorted_by_cached_key(|&row| Reverse(members[row].weight)).take(MAX_BEHAVIORS);
         let rows = rows.collect_vec();
         let total = self.behaviors.networks().max(1) as f64;
         let shares = rows

@@ -10,7 +10,6 @@ use super::grid::{Block, Cell, HELD, MAX_ROWS, grid};
 use crate::formats::Error;
 use crate::formats::midas::{Role, Treatment};
 use crate::formats::table::{Row, Table, strip_prefix};
-use crate::lists::Lists;
 use crate::model::Setup;
 
 /// Reads a table that must have a heading with `prefix`, as `file` has.
@@ -70,8 +69,12 @@ pub fn designs(bytes: &[u8], setup: &Setup, most: usize) -> Result<Vec<(u32, Fig
     let (id, pairs) = (table.required("id", "add it")?, table.required("pairs", "add it")?);
     let rows: Vec<_> =
         table.rows().map(|row| Ok((number(row, id, COUNT)? as u32, row))).try_collect::<_, _, Error>()?;
-    let designs =
-        rows.into_iter().grouped_by(|(id, _)| *id).into_iter().ordered_by_key(|(id, _)| *id).take(most);
+    let designs = rows
+        .into_iter()
+        .into_group_map_by(|(id, _)| *id)
+        .into_iter()
+        .sorted_by_cached_key(|(id, _)| *id)
+        .take(most);
     let figures = designs.map(|(id, rows)| {
         let rows = rows.into_iter().map(|(_, row)| row).collect_vec();
         let pairs = rows.iter().map(|&row| number(row, pairs, COUNT)).try_collect()?;
@@ -87,8 +90,8 @@ pub fn predictions(bytes: &[u8], setup: &Setup) -> Result<Figure, Error> {
     let all = table.rows().collect_vec();
     let variances = columns(&table, "VAR:", &all, [0.0, 1.0])?;
     let doubt = |row: usize| variances.iter().map(|(_, values)| values[row]).sum::<f64>();
-    let kept = (0..all.len()).ordered_by_key(|&row| Reverse(doubt(row).to_bits())).take(MAX_ROWS);
-    let kept = kept.ordered().collect_vec();
+    let kept = (0..all.len()).sorted_by_cached_key(|&row| Reverse(doubt(row).to_bits())).take(MAX_ROWS);
+    let kept = kept.sorted().collect_vec();
     let rows = kept.iter().map(|&row| all[row]).collect_vec();
 
     let mut blocks = Vec::from(treatments(&table, &rows, setup)?);

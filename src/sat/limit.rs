@@ -9,7 +9,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{Formula, Lit, Solver};
-use crate::lists::Order;
 
 /// The slack is counted in at most this many units. The counter grows with their square.
 const MAX_UNITS: u64 = 64;
@@ -28,7 +27,7 @@ impl Limit {
             terms.into_iter().partition(|&(_, weight)| weight <= slack);
         heavy.into_iter().for_each(|(lit, _)| formula.add([!lit]));
         terms.retain(|&(_, weight)| weight > 0);
-        terms.order_by_key(|&(_, weight)| Reverse(weight));
+        terms.sort_by_key(|&(_, weight)| Reverse(weight));
         let common =
             terms.iter().fold(0, |divisor, &(_, weight)| greatest_common_divisor(divisor, weight)).max(1);
         let unit = common * (slack / common).div_ceil(MAX_UNITS).max(1);

@@ -17,7 +17,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::tally::Step;
 use super::{Formula, Limit, Lit, Solver, Tally, Totalizer};
 use crate::Stopped;
-use crate::lists::{Lists, Order};
 
 /// The [`Solver::effort`] that shrinking one core may take: a few seconds.
 const SHRINKING_EFFORT: u64 = 32 << 20;
@@ -133,7 +132,7 @@ impl Objective {
             let mut core = solver.core();
             // A small core says much more, but shrinking takes up to a call like this for each member.
             if (solver.effort() - effort) * core.len() as u64 <= 4 * SHRINKING_EFFORT {
-                core.order_by_key(|&lit| Reverse(self.terms[&!lit]));
+                core.sort_by_cached_key(|&lit| Reverse(self.terms[&!lit]));
                 core = solver.shrink(core, SHRINKING_EFFORT)?;
             }
             if core.is_empty() {
@@ -179,7 +178,7 @@ impl Objective {
             formula.add([]);
             return Limit::new(formula, [], 0);
         };
-        for (top, index) in std::mem::take(&mut self.tops).into_iter().ordered() {
+        for (top, index) in std::mem::take(&mut self.tops).into_iter().sorted() {
             let mut paid = self.terms.get(&top).copied().unwrap_or(0);
             while paid <= slack
                 && let Some(output) = self.extend(formula, index)

@@ -6,7 +6,6 @@
 use itertools::Itertools;
 
 use super::{Discretization, Fit, Score, Scorer};
-use crate::lists::Lists;
 use crate::model::{Dataset, Family, Member, Network};
 use crate::simulate::{Cycle, Signals, States, Wiring};
 use crate::{Context, Outcome};
@@ -103,13 +102,14 @@ impl Assessment {
     }
 
     fn misfits(&self, index: fn(&Residual) -> usize) -> Vec<Misfit> {
-        let misfits =
-            self.residuals.iter().grouped_by(|residual| index(residual)).into_iter().map(|(index, own)| {
+        let misfits = self.residuals.iter().into_group_map_by(|residual| index(residual)).into_iter().map(
+            |(index, own)| {
                 let mean =
                     |power| own.iter().map(|one| one.error().powi(power)).sum::<f64>() / own.len() as f64;
                 Misfit { index, measurements: own.len(), mean_residual: mean(1), mse: mean(2) }
-            });
-        misfits.ordered_by_key(|misfit| misfit.index).collect()
+            },
+        );
+        misfits.sorted_by_key(|misfit| misfit.index).collect()
     }
 
     /// The index of the first member with the least RSS, and among those the least size.

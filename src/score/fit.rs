@@ -1,11 +1,11 @@
 //! The cost of predicting a readout on or off, summed once for each distinct condition.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
 use crate::bits::has;
-use crate::lists::Lists;
 use crate::model::{Dataset, Network, Perturbation};
 use crate::simulate::{Batch, Cycle, States, Wiring};
 
@@ -78,7 +78,7 @@ pub struct Fit {
 impl Fit {
     /// Prepares `dataset`.
     pub fn new(dataset: &Dataset, discretization: Discretization) -> Self {
-        let conditions = dataset.experiments().iter().map(|row| &row.perturbation).distinct().ordered();
+        let conditions = dataset.experiments().iter().map(|row| &row.perturbation).unique().sorted();
         let conditions: Conditions = conditions.cloned().collect();
         let places = dataset.experiments().iter().map(|row| conditions.get_index_of(&row.perturbation));
         let places: Vec<usize> = places.map(|place| place.expect("collected above")).collect();

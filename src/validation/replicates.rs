@@ -6,7 +6,6 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
-use crate::lists::Lists;
 use crate::model::{Dataset, Perturbation};
 
 /// With fewer degrees of freedom, replicates say too little of the noise.
@@ -48,7 +47,7 @@ pub fn disagreements(dataset: &Dataset) -> Vec<Disagreement<'_>> {
             high,
         })
     });
-    found.ordered_by(|a, b| (b.high - b.low).total_cmp(&(a.high - a.low))).collect()
+    found.sorted_by(|a, b| (b.high - b.low).total_cmp(&(a.high - a.low))).collect()
 }
 
 /// How much replicates scatter.

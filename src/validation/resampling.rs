@@ -11,7 +11,6 @@ use itertools::Itertools;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 use crate::learn::{Diagram, Error, Options, Problem, Search, Tolerance, edges};
-use crate::lists::Lists;
 use crate::model::{Dataset, Experiment, Prior};
 use crate::random::stream;
 use crate::score::{Fit, Score};
@@ -97,7 +96,7 @@ impl Resampler<'_> {
     /// part out in turn. Replicates stay together, so that none gives its twin away.
     pub fn cross_validate(&self, folds: usize, context: &Context) -> Result<Outcome<Vec<Fold>>, Error> {
         let experiments = self.dataset.experiments();
-        let mut conditions = experiments.iter().map(|row| &row.perturbation).ordered().dedup().collect_vec();
+        let mut conditions = experiments.iter().map(|row| &row.perturbation).sorted().dedup().collect_vec();
         conditions.shuffle(&mut stream(self.seed, [0]));
         let (folds, conditions) = (folds.min(conditions.len()), IndexSet::<_>::from_iter(conditions));
         let part = |fold: usize, held_out: bool| {

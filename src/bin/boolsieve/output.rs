@@ -54,7 +54,6 @@ impl Output {
         Ok(result.expect("the file was filled"))
     }
 
-    #[inline(never)]
     fn add(&mut self, name: &str, fill: Fill<'_>) -> Result<()> {
         let target = self.folder.join(name);
         let (path, content) =
@@ -86,7 +85,6 @@ impl Output {
         self.finish_with(session, value(options), results)
     }
 
-    #[inline(never)]
     fn finish_with(mut self, session: &mut Session, options: Value, results: Value) -> Result<()> {
         let (name, earlier, outputs) =
             (self.summary_name(), Manifest::read(&self.folder.join(self.summary_name())), self.records());

@@ -67,7 +67,6 @@ pub trait InFile<T> {
 
 impl<T, E: Into<anyhow::Error>> InFile<T> for Result<T, E> {
     fn in_file(self, path: &Path) -> Result<T> {
-        #[inline(never)]
         fn named(error: impl Into<anyhow::Error>, path: &Path) -> anyhow::Error {
             error.into().context(path.display().to_string())
         }
@@ -142,7 +141,6 @@ impl Session {
         Some(content)
     }
 
-    #[inline(never)]
     fn bytes(&mut self, path: &Path) -> Result<Vec<u8>> {
         let file = File::open(path)?;
         let mut bytes = Vec::new();

@@ -11,7 +11,6 @@ use std::{fmt, fs};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use boolsieve::Share;
-use boolsieve::lists::{Lists, Order};
 use boolsieve::words::list;
 use itertools::Itertools;
 use serde::de::DeserializeOwned;
@@ -195,7 +194,7 @@ impl Shards {
             );
             records.push(Record { folder, ..record });
         }
-        records.order_by_key(|record| record.shard.number);
+        records.sort_by_key(|record| record.shard.number);
         for (one, next) in records.iter().tuple_windows() {
             let both = format!("{} and {}", one.folder.display(), next.folder.display());
             if let Some(mismatch) = one.mismatch(next) {
@@ -279,7 +278,7 @@ fn shard_folders(folder: &Path) -> Result<Vec<PathBuf>> {
         .flatten()
         .map(|entry| entry.path())
         .filter(|path| path.join(RECORD).is_file())
-        .ordered()
+        .sorted()
         .collect_vec();
     ensure!(
         !found.is_empty(),

@@ -12,12 +12,10 @@ macro_rules! object {
 }
 pub(crate) use object;
 
-#[inline(never)]
 pub fn object_of(entries: &mut [(&str, Value)]) -> Value {
     entries.iter_mut().map(|(key, value)| (*key, value.take())).collect()
 }
 
-#[inline(never)]
 pub fn value<T: Serialize + ?Sized>(value: &T) -> Value {
     serde_json::to_value(value).expect("keys are text, and numbers past 64 bits are written as digits")
 }

@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::Cohorts;
 use crate::campaign::{CueLimits, Error};
-use crate::lists::{Lists, Order};
 use crate::model::{ClauseId, Perturbation};
 use crate::predict::predict;
 use crate::words::rounded;
@@ -59,7 +58,7 @@ impl Cohorts {
             _ => Sharing::Partial,
         };
         let clauses = holders.into_iter().map(|(&clause, holders)| (ClauseId::new(clause), sharing(holders)));
-        clauses.ordered_by_key(|&(id, sharing)| (sharing, self.catalog.name(id))).collect()
+        clauses.sorted_by_cached_key(|&(id, sharing)| (sharing, self.catalog.name(id))).collect()
     }
 
     /// The `most` perturbations within `limits` under which the families differ most.
@@ -73,7 +72,7 @@ impl Cohorts {
         context: &Context,
     ) -> Result<Outcome<Vec<Contrast>>, Error> {
         let families = self.cohorts.iter().map(|cohort| self.behaviors(cohort)).collect_vec();
-        let cues = families.iter().flat_map(|family| family.cues_in_use(&self.setup)).ordered().dedup();
+        let cues = families.iter().flat_map(|family| family.cues_in_use(&self.setup)).sorted().dedup();
         let perturbations = limits.list(&self.setup, cues.filter(|cue| self.common_cues[cue.index()]));
         let perturbations = perturbations.ok_or(Error::TooManyPerturbations(""))?;
         let (mut best, inner) = (Vec::<Contrast>::new(), context.clone().silent());
@@ -89,7 +88,7 @@ impl Cohorts {
                 self.contrast(perturbation, means.collect())
             }));
             // The sort is stable, so ties stay in order of their number of cues.
-            best.order_by(|a, b| b.difference.total_cmp(&a.difference));
+            best.sort_by(|a, b| b.difference.total_cmp(&a.difference));
             let bits =
                 |own: &Contrast| own.predictions.iter().flatten().map(|mean| mean.to_bits()).collect_vec();
             best =
@@ -104,7 +103,7 @@ impl Cohorts {
         let differences = self.common_readouts.iter().enumerate().map(|(readout, &is_common)| {
             // With the means in order, each gap lies between every pair of one below and one above it.
             let means =
-                predictions.iter().filter(|_| is_common).map(|own| own[readout]).ordered_by(f64::total_cmp);
+                predictions.iter().filter(|_| is_common).map(|own| own[readout]).sorted_by(f64::total_cmp);
             let gaps = means
                 .tuple_windows()
                 .zip(1..)

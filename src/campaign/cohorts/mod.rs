@@ -16,7 +16,6 @@ pub use compare::{Contrast, Sharing};
 
 use super::saved;
 use crate::learn::{Error, Options, Problem, Search, Tolerance};
-use crate::lists::Order;
 use crate::model::{Catalog, Dataset, Family, Member, Prior, Setup};
 use crate::score::Assessment;
 use crate::{Context, Share};
@@ -120,7 +119,7 @@ impl Cohorts {
     #[must_use]
     pub fn merge(mut self, other: Self) -> Self {
         self.cohorts.extend(other.cohorts);
-        self.cohorts.order_by_key(|cohort| cohort.index);
+        self.cohorts.sort_by_key(|cohort| cohort.index);
         self
     }
 

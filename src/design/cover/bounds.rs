@@ -9,7 +9,6 @@ use itertools::Itertools;
 use super::{Node, Open, Search};
 use crate::bits::{common, count, insert, meet, ones, remove};
 use crate::design::score::Weight;
-use crate::lists::Order;
 
 /// How many open rows a node works with.
 const AWAKE: usize = 128;
@@ -71,7 +70,7 @@ impl Search<'_> {
         };
         // With nothing left to cover, the design is one of a smaller size.
         (*missed <= self.best.score.shortfall && !open.is_empty())
-            .then(|| open.order_by_key(|open| hardness(open)))
+            .then(|| open.sort_by_cached_key(|open| hardness(open)))
     }
 
     /// The fewest live candidates that give a row what it needs.

@@ -16,7 +16,6 @@ use itertools::Itertools;
 use super::kernel::Kernel;
 use super::score::{Best, Score, Terms, Weight};
 use crate::bits::{common, has, insert, ones, remove};
-use crate::lists::Lists;
 use crate::sat::{Formula, Objective, Solver};
 use crate::{Context, Stopped};
 
@@ -215,7 +214,7 @@ impl<'a> Search<'a> {
                 break;
             }
         }
-        ones(columns.into_iter()).ordered_by(|&a, &b| self.reduced[a].total_cmp(&self.reduced[b])).collect()
+        ones(columns.into_iter()).sorted_by(|&a, &b| self.reduced[a].total_cmp(&self.reduced[b])).collect()
     }
 
     /// Tries every live column in the last slot, after `previous`, all at once. Row by row, a

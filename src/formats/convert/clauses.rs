@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use crate::formats::{Error, limits};
-use crate::lists::Lists;
 use crate::model::feedback::{Model, Rule, Start};
 use crate::model::{Catalog, Clause, Family, Names, Network, Prior, Regulator, Setup, Sign};
 
@@ -102,7 +101,7 @@ fn multiply_out(rule: &Rule, sign: Sign, size: &mut usize) -> Result<Vec<Vec<Reg
             let contradicts_itself = clause.windows(2).any(|pair| pair[0].species == pair[1].species);
             product.extend((!contradicts_itself).then_some(clause));
         }
-        clauses = product.into_iter().distinct().collect();
+        clauses = product.into_iter().unique().collect();
     }
     Ok(clauses)
 }

@@ -5,7 +5,6 @@ use itertools::Itertools;
 use crate::formats::Error;
 use crate::formats::midas::{self, Against, Effect, Heading, Role, Sample, Sheet};
 use crate::formats::table::{Layout, Table};
-use crate::lists::Lists;
 use crate::model::{Catalog, Perturbation, Setup, UnknownName};
 
 /// Reads the perturbation of every row. A cue without a column is absent.
@@ -54,7 +53,7 @@ pub fn read_done(
     let cues = setup.cues().map(|cue| setup.cue_name(cue));
     let ignored = ignored
         .map(|effect| &effect.species)
-        .distinct()
+        .unique()
         .map(|name| UnknownName::new(name, cues.clone()))
         .collect();
     // An experiment that acts on the networks in a way that the setup cannot is no candidate at all.

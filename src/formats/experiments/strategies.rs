@@ -7,7 +7,6 @@ use itertools::Itertools;
 use crate::control::Setting;
 use crate::formats::results::frequencies;
 use crate::formats::table::Writer;
-use crate::lists::Lists;
 use crate::model::{Frequency, Names, Species};
 
 /// Writes a column for each species that `strategies` use or, if they use none, for each of `goals`.
@@ -17,7 +16,7 @@ pub fn write(
     strategies: &[Vec<Setting>],
     goals: &[Species],
 ) -> io::Result<()> {
-    let used = strategies.iter().flatten().map(|setting| setting.species).distinct().ordered().collect_vec();
+    let used = strategies.iter().flatten().map(|setting| setting.species).unique().sorted().collect_vec();
     let columns = if used.is_empty() { goals } else { &used };
     let mut table = Writer::new(out, columns.iter().map(|&species| format!("TR:{}", names.name(species))))?;
     for strategy in strategies {
@@ -31,7 +30,7 @@ pub fn write(
 
 /// Writes `stats-strategies.csv`.
 pub fn write_statistics(out: impl io::Write, names: &Names, strategies: &[Vec<Setting>]) -> io::Result<()> {
-    let settings = strategies.iter().flatten().distinct().ordered().collect_vec();
+    let settings = strategies.iter().flatten().unique().sorted().collect_vec();
     let place = |setting| settings.partition_point(|&other| other < setting);
     let sets = strategies.iter().map(|strategy| strategy.iter().map(place).collect_vec()).collect_vec();
     frequencies::write(out, "intervention", &Frequency::in_sets(settings.len(), &sets), |item| {

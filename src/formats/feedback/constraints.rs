@@ -12,7 +12,6 @@ use super::formula::read_cell;
 use crate::formats::table::{Row, Table};
 use crate::formats::{Error, sif};
 use crate::infer::{Constraint, Space};
-use crate::lists::Order;
 use crate::model::{Names, Species, UnknownName};
 
 const LAYOUT: &str = "a table of constraints has the columns `species,constraint,value,sign`";
@@ -42,7 +41,7 @@ pub fn apply(bytes: &[u8], space: &mut Space) -> Result<(), Error> {
         };
         constraints.extend(targets.into_iter().map(|target| (row, target, constraint.clone())));
     }
-    constraints.order_by_key(|(_, _, constraint)| !matches!(constraint, Constraint::Allow(..)));
+    constraints.sort_by_key(|(_, _, constraint)| !matches!(constraint, Constraint::Allow(..)));
     let mut fixed = vec![false; names.len()];
     for (row, target, constraint) in constraints {
         if matches!(constraint, Constraint::Fix(_)) && std::mem::replace(&mut fixed[target.index()], true) {

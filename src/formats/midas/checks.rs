@@ -6,7 +6,6 @@ use rustc_hash::FxHashSet;
 use super::matching::Known;
 use super::{Against, Effect, Options, Sheet};
 use crate::formats::Error;
-use crate::lists::Lists;
 use crate::model::Setup;
 use crate::words::{LISTED, list};
 
@@ -50,11 +49,8 @@ pub(super) fn check_names(
     known: &Known<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<(), Error> {
-    let cues = [setup.stimuli(), setup.inhibitors(), setup.always_on()]
-        .into_iter()
-        .flatten()
-        .distinct()
-        .collect_vec();
+    let cues =
+        [setup.stimuli(), setup.inhibitors(), setup.always_on()].into_iter().flatten().unique().collect_vec();
     let treated = effects.iter().flatten().map(|effect| &effect.species);
     let named: FxHashSet<_> = treated.chain(readouts.iter().flatten()).map(String::as_str).collect();
     let (is_prior, whose) = match known.against {

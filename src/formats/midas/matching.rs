@@ -8,7 +8,6 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::formats::Error;
-use crate::lists::Lists;
 use crate::model::{Catalog, Prior, Setup, Sign, UnknownName};
 
 /// The species to which the columns of a file are matched.
@@ -42,7 +41,7 @@ impl<'a> Known<'a> {
     pub fn new(against: Against<'a>, setup: Option<&'a Setup>) -> Self {
         let listed = setup.into_iter().flat_map(Setup::species).map(String::as_str);
         let (names, regulated): (Vec<_>, _) = match against {
-            Against::Nothing => (listed.distinct().collect(), FxHashSet::default()),
+            Against::Nothing => (listed.unique().collect(), FxHashSet::default()),
             Against::Prior(prior) => {
                 let names = prior.names();
                 let species = names.species().filter(|&species| !prior.is_gate(species));
@@ -51,7 +50,7 @@ impl<'a> Known<'a> {
             }
             Against::Catalog(catalog) => {
                 let targets = catalog.iter().map(|(_, clause)| catalog.names().name(clause.target));
-                (catalog.names().iter().chain(listed).distinct().collect(), targets.collect())
+                (catalog.names().iter().chain(listed).unique().collect(), targets.collect())
             }
         };
         let mut by_lower_case = FxHashMap::<_, Vec<_>>::default();

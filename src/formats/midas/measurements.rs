@@ -11,7 +11,6 @@ use super::roles::{self, Effect};
 use super::sheet::UNNAMED;
 use super::{Against, Options, Role, Sheet};
 use crate::formats::{Error, limits};
-use crate::lists::Lists;
 use crate::model::{Dataset, Experiment, Setup};
 use crate::words::list;
 
@@ -161,7 +160,7 @@ fn match_readouts(
         }
         species.retain(|species| listed.is_empty() || listed.contains(species));
         unlisted.extend(species.is_empty().then_some(name));
-        readouts.push(species.into_iter().distinct().collect());
+        readouts.push(species.into_iter().unique().collect());
     }
     if unlisted.len() == readouts.len() && !unlisted.is_empty() {
         return Err(Error::new(format_args!("the setup lists none of the readouts {}", list(&unlisted)))
@@ -240,7 +239,7 @@ fn experiments(
         let perturbation = setup.perturbation(present.copied());
         values.iter().any(Option::is_some).then_some((sample.time, Experiment { perturbation, values }))
     });
-    Ok(experiments.ordered_by(|a, b| a.0.total_cmp(&b.0)).collect())
+    Ok(experiments.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect())
 }
 
 fn meanings(sheet: &Sheet, effects: &[Vec<Effect>], readouts: &[Vec<String>]) -> Vec<Meaning> {

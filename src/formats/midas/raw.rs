@@ -5,7 +5,6 @@ use rustc_hash::FxHashSet;
 
 use super::{Effect, Role, Sample, Sheet};
 use crate::formats::Error;
-use crate::lists::Lists;
 use crate::normalize::{self, Condition, Normalized, Reference, Tally};
 use crate::words::list;
 
@@ -55,7 +54,7 @@ impl Sheet {
             cell_lines: self.cell_lines.clone(),
             treatments: kept.iter().map(|&column| self.treatments[column].clone()).collect(),
             readouts: self.readouts.clone(),
-            samples: starts.chain(measured).ordered_by(|a, b| a.time.total_cmp(&b.time)).collect(),
+            samples: starts.chain(measured).sorted_by(|a, b| a.time.total_cmp(&b.time)).collect(),
             ignored: Vec::new(),
         };
         Ok((sheet, tallies))

@@ -9,7 +9,6 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::formats::midas::Sheet;
-use crate::lists::Lists;
 use crate::model::{Dataset, Experiment, Perturbation, Setup};
 
 /// Why a row is on the form.
@@ -51,7 +50,7 @@ impl<'a> Form<'a> {
         let mut rows = (design.iter().map(|perturbation| (Purpose::Proposed, perturbation.clone())))
             .chain(committee.iter().map(|perturbation| (Purpose::Committee, perturbation.clone())))
             .chain([(Purpose::Untreated, setup.perturbation([]))])
-            .chain(inhibitors.ordered().map(|cue| (Purpose::InhibitorAlone, setup.perturbation([cue]))))
+            .chain(inhibitors.sorted().map(|cue| (Purpose::InhibitorAlone, setup.perturbation([cue]))))
             .unique_by(|(_, perturbation)| perturbation.clone())
             .collect_vec();
 

@@ -8,7 +8,6 @@ use quick_xml::escape::escape;
 use crate::formats::Renamed;
 use crate::formats::error::refuse_coins;
 use crate::formats::namespace::Namespace;
-use crate::lists::Lists;
 use crate::model::Sign;
 use crate::model::feedback::{Model, Rule};
 
@@ -82,7 +81,7 @@ fn list<W: Write, T>(
 
 fn transition(out: &mut impl Write, id: &str, target: &str, rule: &Rule, ids: &[String]) -> io::Result<()> {
     writeln!(out, r#"      <qual:transition qual:id="{id}">"#)?;
-    let regulators = rule.regulators().into_iter().ordered().dedup().collect_vec();
+    let regulators = rule.regulators().into_iter().sorted().dedup().collect_vec();
     list(out, 8, "listOfInputs", regulators.chunk_by(|a, b| a.species == b.species), |out, signs| {
         let sign = match signs {
             [only] if only.sign == Sign::Positive => "positive",

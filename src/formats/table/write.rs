@@ -29,11 +29,6 @@ impl<W: io::Write> Writer<W> {
 
     /// Adds a cell that holds a number.
     pub fn number(&mut self, number: impl Display) -> io::Result<()> {
-        self.formatted(&number)
-    }
-
-    #[inline(never)]
-    fn formatted(&mut self, number: &dyn Display) -> io::Result<()> {
         self.digits.clear();
         write!(self.digits, "{number}").map_err(io::Error::other)?;
         Ok(self.csv.write_field(&self.digits)?)

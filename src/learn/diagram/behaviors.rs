@@ -12,7 +12,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{Choice, Diagram, END};
 use crate::classify::{Function, Functions, NetworkOrder};
 use crate::learn::Error;
-use crate::lists::Order;
 use crate::model::{Family, Member, Network, Species};
 use crate::{Context, Stopped};
 
@@ -78,7 +77,7 @@ impl Diagram<'_> {
 
         // At the end only readouts are left, and each kind is a behaviour.
         let mut members = halves.swap_remove(END as usize).into_values().collect_vec();
-        members.order_by(|a, b| order.compare(&a.network, &b.network));
+        members.sort_by(|a, b| order.compare(&a.network, &b.network));
         Ok(Family { catalog: self.catalog().clone(), members, complete: true })
     }
 

@@ -21,7 +21,6 @@ use rustc_hash::FxBuildHasher;
 
 use super::domain::{Rule, Signal};
 use super::{Error, Problem};
-use crate::lists::Lists;
 use crate::model::{Catalog, ClauseId, Family, Frequency, Member, Network, Species};
 use crate::score::Score;
 use crate::simulate::Signals;
@@ -97,7 +96,7 @@ impl<'a> Diagram<'a> {
         let wiring = problem.wiring();
         let mut choices = IndexSet::<(Species, Rule, Signal), FxBuildHasher>::default();
         let (mut nodes, mut roots) = (vec![Box::default()], Vec::new());
-        for network in networks.ordered() {
+        for network in networks.sorted() {
             let circuit = wiring.circuit(network).expect("an admissible network has no cycle");
             let states = circuit.evaluate(problem.fit.batch());
             let unregulated = problem

@@ -10,7 +10,6 @@ use crate::learn::bounds::MSE_PRECISION;
 use crate::learn::candidates::components;
 use crate::learn::domain::{Domain, Rule};
 use crate::learn::{Bounds, Problem};
-use crate::lists::Lists;
 use crate::model::{ClauseId, Species};
 
 /// The two things that a network may use only so much of.
@@ -89,29 +88,30 @@ impl Step {
     ) -> Self {
         let (catalog, parts) = (&problem.catalog, &domain.parts[species.index()]);
         let (mut clauses, mut inward) = (IndexSet::new(), IndexSet::from([Vec::new()]));
-        let rules = parts.rules.iter().ordered_by_key(|&rule| (catalog.size_of(rule), rule)).map(|rule| {
-            let regulators = catalog.sources(rule);
-            let regulators = regulators
-                .filter(|regulator| !problem.roles[regulator.index()].is_held())
-                .ordered()
-                .dedup()
-                .collect_vec();
-            Offer {
-                rule: rule.clone(),
-                size: catalog.size_of(rule),
-                clauses: rule.iter().map(|&id| clauses.insert_full(id).0).collect(),
-                inward: inward
-                    .insert_full(
-                        regulators
-                            .iter()
-                            .copied()
-                            .filter(|regulator| component.contains(regulator))
-                            .collect(),
-                    )
-                    .0 as u32,
-                regulators,
-            }
-        });
+        let rules =
+            parts.rules.iter().sorted_by_cached_key(|&rule| (catalog.size_of(rule), rule)).map(|rule| {
+                let regulators = catalog.sources(rule);
+                let regulators = regulators
+                    .filter(|regulator| !problem.roles[regulator.index()].is_held())
+                    .sorted()
+                    .dedup()
+                    .collect_vec();
+                Offer {
+                    rule: rule.clone(),
+                    size: catalog.size_of(rule),
+                    clauses: rule.iter().map(|&id| clauses.insert_full(id).0).collect(),
+                    inward: inward
+                        .insert_full(
+                            regulators
+                                .iter()
+                                .copied()
+                                .filter(|regulator| component.contains(regulator))
+                                .collect(),
+                        )
+                        .0 as u32,
+                    regulators,
+                }
+            });
         let rules = rules.collect_vec();
 
         let off = vec![0; problem.fit.batch().words()];
@@ -132,7 +132,7 @@ impl Step {
                 .flat_map(|rule| &rule.regulators)
                 .chain(component)
                 .copied()
-                .distinct()
+                .unique()
                 .collect(),
             frontier: Vec::new(),
             retiring: Vec::new(),
@@ -146,7 +146,7 @@ impl Step {
 
 pub(super) fn steps(problem: &Problem, domain: &Domain, bounds: &Bounds) -> Vec<Step> {
     let clauses =
-        domain.parts.iter().flat_map(|parts| parts.rules.iter().flatten().copied().ordered().dedup());
+        domain.parts.iter().flat_map(|parts| parts.rules.iter().flatten().copied().sorted().dedup());
     let components = components(&problem.catalog, clauses);
     let waiting = components.iter().flat_map(|component| {
         component.iter().map(|&species| Step::new(problem, domain, bounds, species, component))
@@ -176,7 +176,7 @@ pub(super) fn steps(problem: &Problem, domain: &Domain, bounds: &Bounds) -> Vec<
 /// the signals of the frontier, so the next species is the one that leaves the fewest of those.
 fn order(waiting: Vec<Step>, domain: &Domain) -> Vec<Step> {
     let inputs =
-        |step: &Step| step.rules.iter().flat_map(|rule| &rule.regulators).copied().distinct().collect_vec();
+        |step: &Step| step.rules.iter().flat_map(|rule| &rule.regulators).copied().unique().collect_vec();
     let mut waiting = waiting.into_iter().map(|step| (inputs(&step), step)).collect_vec();
     let variety = |species: &Species| {
         i64::from((domain.parts[species.index()].signals.len() as u64 + 1).pow(2).ilog2())

@@ -13,7 +13,7 @@ pub use missing::{Unexplained, unexplained};
 
 use super::encoding::Encoding;
 use super::{Bounds, Diagram, Problem};
-use crate::lists::Lists;
+use crate::groups::group_by;
 use crate::model::{ClauseId, Frequency, Prior};
 use crate::sat::Solver;
 use crate::score::Score;
@@ -69,7 +69,7 @@ pub fn support(
         .iter()
         .map(|clauses| clauses.iter().copied().filter(|id| shares.contains_key(id)).collect_vec());
     let in_use = in_use.collect_vec();
-    let counted = context.map(in_use.iter().distinct(), |clauses| {
+    let counted = context.map(in_use.iter().unique(), |clauses| {
         let most = clauses.iter().map(|id| shares[id]).fold(0.0, f64::max);
         if clauses.len() < 2 || most == 1.0 {
             return Ok((clauses, most));
@@ -101,7 +101,7 @@ pub fn explain(
     let carriers = carriers(prior, problem);
     let unused = support.iter().positions(|edge| edge.verdict == Verdict::Unused);
     // The edges of one path stand or fall together.
-    let paths = unused.grouped_by(|&edge| &carriers[edge]).into_iter().collect_vec();
+    let paths = group_by(unused, |&edge| &carriers[edge]).into_iter().collect_vec();
     let verdicts = context.map(paths.iter().enumerate(), |(index, (clauses, _))| {
         context.check()?;
         context.report("forcing unused edges", format_args!("path {} of {}", index + 1, paths.len()));

@@ -8,7 +8,6 @@ use itertools::Itertools;
 
 use super::Encoding;
 use crate::learn::Problem;
-use crate::lists::Lists;
 use crate::model::{Cue, Sign};
 use crate::sat::{Formula, Lit};
 
@@ -32,7 +31,7 @@ impl Encoding {
                 .of(target)
                 .iter()
                 .flat_map(|&id| &problem.catalog[id].regulators)
-                .distinct()
+                .unique()
                 .collect_vec()
         });
         let regulators = regulators.collect_vec();
@@ -72,7 +71,7 @@ fn telling_pairs(problem: &Problem) -> impl Iterator<Item = [usize; 2]> {
     let pairs =
         (0..conditions.len().min(MAX_CONDITIONS)).flat_map(|one| (0..one).map(move |other| [one, other]));
     let mut explained = vec![Vec::<Vec<_>>::new(); problem.readouts.len()];
-    pairs.ordered_by_key(|&pair| changes(pair).count()).filter(move |&[one, other]| {
+    pairs.sorted_by_cached_key(|&pair| changes(pair).count()).filter(move |&[one, other]| {
         let mut is_telling = false;
         for (readout, explained) in explained.iter_mut().enumerate() {
             let is_on =

@@ -12,7 +12,6 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Problem;
-use crate::lists::Lists;
 use crate::model::{ClauseId, Network, Species};
 use crate::sat::{Formula, Lit, Objective, Solver, Totalizer};
 use crate::{Context, Stopped};
@@ -76,7 +75,7 @@ impl Encoding {
             .readouts
             .iter()
             .flat_map(|species| old[species.index()].iter().zip(&self.values[species.index()]));
-        for (&old, &new) in pairs.distinct() {
+        for (&old, &new) in pairs.unique() {
             formula.add([!old, new]);
             formula.add([old, !new]);
         }
@@ -100,7 +99,7 @@ impl Encoding {
 
     /// The distinct literals for the values of the readouts.
     pub fn fit(&self, problem: &Problem) -> impl Iterator<Item = Lit> {
-        problem.readouts.iter().flat_map(|species| &self.values[species.index()]).copied().distinct()
+        problem.readouts.iter().flat_map(|species| &self.values[species.index()]).copied().unique()
     }
 
     /// A literal that holds when the network has one of `clauses`.

@@ -9,7 +9,6 @@ use itertools::Itertools;
 
 use super::Encoding;
 use crate::learn::Problem;
-use crate::lists::{Lists, Order};
 use crate::model::{Cue, Sign};
 use crate::sat::{Formula, Lit};
 use crate::{Context, Stopped};
@@ -44,7 +43,7 @@ impl Encoding {
                     (lit, pushes)
                 })
                 .collect_vec();
-            pushes.order_by_key(|(_, pushes)| pushes.count_ones(..));
+            pushes.sort_by_cached_key(|(_, pushes)| pushes.count_ones(..));
 
             let mut below: Vec<FixedBitSet> = Vec::new();
             for (index, (higher, more)) in pushes.iter().enumerate() {
@@ -80,7 +79,7 @@ fn effects(problem: &Problem) -> Vec<[FixedBitSet; 2]> {
             .map(|&id| &problem.catalog[id]);
         let edges =
             clauses.flat_map(|clause| clause.regulators.iter().map(|&regulator| (regulator, clause.target)));
-        let edges = edges.distinct().collect_vec();
+        let edges = edges.unique().collect_vec();
         let mut grew = true;
         while std::mem::take(&mut grew) {
             for ((regulator, target), direction) in edges.iter().cartesian_product([0, 1]) {

@@ -6,7 +6,6 @@ use itertools::Itertools;
 
 use super::Encoding;
 use crate::learn::Problem;
-use crate::lists::Lists;
 use crate::model::Species;
 use crate::sat::{Formula, Lit, Totalizer};
 use crate::{Context, Stopped};
@@ -72,7 +71,7 @@ fn forbid_containment(
 ) -> Result<(), Stopped> {
     let clauses =
         problem.candidates.of(target).iter().map(|&id| (selected[id.index()], &problem.catalog[id]));
-    let clauses = clauses.ordered_by_key(|(_, clause)| clause.regulators.len()).collect_vec();
+    let clauses = clauses.sorted_by_key(|(_, clause)| clause.regulators.len()).collect_vec();
     for &(longer, clause) in &clauses {
         context.check()?;
         let shorter = clauses.iter().take_while(|(_, part)| part.regulators.len() < clause.regulators.len());

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 
 use super::Encoding;
 use crate::learn::Problem;
-use crate::lists::Lists;
 use crate::model::{Clause, Regulator, Sign, Species};
 use crate::sat::{Formula, Lit};
 use crate::{Context, Stopped};
@@ -40,7 +39,7 @@ impl Encoding {
             let role = problem.roles[component[0].index()];
             let clauses = component.iter().flat_map(|&species| problem.candidates.of(species));
             let sources = problem.catalog.sources(clauses);
-            let inputs = sources.distinct().filter(|source| !component.contains(source)).collect_vec();
+            let inputs = sources.unique().filter(|source| !component.contains(source)).collect_vec();
             let (mut first_with, mut gates) = (FxHashMap::default(), Gates::default());
             for (condition, perturbation) in conditions.iter().enumerate() {
                 let is_inhibited = |species: Species| {
@@ -147,7 +146,7 @@ impl Encoding {
 impl Gates {
     /// Requires that if `on` holds, one of the `open` clauses is selected and has all its inputs.
     fn require_reason(&mut self, on: Lit, open: Vec<(Lit, Vec<Lit>)>, formula: &mut Formula) {
-        let inputs = open.iter().flat_map(|(_, inputs)| inputs).copied().distinct().collect_vec();
+        let inputs = open.iter().flat_map(|(_, inputs)| inputs).copied().unique().collect_vec();
         if inputs.len() > MAX_TABLE_INPUTS {
             let reasons = open.into_iter().map(|(selected, inputs)| {
                 *self

@@ -9,7 +9,6 @@ use maud::{Markup, html};
 use super::layout::{Point, Route, TooLarge, Wish, lay_out};
 use super::{Graph, Link, Node};
 use crate::Context;
-use crate::lists::Lists;
 use crate::model::Sign;
 use crate::report::canvas::{
     BLUE, Color, Figure, GREEN, GREY, INK, Key, VERMILION, WHITE, printable, shortened, text_width,
@@ -136,7 +135,7 @@ impl Graph {
         });
         let layout = lay_out(&sizes, &wishes.collect_vec(), context)?;
 
-        let links = self.links.iter().zip(&layout.routes).ordered_by_key(|(link, _)| !link.is_unused());
+        let links = self.links.iter().zip(&layout.routes).sorted_by_key(|(link, _)| !link.is_unused());
         let content = html! {
             g transform={ "translate(" (text([-layout.left, 0.0])) ")" } text-anchor="middle" {
                 @for (link, route) in links {
@@ -242,7 +241,7 @@ impl Graph {
         });
         let samples = samples
             .unique_by(|(meaning, _)| *meaning)
-            .ordered_by_key(|(meaning, link)| (link.is_unused(), *meaning));
+            .sorted_by_key(|(meaning, link)| (link.is_unused(), *meaning));
         key.extend(
             samples.map(|(meaning, link)| Key(link.draw(&[[-12.0, 0.0], [12.0, 0.0]]), meaning.to_owned())),
         );

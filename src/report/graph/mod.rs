@@ -10,7 +10,6 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::canvas::omission;
-use crate::lists::{Lists, Order};
 use crate::model::{Catalog, ClauseId, Prior, Setup, Sign};
 
 pub use layout::TooLarge;
@@ -114,7 +113,7 @@ impl Graph {
         } else {
             "edges, the most frequent"
         };
-        self.links.order_by_key(|link| Reverse(link.share.map(f64::to_bits)));
+        self.links.sort_by_key(|link| Reverse(link.share.map(f64::to_bits)));
         // A gate that has lost a link would misstate its clause.
         let dropped = self.links.split_off(most.min(self.links.len()));
         let ends = dropped.iter().flat_map(|link| [link.source, link.target]);
@@ -125,7 +124,7 @@ impl Graph {
 
     fn without_loose_nodes(mut self) -> Self {
         let linked =
-            self.links.iter().flat_map(|link| [link.source, link.target]).ordered().dedup().collect_vec();
+            self.links.iter().flat_map(|link| [link.source, link.target]).sorted().dedup().collect_vec();
         for end in self.links.iter_mut().flat_map(|link| [&mut link.source, &mut link.target]) {
             *end = linked.partition_point(|node| node < end);
         }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use boolsieve::formats::midas::{Against, Meaning, Measurements, Role, Treatment};
 use boolsieve::learn::{self, Compression, Problem};
-use boolsieve::lists::Lists;
 use boolsieve::model::{Dataset, Prior, Setup};
 use boolsieve::validation;
 use boolsieve::words::list;
@@ -101,7 +100,7 @@ fn columns(session: &Session, measurements: &Measurements, prior: &Prior) -> Val
         session.say("");
         session.terminal.table(&["Column", "Read as", "Species"], rows);
     }
-    let named = setup.species().distinct();
+    let named = setup.species().unique();
     let columns = measurements.meanings.iter().map(
         |meaning| object!({ "column": meaning.column, "role": role(meaning), "species": meaning.species }),
     );
@@ -122,7 +121,7 @@ fn times(session: &Session, measurements: &Measurements, chosen: Option<f64>) ->
     let (mut rows, mut conflicts, mut results) = (Vec::new(), Vec::new(), Vec::new());
     for (time, dataset) in measurements.by_time() {
         let (experiments, values) = (dataset.experiments(), dataset.measurements().count());
-        let conditions = experiments.iter().map(|experiment| &experiment.perturbation).distinct().count();
+        let conditions = experiments.iter().map(|experiment| &experiment.perturbation).unique().count();
         let missing = experiments.len() * dataset.setup().readouts().len() - values;
         let counts = [experiments.len(), conditions, values, missing].map(|count| count.to_string());
         rows.push([time.to_string()].into_iter().chain(counts).collect());

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use boolsieve::control::{Options, Setting, control};
 use boolsieve::formats::experiments::{scenarios, strategies};
-use boolsieve::lists::Lists;
 use boolsieve::model::Names;
 use itertools::Itertools;
 
@@ -59,7 +58,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         (args.allow_goals, &scenarios.goals, "--allow-goals"),
     ] {
         let barred = interventions.extract_if(.., |setting| !allowed && species.contains(&setting.species));
-        let barred = barred.map(|setting| names.name(setting.species)).distinct().join(", ");
+        let barred = barred.map(|setting| names.name(setting.species)).unique().join(", ");
         if !barred.is_empty() && !args.druggable.is_empty() {
             session.warn(format_args!("of the druggable species, these are used only with {flag}: {barred}"));
         }

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use boolsieve::formats::convert::{self, Content, Format, Written};
 use boolsieve::formats::feedback::Models;
-use boolsieve::lists::Lists;
 use boolsieve::model::Setup;
 use boolsieve::model::feedback::Model;
 use boolsieve::words::{counted, list};
@@ -81,7 +80,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     );
 
     let (mut output, mut renamed) = (session.output("convert"), Vec::new());
-    let files = args.to.iter().distinct().map(|target| target.file()).collect_vec();
+    let files = args.to.iter().unique().map(|target| target.file()).collect_vec();
     for &(format, name) in &files {
         let written = output.write(name, |out| convert::write(out, &model, format))?;
         warn_of_changes(session, name, &written);
@@ -114,8 +113,7 @@ fn read(args: &Args, session: &mut Session, setup: Option<&Setup>) -> Result<Mod
         Content::Models(models) => return choose(&models, args.row, setup).in_file(&args.file),
     };
     if let Some((setup, length)) = setup.zip(args.max_path) {
-        let lacking =
-            setup.species().distinct().filter(|name| prior.names().get(name).is_none()).collect_vec();
+        let lacking = setup.species().unique().filter(|name| prior.names().get(name).is_none()).collect_vec();
         if !lacking.is_empty() {
             session.warn(format_args!("species of the setup that are not in the prior: {}", list(lacking)));
         }

@@ -6,7 +6,6 @@ use anyhow::{Result, ensure};
 use boolsieve::Outcome;
 use boolsieve::formats::results::scores;
 use boolsieve::learn::edges::{self, Unexplained};
-use boolsieve::lists::Lists;
 use boolsieve::model::{Dataset, Family, Setup};
 use boolsieve::score::{Assessment, Fit};
 use boolsieve::simulate::Wiring;
@@ -137,7 +136,7 @@ fn warn_of_idle_regulators(session: &mut Session, family: &Family, setup: &Setup
     let regulators = used.iter().flat_map(|clause| &clause.regulators).map(|regulator| regulator.species);
     let idle =
         regulators.filter(|species| !is_driven[species.index()]).map(|species| catalog.names().name(species));
-    let idle = idle.ordered().dedup().collect_vec();
+    let idle = idle.sorted().dedup().collect_vec();
     if !idle.is_empty() {
         session.warn(format_args!(
             "regulators that have no clause and are no stimuli, so they are off throughout: {}; name any that are \
@@ -163,7 +162,7 @@ fn print(session: &Session, assessment: &Assessment, networks: u128, floor: f64,
         grouped(best.rss),
         best.size
     ));
-    let worst = assessment.by_readout().into_iter().ordered_by(|a, b| b.mse.total_cmp(&a.mse)).take(SHOWN);
+    let worst = assessment.by_readout().into_iter().sorted_by(|a, b| b.mse.total_cmp(&a.mse)).take(SHOWN);
     let rows = worst.map(|misfit| {
         let name = dataset.setup().readouts()[misfit.index].clone();
         vec![name, format!("{:.4}", misfit.mse), format!("{:+.3}", misfit.mean_residual)]
@@ -172,8 +171,8 @@ fn print(session: &Session, assessment: &Assessment, networks: u128, floor: f64,
 }
 
 fn print_unexplained(session: &Session, found: &Outcome<Vec<Unexplained>>, setup: &Setup) {
-    let counts = found.value().iter().map(|one| &setup.readouts()[one.readout]).ordered().dedup_with_count();
-    let counts = counts.ordered_by(|a, b| b.0.cmp(&a.0)).map(|(count, name)| format!("{name} ({count})"));
+    let counts = found.value().iter().map(|one| &setup.readouts()[one.readout]).sorted().dedup_with_count();
+    let counts = counts.sorted_by(|a, b| b.0.cmp(&a.0)).map(|(count, name)| format!("{name} ({count})"));
     if !found.value().is_empty() {
         session.say(format_args!(
             "No network of the prior explains {} (unexplained.csv), so edges may be missing upstream of: {}.",

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use itertools::Itertools;
+
 use boolsieve::formats::feedback::{results, rule_text};
 use boolsieve::infer::sensitivity;
-use boolsieve::lists::Lists;
 
 use super::feedback::{ConditionArgs, ModelArgs, ScoringArgs, Vocabulary};
 use crate::session::{Session, Status};
@@ -51,7 +52,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         found.effects.len()
     ));
     let kinds = found.effects.chunk_by(|a, b| a.change.kind() == b.change.kind());
-    let worst = kinds.flat_map(|kind| kind.iter().ordered_by(|a, b| b.p_score.total_cmp(&a.p_score)).take(3));
+    let worst = kinds.flat_map(|kind| kind.iter().sorted_by(|a, b| b.p_score.total_cmp(&a.p_score)).take(3));
     let rows = worst.filter(|effect| effect.p_score > found.p_score).map(|effect| {
         let rule = effect.rule.as_ref().map_or("(no rule)".into(), |rule| rule_text(rule, model.names()));
         vec![

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use boolsieve::formats::feedback::{conditions, results};
-use boolsieve::lists::Lists;
 use boolsieve::model::Names;
 use boolsieve::model::feedback::{Condition, Conditions};
 use boolsieve::simulate::feedback::{
@@ -81,7 +80,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let readouts: Vec<_> = args
         .readouts
         .iter()
-        .distinct()
+        .unique()
         .map(|name| names.resolve(name).context("--readouts, in the model"))
         .try_collect()?;
     // Data for `infer` must not stray into another level by chance.
@@ -161,11 +160,8 @@ fn report_unsettled(
     let restless = courses.iter().filter(|course| !course.unsettled.is_empty()).collect_vec();
     let condition = |course: &Course| table.rows[course.condition].name.as_str();
     if !restless.is_empty() {
-        let species = restless
-            .iter()
-            .flat_map(|course| &course.unsettled)
-            .distinct()
-            .map(|&species| names.name(species));
+        let species =
+            restless.iter().flat_map(|course| &course.unsettled).unique().map(|&species| names.name(species));
         session.warn(format_args!(
             "not settled after {rounds} rounds: {} (in {}); they oscillate, or need more --rounds",
             list(species),

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use boolsieve::formats;
 use boolsieve::learn::Compression;
-use boolsieve::lists::Lists;
 use boolsieve::model::{ClauseId, Dataset, Family, Setup};
 use boolsieve::report::{Figure, Graph, figures, saved};
 use boolsieve::score::{Assessment, Discretization};
@@ -191,7 +190,7 @@ impl Album<'_> {
         self.figure("networks-distribution", &figures::distribution("size", sizes))?;
 
         let mut random = Xoshiro256PlusPlus::seed_from_u64(args.seed);
-        for row in rand::seq::index::sample(&mut random, members.len(), size).into_iter().ordered() {
+        for row in rand::seq::index::sample(&mut random, members.len(), size).into_iter().sorted() {
             if self.session.context.check().is_err() {
                 self.complete = false;
                 self.session.warn("stopped before every network of the sample was drawn");

@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
+
 use boolsieve::campaign::{CueLimits, Settings, Simulation, Strategy};
 use boolsieve::learn::{self, Tolerance};
-use boolsieve::lists::Lists;
 use clap::value_parser;
 use serde::Serialize;
 
@@ -167,7 +168,7 @@ impl LoopArgs {
         Settings {
             runs: self.runs as usize,
             seed: self.seed,
-            strategies: self.strategy.iter().copied().distinct().collect(),
+            strategies: self.strategy.iter().copied().unique().collect(),
             max_experiments: self.nexp.into(),
             budget: self.budget,
             tolerance: self.tolerance.given().unwrap_or_default(),

@@ -9,7 +9,6 @@ use boolsieve::Share;
 use boolsieve::campaign::{self, Campaign, Study};
 use boolsieve::formats::campaign::rounds;
 use boolsieve::formats::midas::Against;
-use boolsieve::lists::Lists;
 use boolsieve::words::counted;
 use itertools::Itertools;
 use serde::Serialize;
@@ -28,7 +27,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             let prior = own.relations.read(session, &own.prior)?;
             let setup = read_setup(session, &own.setup)?;
             let names = setup.stimuli().iter().chain(setup.inhibitors()).chain(setup.readouts());
-            for unknown in names.distinct().filter_map(|name| prior.names().resolve(name).err()) {
+            for unknown in names.unique().filter_map(|name| prior.names().resolve(name).err()) {
                 session.warn(format_args!("{}: in the prior, {unknown}", own.setup.display()));
             }
             let options = own.common.options();

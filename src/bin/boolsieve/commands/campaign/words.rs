@@ -1,7 +1,6 @@
 //! What `campaign` prints.
 
 use boolsieve::campaign::{Estimate, Point, Summary};
-use boolsieve::lists::Lists;
 use itertools::Itertools;
 
 use crate::session::Session;
@@ -50,7 +49,7 @@ pub fn knowledge(summary: &Summary) -> Vec<Vec<String>> {
     });
     let random = summary.random.iter().map(|point| ("random".to_owned(), point));
     let points =
-        start.into_iter().chain(strategies.chain(random).ordered_by_key(|(_, point)| point.experiments));
+        start.into_iter().chain(strategies.chain(random).sorted_by_key(|(_, point)| point.experiments));
     let mse = |estimate: Estimate| plus_minus(estimate.mean, estimate.margin, 4);
     let rows = points.map(|(strategy, point)| {
         vec![

@@ -2,7 +2,6 @@
 
 use boolsieve::Outcome;
 use boolsieve::campaign::cohorts::{Cohorts, Contrast, Sharing};
-use boolsieve::lists::Lists;
 use boolsieve::words::list;
 use itertools::Itertools;
 
@@ -15,7 +14,7 @@ pub fn warn(cohorts: &Cohorts, names: &[String], compared_all: bool, session: &m
     let setup = &cohorts.setup;
     let cues = setup.cues().filter(|cue| !cohorts.common_cues[cue.index()]).map(|cue| setup.cue_name(cue));
     let readouts = setup.readouts().iter().zip(&cohorts.common_readouts).filter(|(_, common)| !**common);
-    let uncommon = cues.chain(readouts.map(|(name, _)| name.as_str())).distinct().collect_vec();
+    let uncommon = cues.chain(readouts.map(|(name, _)| name.as_str())).unique().collect_vec();
     if !uncommon.is_empty() {
         session.warn(format_args!(
             "not applied or measured in every cohort, so left out of the differences, though they can make a clause specific: {}",
@@ -60,7 +59,7 @@ pub fn describe(cohorts: &Cohorts, names: &[String], contrasts: &Outcome<Vec<Con
             let [added, inhibited] = setup.describe(&contrast.perturbation, ", ");
             let readouts =
                 setup.readouts().iter().zip(&contrast.differences).filter(|(_, part)| **part > 0.0);
-            let readouts = readouts.ordered_by(|a, b| b.1.total_cmp(a.1)).map(|(name, _)| name.as_str());
+            let readouts = readouts.sorted_by(|a, b| b.1.total_cmp(a.1)).map(|(name, _)| name.as_str());
             vec![added, inhibited, format!("{:.2}", contrast.difference), list(readouts)]
         });
         session.terminal.table(&["stimuli", "inhibitors", "difference", "readouts"], rows);

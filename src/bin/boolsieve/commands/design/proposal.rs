@@ -3,7 +3,6 @@
 use anyhow::Result;
 use boolsieve::design::{self, Conflict, Designs, Done, NoDesign, Objective, Options, Suggestion};
 use boolsieve::formats::experiments::{designs, suggestions};
-use boolsieve::lists::Lists;
 use boolsieve::model::{Catalog, Cue, Family, Perturbation};
 use boolsieve::{Context, Outcome};
 use itertools::Itertools;
@@ -132,7 +131,7 @@ impl Proposal<'_> {
             "objective": objective,
             "cost": first.as_ref().map(|design| design.cost()).unwrap_or_default(),
             "information": first.as_ref().map_or(0.0, |design| design.information()),
-            "distinct_inhibitors": inhibitors.iter().distinct().count(),
+            "distinct_inhibitors": inhibitors.iter().unique().count(),
             "readouts": first.iter().flat_map(|design| design.readouts()).map(|&readout| &setup.readouts()[readout]).collect_vec(),
             "repeats": perturbations.iter().positions(|perturbation| self.is_repeat(perturbation)).map(|index| index + 1).collect_vec(),
             "unseparated": numbered(&self.unseparated),

@@ -2,7 +2,6 @@
 
 use boolsieve::Outcome;
 use boolsieve::design::{Addition, Constraint, Cost, Design, NoDesign, Objective};
-use boolsieve::lists::Lists;
 use boolsieve::model::{Perturbation, Setup};
 use boolsieve::words::{counted, grouped, list_with};
 use itertools::Itertools;
@@ -146,8 +145,10 @@ impl Proposal<'_> {
     fn alternatives(&self, design: &Design<'_>) -> Vec<String> {
         let others = |index: usize| design.alternatives(design.experiments()[index]);
         let replaceable = (0..design.experiments().len()).filter(|&index| others(index).next().is_some());
-        let sets =
-            replaceable.grouped_by(|&index| others(index).next().map(std::ptr::from_ref)).into_values();
+        let sets = replaceable
+            .into_group_map_by(|&index| others(index).next().map(std::ptr::from_ref))
+            .into_values()
+            .sorted();
         let lines = sets.map(|set| {
             let choices =
                 set.iter().map(|&index| design.experiments()[index]).chain(others(set[0])).collect_vec();

@@ -5,7 +5,6 @@ use std::time::Duration;
 use boolsieve::Context;
 use boolsieve::formats::feedback::rule_text;
 use boolsieve::infer::{Inference, sensitivity};
-use boolsieve::lists::Lists;
 use boolsieve::model::feedback::{Conditions, Model};
 use boolsieve::model::{Edge, Prior, Setup};
 use boolsieve::report::{Graph, Page, figures};
@@ -115,7 +114,7 @@ fn roles(conditions: &Conditions, found: &Inference) -> Setup {
 fn regulations(found: &Inference, setup: &Setup) -> Graph {
     let mut shares = IndexMap::<Edge, f64>::new();
     for one in &found.frequencies {
-        for regulator in one.rule.iter().flat_map(|rule| rule.regulators()).distinct() {
+        for regulator in one.rule.iter().flat_map(|rule| rule.regulators()).unique() {
             let edge = Edge { source: regulator.species, target: one.species, sign: regulator.sign };
             *shares.entry(edge).or_default() += one.frequency;
         }

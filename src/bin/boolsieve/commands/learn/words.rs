@@ -3,7 +3,6 @@
 use boolsieve::Outcome;
 use boolsieve::formats::results::edges::status;
 use boolsieve::learn::edges::Verdict;
-use boolsieve::lists::Lists;
 use boolsieve::words::{counted, grouped, list};
 use itertools::Itertools;
 
@@ -98,7 +97,7 @@ impl Findings<'_> {
         }
         let verdicts = self.edges.value().iter().map(|edge| edge.verdict);
         let is_searched = |verdict| matches!(verdict, Verdict::Refuted { .. } | Verdict::Redundant { .. });
-        let counts = verdicts.clone().map(status).ordered().dedup_with_count();
+        let counts = verdicts.clone().map(status).sorted().dedup_with_count();
         let counts = counts.map(|(count, status)| format!("{count} {status}")).join(", ");
         let stopped = if self.edges.is_proved() {
             ""

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 use boolsieve::design::{Designs, separated_pairs};
-use boolsieve::lists::Order;
 use boolsieve::model::Family;
 use boolsieve::words::grouped;
 use boolsieve::{Context, Outcome};
@@ -96,7 +95,7 @@ impl Ladder {
             };
             rungs.push(rung(&learned, &behaviors, design(&behaviors, &budget).ok().as_ref()));
         }
-        rungs.order_by(|a, b| a.width.size.cmp(&b.width.size).then(a.width.fit.total_cmp(&b.width.fit)));
+        rungs.sort_by(|a, b| a.width.size.cmp(&b.width.size).then(a.width.fit.total_cmp(&b.width.fit)));
         Some(Self { rungs, unreached, interrupted: context.check().is_err() })
     }
 
