@@ -92,11 +92,11 @@ fn acyclic(stage: &mut Stage<'_>, shape: Shape, seed: u64) {
 
 fn with_feedback(stage: &mut Stage<'_>, loops: Loops, seed: u64) {
     let ((model, conditions), context, scoring) = (loops.plant(seed), Context::default(), Scoring::default());
-    let sampling = Sampling { replicates: 10_000, ..Sampling::default() };
-    let space = Space::from_prior(&model.to_prior(), true).unwrap();
+    let sampling = Sampling { replicates: Some(10_000), ..Sampling::default() };
+    let space = Space::from_prior(&model.to_prior(), infer::Signs::Enforced).unwrap();
     let genetic = Genetic { population: 50, generations: 2, runs: 1, ..Genetic::default() };
-    let problem =
-        infer::Problem::new(&space, &conditions, &infer::Options { genetic, ..Default::default() }).unwrap();
+    let options =
+        infer::SearchOptions { search: Some(infer::Search::Genetic), genetic, ..Default::default() };
 
     stage("feedback::simulate", &|| {
         _ = black_box(feedback::simulate(&model, &conditions, &sampling, &context).unwrap())
@@ -107,8 +107,8 @@ fn with_feedback(stage: &mut Stage<'_>, loops: Loops, seed: u64) {
     stage("infer::sensitivity", &|| {
         _ = black_box(infer::sensitivity(&model, &conditions, &scoring, &context).unwrap())
     });
-    stage("infer::Problem::search", &|| {
-        _ = black_box(problem.search(infer::Search::Genetic, Share::ALL, &context).unwrap())
+    stage("infer::search", &|| {
+        _ = black_box(infer::search(&space, &conditions, &options, Share::ALL, &context).unwrap())
     });
 }
 

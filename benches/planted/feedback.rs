@@ -62,9 +62,9 @@ impl Loops {
             Condition { name: number.to_string(), held, expected: vec![None; self.readouts] }
         });
         let mut conditions = Conditions { readouts, rows: rows.collect() };
-        let sampling = Sampling { replicates: 4096, ..Sampling::default() };
+        let sampling = Sampling { replicates: Some(4096), ..Sampling::default() };
         let courses = simulate(&model, &conditions, &sampling, &Context::default()).expect("sound settings");
-        for (row, course) in conditions.rows.iter_mut().zip(courses.value()) {
+        for (row, course) in conditions.rows.iter_mut().zip(&courses.value().courses) {
             row.expected = conditions.readouts.iter().map(|one| Some(course.values[one.index()])).collect();
         }
         (model, conditions)

@@ -6,17 +6,15 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
-use super::Error;
+use super::error::{Error, MAX_EXPERIMENTS, MAX_RESPONSES};
 use crate::design::{self, Designs, Responses};
 use crate::groups::group_by;
 use crate::model::Species;
 use crate::model::feedback::{Condition, Conditions, Ensemble, Model};
-use crate::simulate::feedback::{self, Assay, Bench, Effort, Levels, Panel, Repertoire, Scoring};
+use crate::simulate::feedback::{self, CompiledRules, Effort, Levels, Panel, Sampler, Scorer, Scoring};
 use crate::{Context, Outcome, Stopped};
-
-pub(super) const MAX_CANDIDATES: usize = 1_000_000;
-pub(super) const MAX_RESPONSES: usize = 2_000_000_000;
 
 /// Which experiments could be done.
 ///
@@ -64,7 +62,7 @@ impl Holding {
 }
 
 /// Networks grouped by how they respond.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Behaviors {
     /// The first network of each behaviour, weighted by all that share it.
     pub representatives: Ensemble,
@@ -76,6 +74,21 @@ pub struct Behaviors {
     responses: Vec<Vec<Levels>>,
     /// For each candidate, how many species it holds besides the inputs, and how many it holds on.
     efforts: Vec<[u32; 2]>,
+}
+
+/// The figures of [`Behaviors`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct BehaviorSummary {
+    /// How many networks were grouped, in digits.
+    pub networks: String,
+    /// How many behaviours they show.
+    pub behaviors: usize,
+    /// How many experiments were tried.
+    pub candidates: usize,
+    /// How many responses are too near an edge for their level to be decided.
+    pub undecided: usize,
+    /// Whether no network is missing.
+    pub complete: bool,
 }
 
 /// Groups `models` by their responses, in the readouts of `conditions`, to every candidate.
@@ -92,18 +105,18 @@ pub fn classify(
     if readouts.is_empty() {
         return Err(feedback::Error::NothingMeasured.into());
     }
-    let most = MAX_CANDIDATES.min(MAX_RESPONSES / (models.len() * readouts.len()).max(1));
+    let most = MAX_EXPERIMENTS.min(MAX_RESPONSES / (models.len() * readouts.len()).max(1));
     if holding.candidates(models, conditions).nth(most).is_some() {
         return Err(Error::TooManyCandidates);
     }
     let condition = |held| Condition { held, expected: vec![None; readouts.len()], ..Condition::default() };
     let candidates =
         Conditions { rows: holding.candidates(models, conditions).map(condition).collect(), readouts };
-    let assay = Assay::new(
-        Repertoire::new(&Model::new(models.names().clone()), |species| models.rules(species)),
+    let scorer = Scorer::new(
+        CompiledRules::new(&Model::new(models.names().clone()), |species| models.rules(species)),
         scoring,
     )?;
-    let panels = assay.panels(&candidates);
+    let panels = scorer.panels(&candidates);
 
     // Networks are read a batch at a time, so that only distinct responses are kept.
     let (mut responses, mut membership, mut met) = (Vec::new(), Vec::new(), FxHashMap::default());
@@ -112,7 +125,7 @@ pub fn classify(
         context.report("simulating", format_args!("network {} of {}", first + 1, models.len()));
         let batch = first..models.len().min(first + size);
         let parts = context.map(batch.clone().cartesian_product(&panels), |(member, panel)| {
-            respond(&assay, panel, models.choices(member), context)
+            respond(&scorer, panel, models.choices(member), context)
         });
         let Ok(parts) = parts.into_iter().collect::<Result<Vec<_>, _>>() else { break };
         for levels in parts.chunks(panels.len()).map(<[_]>::concat) {
@@ -137,11 +150,16 @@ pub fn classify(
     Ok(Outcome::new(Behaviors { representatives, membership, candidates, responses, efforts }, finished))
 }
 
-fn respond(assay: &Assay, panel: &Panel, choices: &[u32], context: &Context) -> Result<Vec<Levels>, Stopped> {
+fn respond(
+    scorer: &Scorer,
+    panel: &Panel,
+    choices: &[u32],
+    context: &Context,
+) -> Result<Vec<Levels>, Stopped> {
     context.check()?;
     let readouts = panel.readouts.len();
     let mut levels = vec![Levels::ANY; panel.cases.count_ones() as usize * readouts];
-    Bench::new(assay, context).read(
+    Sampler::new(scorer, context).read(
         panel,
         choices,
         |_| panel.cases,
@@ -171,38 +189,54 @@ fn join(behaviors: &mut Vec<Vec<Levels>>, levels: &[Levels]) -> usize {
 
 impl Behaviors {
     /// The levels of the readouts, for one behaviour under one candidate.
-    pub fn responses(&self, behavior: usize, candidate: usize) -> &[Levels] {
+    pub fn levels(&self, behavior: usize, candidate: usize) -> &[Levels] {
         let readouts = self.candidates.readouts.len();
         &self.responses[behavior][candidate * readouts..][..readouts]
     }
 
-    /// How many responses are too near an edge for their level to be decided.
-    pub fn undecided(&self) -> usize {
-        self.responses.iter().flatten().filter(|levels| !levels.is_decided()).count()
+    /// How many networks each behaviour has.
+    pub fn weights(&self) -> Vec<u128> {
+        (0..self.responses.len()).map(|behavior| self.representatives.weight(behavior).into()).collect()
+    }
+
+    /// Its figures.
+    pub fn summary(&self) -> BehaviorSummary {
+        BehaviorSummary {
+            networks: self.weights().iter().sum::<u128>().to_string(),
+            behaviors: self.responses.len(),
+            candidates: self.candidates.rows.len(),
+            undecided: self.responses.iter().flatten().filter(|levels| !levels.is_decided()).count(),
+            complete: self.representatives.complete,
+        }
     }
 
     /// The best designs for telling the behaviours apart, as numbers of candidates.
-    ///
-    /// Among equally telling designs, those that hold fewer species win, and then those that hold
-    /// fewer on. An undecided response separates nothing.
     pub fn design(
         &self,
         options: &design::Options,
         context: &Context,
     ) -> Result<Outcome<Designs<usize>>, design::Error> {
-        let weights: Vec<u128> =
-            (0..self.responses.len()).map(|behavior| self.representatives.weight(behavior).into()).collect();
-        let mut table = Responses::new(&weights, self.candidates.readouts.len(), options)?;
+        Ok(self.responses(options, context)?.design(context))
+    }
+
+    /// The table that a design is made from. Among equally telling designs, those that hold fewer
+    /// species win, and then those that hold fewer on. An undecided response separates nothing.
+    pub fn responses(
+        &self,
+        options: &design::Options,
+        context: &Context,
+    ) -> Result<Responses<usize>, design::Error> {
+        let mut table = Responses::new(&self.weights(), self.candidates.readouts.len(), options)?;
         for (candidate, &effort) in self.efforts.iter().enumerate() {
             if context.check().is_err() {
                 table.cut_short();
                 break;
             }
             table.add(candidate, effort, |behavior, readout| {
-                let levels = self.responses(behavior, candidate)[readout];
+                let levels = self.levels(behavior, candidate)[readout];
                 levels.is_decided().then_some(levels.low.index() as u8)
             });
         }
-        Ok(table.design(context))
+        Ok(table)
     }
 }

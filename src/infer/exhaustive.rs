@@ -1,7 +1,7 @@
 //! The exhaustive search: branch and bound over the [tree](super::tree) of partly chosen networks.
 //!
 //! It makes up to two passes. The first looks only for perfect networks, which allows the deepest
-//! cuts. If there is none, a short genetic search scouts for a good score, and the second pass
+//! cuts. If there is none, a short genetic search finds a good score, and the second pass
 //! looks for whatever is at least as good.
 //!
 //! Threads and shares divide the subtrees of a pass among themselves. The shape of the tree does
@@ -9,39 +9,35 @@
 //! are the same in whatever order they are found.
 
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
-use super::Genetic;
 use super::findings::{Best, Coverage, Findings};
-use super::genetic::Pool;
+use super::genetic::{Pool, Until};
+use super::instance::Instance;
+use super::options::Genetic;
 use super::plan::Plan;
-use super::problem::{Compiled, SMALL_SPACE};
+use super::space::Space;
 use super::symmetry::Symmetry;
-use super::tree::{Grower, Node};
+use super::tree::{Brancher, Node};
 use crate::{Context, Share, Stopped};
+
+/// A space of at most this many networks is searched exhaustively without further thought.
+pub(super) const SMALL_SPACE: f64 = 1e7;
 
 /// The search is advised up to this much estimated work: a few minutes on one core.
 const AFFORDABLE_WORK: f64 = 3e9;
 
-pub(super) struct Exhaustive {
+pub(super) struct Exhaustive<'a> {
+    instance: &'a Instance,
+    context: &'a Context,
     pub symmetry: Symmetry,
-    scout: Genetic,
+    /// The short genetic search that gives the second pass its bound, and what it found.
+    heuristic: Genetic,
+    pub incumbent: Best,
     seed: u64,
-    /// The plan of the first pass.
-    perfect: OnceLock<Plan>,
-    /// What the scout found, even if it was stopped.
-    scouted: Mutex<Best>,
-    /// The plan of the second pass.
-    imperfect: OnceLock<Plan>,
-}
-
-/// What a pass is for.
-#[derive(Clone, Copy, PartialEq)]
-enum Aim {
-    /// All the best networks.
-    All,
-    /// The same, unless one is perfect: then the pass ends.
-    UntilPerfect,
+    /// The plans of the two passes, once they are made.
+    perfect: Option<Arc<Plan>>,
+    imperfect: Option<Arc<Plan>>,
 }
 
 /// What a pass found.
@@ -52,86 +48,76 @@ struct Pass {
     nodes: u64,
 }
 
-/// `cell`, filled by `make` unless that is stopped.
-fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T, Stopped>) -> Result<&T, Stopped> {
-    cell.get().map_or_else(|| make().map(|made| cell.get_or_init(|| made)), Ok)
-}
-
-impl Exhaustive {
-    pub fn new(symmetry: Symmetry, networks: f64, seed: u64) -> Self {
+impl<'a> Exhaustive<'a> {
+    pub fn new(
+        instance: &'a Instance,
+        space: &Space,
+        networks: f64,
+        seed: u64,
+        context: &'a Context,
+    ) -> Self {
         let (population, generations) = if networks <= SMALL_SPACE { (40, 10) } else { (400, 100) };
-        let scout = Genetic { population, generations, runs: 1, ..Genetic::default() };
-        Self {
-            symmetry,
-            scout,
-            seed,
-            perfect: OnceLock::new(),
-            scouted: Mutex::default(),
-            imperfect: OnceLock::new(),
+        let heuristic = Genetic { population, generations, runs: 1, ..Genetic::default() };
+        let symmetry = Symmetry::new(&instance.rules, &space.regulators(), instance.hidden());
+        let (incumbent, perfect, imperfect) = Default::default();
+        Self { instance, context, symmetry, heuristic, incumbent, seed, perfect, imperfect }
+    }
+
+    fn plan(&self, bound: u32) -> Result<Arc<Plan>, Stopped> {
+        Plan::new(self.instance, &self.symmetry, bound, self.context).map(Arc::new)
+    }
+
+    fn perfect(&mut self) -> Result<Arc<Plan>, Stopped> {
+        let plan = self.perfect.take().map_or_else(|| self.plan(0), Ok)?;
+        Ok(self.perfect.insert(plan).clone())
+    }
+
+    fn imperfect(&mut self) -> Result<Arc<Plan>, Stopped> {
+        if let Some(plan) = &self.imperfect {
+            return Ok(plan.clone());
         }
+        let pool = Pool::new(self.instance, &self.symmetry, self.context)?;
+        self.incumbent =
+            self.heuristic.evolve(&pool, self.seed, Share::ALL, Until::Perfect, self.context).best;
+        Ok(self.imperfect.insert(self.plan(self.incumbent.cost.ok_or(Stopped)?)?).clone())
     }
 
-    fn perfect(&self, compiled: &Compiled, context: &Context) -> Result<&Plan, Stopped> {
-        once(&self.perfect, || Plan::new(compiled, &self.symmetry, 0, context))
-    }
-
-    /// Scouts, and plans the second pass.
-    fn imperfect(&self, compiled: &Compiled, context: &Context) -> Result<&Plan, Stopped> {
-        once(&self.imperfect, || {
-            let pool = Pool::new(compiled, &self.symmetry, context)?;
-            let best = self.scout.evolve(&pool, self.seed, Share::ALL, true, context).best;
-            let bound = best.cost.ok_or(Stopped)?;
-            *self.scouted.lock().expect("no task panics") = best;
-            Plan::new(compiled, &self.symmetry, bound, context)
-        })
-    }
-
-    /// The best networks that the scout found, if it ran.
-    pub fn scouted(&self) -> Best {
-        self.scouted.lock().expect("no task panics").clone()
+    fn work(&self, plan: &Plan) -> Result<f64, Stopped> {
+        plan.estimate_work(self.instance, self.context)
     }
 
     /// Whether a trial shows that the search would take minutes at most.
-    pub fn is_affordable(&self, compiled: &Compiled, context: &Context) -> Result<bool, Stopped> {
-        let perfect = self.perfect(compiled, context)?;
-        if perfect.estimate_work(compiled, context)? > AFFORDABLE_WORK {
+    pub fn is_affordable(&mut self) -> Result<bool, Stopped> {
+        let perfect = self.perfect()?;
+        if self.work(&perfect)? > AFFORDABLE_WORK {
             return Ok(false);
         }
-        let second = self.imperfect(compiled, context)?;
-        if second.bound == 0 || second.estimate_work(compiled, context)? <= AFFORDABLE_WORK {
+        let second = self.imperfect()?;
+        if second.bound == 0 || self.work(&second)? <= AFFORDABLE_WORK {
             return Ok(true);
         }
         // Only the first pass is affordable, so all depends on whether it finds a network.
-        let trial = self.pass(compiled, perfect, (Share::ALL, Aim::UntilPerfect), 1, context);
-        context.check().map(|()| trial.best.cost == Some(0))
+        let trial = self.pass(&perfect, Share::ALL, Until::Perfect, 1);
+        self.context.check().map(|()| trial.best.cost == Some(0))
     }
 
     /// Searches `share` of the tree, into `findings`.
-    pub fn search(
-        &self,
-        compiled: &Compiled,
-        share: Share,
-        findings: &mut Findings,
-        context: &Context,
-    ) -> Result<(), Stopped> {
+    pub fn search(&mut self, share: Share, findings: &mut Findings) -> Result<(), Stopped> {
         let room = findings.setting.max_models;
-        let perfect = self.perfect(compiled, context)?;
-        if perfect.estimate_work(compiled, context)? > AFFORDABLE_WORK / 100.0 {
+        let perfect = self.perfect()?;
+        if self.work(&perfect)? > AFFORDABLE_WORK / 100.0 {
             // A long pass may be stopped before it finds anything.
-            self.imperfect(compiled, context)?;
+            self.imperfect()?;
         }
-        let first = self.pass(compiled, perfect, (share, Aim::All), room, context);
+        let first = self.pass(&perfect, share, Until::End, room);
         (findings.best, findings.perfect, findings.scored) = (first.best, first.coverage, first.nodes);
         if findings.best.cost.is_some() || !first.coverage.finished {
             return Ok(());
         }
         // From here on, a perfect network can only be one that another share finds in its first pass.
-        let plan = self.imperfect(compiled, context)?;
-        let second = if plan.bound == 0 {
-            Pass::default()
-        } else {
-            self.pass(compiled, plan, (share, Aim::UntilPerfect), room, context)
-        };
+        let plan = self.imperfect()?;
+        let second =
+            if plan.bound == 0 { Pass::default() } else { self.pass(&plan, share, Until::Perfect, room) };
         findings.scored += second.nodes;
         if plan.bound == 0 || second.best.cost == Some(0) {
             findings.overall.finished = true;
@@ -141,34 +127,28 @@ impl Exhaustive {
         Ok(())
     }
 
-    fn pass(
-        &self,
-        compiled: &Compiled,
-        plan: &Plan,
-        (share, aim): (Share, Aim),
-        room: usize,
-        context: &Context,
-    ) -> Pass {
-        let (mut grower, mut pass) = (Grower::new(compiled, context), Pass::default());
-        let Ok(subtrees) = plan.subtrees(&mut grower) else { return pass };
+    fn pass(&self, plan: &Plan, share: Share, until: Until, room: usize) -> Pass {
+        let Self { instance, context, .. } = *self;
+        let (mut brancher, mut pass) = (Brancher::new(instance, context), Pass::default());
+        let Ok(subtrees) = plan.subtrees(&mut brancher) else { return pass };
         if share.is_first() {
             pass.coverage.share = 1.0 - subtrees.iter().map(|(_, share)| share).sum::<f64>();
-            pass.nodes = grower.nodes;
+            pass.nodes = brancher.nodes;
         }
         pass.coverage.finished = true;
 
         let subtrees: Vec<_> = share.of(subtrees).collect();
         let (total, lowest, progress) = (subtrees.len(), AtomicU32::new(u32::MAX), Mutex::new((pass, 0)));
         context.map(subtrees, |(node, share)| {
-            let (grower, best) = (Grower::new(compiled, context), Best::default());
+            let (brancher, best) = (Brancher::new(instance, context), Best::default());
             let mut descent = Descent {
-                compiled,
+                instance,
                 symmetry: &self.symmetry,
                 plan,
-                aim,
+                until,
                 room,
                 lowest: &lowest,
-                grower,
+                brancher,
                 best,
             };
             let mut path = vec![Node::default(); plan.order.len()];
@@ -176,7 +156,7 @@ impl Exhaustive {
                 context.check().map_err(|Stopped| 1.0).and_then(|()| descent.descend(&node, &mut path));
             let (pass, done) = &mut *progress.lock().expect("no task panics");
             pass.best.absorb(descent.best, room);
-            pass.nodes += descent.grower.nodes;
+            pass.nodes += descent.brancher.nodes;
             pass.coverage.add(Coverage {
                 share: share * (1.0 - result.err().unwrap_or(0.0)),
                 finished: result.is_ok(),
@@ -193,14 +173,14 @@ impl Exhaustive {
 
 /// The search of one subtree, depth first.
 struct Descent<'a> {
-    compiled: &'a Compiled,
+    instance: &'a Instance,
     symmetry: &'a Symmetry,
     plan: &'a Plan,
-    aim: Aim,
+    until: Until,
     room: usize,
     /// The lowest cost that any thread has found.
     lowest: &'a AtomicU32,
-    grower: Grower<'a>,
+    brancher: Brancher<'a>,
     best: Best,
 }
 
@@ -208,12 +188,13 @@ impl Descent<'_> {
     /// Searches under `node`, with `path` as room for its descendants. If it ends early, the error
     /// is the part of the node's networks that is not accounted for.
     fn descend(&mut self, node: &Node, path: &mut [Node]) -> Result<(), f64> {
-        let Some(species) = self.grower.branch(node, &self.plan.order) else {
+        let Some(species) = self.brancher.branch(node, &self.plan.order) else {
             if node.cost <= self.lowest.fetch_min(node.cost, Ordering::Relaxed) {
                 self.best.add(
                     node.cost,
-                    (&node.choices, node.undecided),
-                    &self.compiled.rules,
+                    &node.choices,
+                    node.undecided,
+                    &self.instance.rules,
                     self.symmetry,
                     self.room,
                 );
@@ -224,8 +205,8 @@ impl Descent<'_> {
         let mut branches = self.plan.branches[species].iter();
         while let Some(&(choice, fraction)) = branches.next() {
             let grown = match self.lowest.load(Ordering::Relaxed) {
-                0 if self.aim == Aim::UntilPerfect => Err(Stopped),
-                lowest => self.grower.grow(node, (species, choice), child, lowest.min(self.plan.bound)),
+                0 if self.until == Until::Perfect => Err(Stopped),
+                lowest => self.brancher.child(node, species, choice, child, lowest.min(self.plan.bound)),
             };
             let searched = grown
                 .map_err(|Stopped| 1.0)

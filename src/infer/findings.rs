@@ -11,11 +11,18 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::error::Error;
+use super::options::{Advice, Search};
 use super::space::{Rules, Space};
 use super::symmetry::Symmetry;
-use super::{Error, Search};
+use crate::model::feedback::Conditions;
 use crate::random::mix;
-use crate::simulate::feedback::UNCHOSEN;
+use crate::simulate::feedback::{Scoring, UNCHOSEN};
+
+/// Serialises a count as its digits.
+pub(super) fn digits<S: serde::Serializer>(count: &BigUint, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(count)
+}
 
 /// A count that is saved as its digits.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -83,7 +90,8 @@ impl Best {
     pub fn add(
         &mut self,
         cost: u32,
-        (choices, undecided): (&[u32], u32),
+        choices: &[u32],
+        undecided: u32,
         rules: &Rules,
         symmetry: &Symmetry,
         room: usize,
@@ -132,9 +140,10 @@ impl Best {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Findings {
     pub(super) setting: Setting,
+    pub(super) advice: Option<Advice>,
     pub(super) best: Best,
-    /// What the exhaustive search's scout found, in case the search is stopped with less.
-    pub(super) scouted: Best,
+    /// What the exhaustive search had for a bound, in case it is stopped with less.
+    pub(super) incumbent: Best,
     /// How many networks, whole or partly chosen, were scored.
     pub(super) scored: u64,
     /// How far the exhaustive search for perfect networks got.
@@ -165,12 +174,18 @@ pub(super) struct Setting {
     pub space: Space,
     pub search: Search,
     pub mirrored: Vec<usize>,
-    pub measurements: usize,
+    pub conditions: Conditions,
+    pub scoring: Scoring,
     pub rounds: usize,
     pub max_models: usize,
 }
 
 impl Findings {
+    /// The search that was made.
+    pub fn search(&self) -> Search {
+        self.setting.search
+    }
+
     /// Whether the search ran to its end, and was not stopped.
     pub fn is_finished(&self) -> bool {
         self.coverage().finished
@@ -192,19 +207,13 @@ impl Findings {
             // Different runs can meet the same network, which is why they keep them all.
             (Search::Genetic, Some(cost)) => {
                 for Cube { choices, undecided, .. } in other.best.kept {
-                    self.best.add(
-                        cost,
-                        (&choices, undecided),
-                        &Rules::new(),
-                        &Symmetry::default(),
-                        usize::MAX,
-                    );
+                    self.best.add(cost, &choices, undecided, &Rules::new(), &Symmetry::default(), usize::MAX);
                 }
             }
             (Search::Genetic, None) => {}
         }
-        if self.scouted.cost.is_none() {
-            self.scouted = other.scouted;
+        if self.incumbent.cost.is_none() {
+            self.incumbent = other.incumbent;
         }
         self.scored += other.scored;
         self.perfect.add(other.perfect);

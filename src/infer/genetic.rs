@@ -1,7 +1,7 @@
 //! The genetic search: a gene for each species, which holds one of its rules.
 //!
 //! Each generation is bred from the last by tournaments, uniform crossover and mutation. Fitness
-//! is the score at a glance, and a network that may be as good as the best is then confirmed. No
+//! is the estimated score, and a network that may be as good as the best is then confirmed. No
 //! network is scored twice, and a child that its run has already met is mutated again, so that a
 //! population on a plateau spreads over it instead of collapsing.
 //!
@@ -16,45 +16,30 @@ use rand::{RngExt, SeedableRng};
 
 use rustc_hash::FxBuildHasher;
 
-use super::Error;
 use super::findings::Best;
-use super::problem::Compiled;
-use super::sieve::{self, Alleles};
+use super::instance::Instance;
+use super::options::Genetic;
+use super::prune::{self, Alleles};
 use super::symmetry::Symmetry;
-use super::tree::Grower;
+use super::tree::Brancher;
 use crate::random::Random;
-use crate::simulate::feedback::Bench;
+use crate::simulate::feedback::Sampler;
 use crate::{Context, Share, Stopped};
-
-pub(super) const MAX_NETWORKS: usize = 50_000_000;
 
 /// How often a child that was met before is mutated again.
 const RETRIES: usize = 4;
 
-/// The settings of the genetic search. The defaults are the paper's for 15 species.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Genetic {
-    /// The networks in a generation.
-    pub population: usize,
-    /// The generations in a run, the random first one included.
-    pub generations: usize,
-    /// The independent runs. These are what shares of a search divide.
-    pub runs: usize,
-    /// The probability that one gene of a child is drawn afresh.
-    pub mutation: f64,
-    /// Each parent is the fittest of this many.
-    pub tournament: usize,
-}
-
-impl Default for Genetic {
-    fn default() -> Self {
-        Self { population: 400, generations: 100, runs: 3, mutation: 0.3, tournament: 4 }
-    }
+/// When a search ends.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Until {
+    End,
+    /// At its end, or at the first perfect network.
+    Perfect,
 }
 
 /// The rules from which genes are drawn.
 pub(super) struct Pool<'a> {
-    compiled: &'a Compiled,
+    instance: &'a Instance,
     symmetry: &'a Symmetry,
     alleles: Alleles,
     /// Those that a perfect network could have, the simplest first.
@@ -64,14 +49,14 @@ pub(super) struct Pool<'a> {
 }
 
 impl<'a> Pool<'a> {
-    pub fn new(compiled: &'a Compiled, symmetry: &'a Symmetry, context: &Context) -> Result<Self, Stopped> {
-        let alleles = symmetry.searched(&compiled.rules);
-        let promising = match sieve::root(compiled, 0, context)? {
-            Some(root) => sieve::sift(compiled, &root, &alleles, 0, context)?,
+    pub fn new(instance: &'a Instance, symmetry: &'a Symmetry, context: &Context) -> Result<Self, Stopped> {
+        let alleles = symmetry.searched(&instance.rules);
+        let promising = match prune::root(instance, 0, context)? {
+            Some(root) => prune::viable(instance, &root, &alleles, 0, context)?,
             None => alleles.clone(),
         };
         let genes = (0..alleles.len()).filter(|&species| alleles[species].len() > 1).collect();
-        Ok(Self { compiled, symmetry, alleles, promising, genes })
+        Ok(Self { instance, symmetry, alleles, promising, genes })
     }
 }
 
@@ -79,7 +64,7 @@ impl<'a> Pool<'a> {
 struct Record {
     /// The last run that met it.
     run: usize,
-    /// Its cost at a glance, once it is scored.
+    /// Its estimated cost, once it is scored.
     fitness: u32,
 }
 
@@ -93,21 +78,13 @@ pub(super) struct Evolution {
 }
 
 impl Genetic {
-    pub(super) fn check(&self) -> Result<(), Error> {
-        let networks = self.population.saturating_mul(self.generations).saturating_mul(self.runs);
-        let sound = (1..=MAX_NETWORKS).contains(&networks)
-            && (0.0..=1.0).contains(&self.mutation)
-            && (1..=self.population.max(Self::default().tournament)).contains(&self.tournament);
-        if sound { Ok(()) } else { Err(Error::Genetic) }
-    }
-
-    /// Does the runs of `share`. A search that is only `scouting` ends at the first perfect score.
+    /// Does the runs of `share`.
     pub(super) fn evolve(
         &self,
         pool: &Pool,
         seed: u64,
         share: Share,
-        scouting: bool,
+        until: Until,
         context: &Context,
     ) -> Evolution {
         let mut evolution =
@@ -125,7 +102,7 @@ impl Genetic {
                 population =
                     (0..self.population).map(|_| breeder.child(&population, run, &mut evolution)).collect();
                 evolution.finished = evolution.score(known, pool, context).is_ok();
-                if !evolution.finished || scouting && evolution.best.cost == Some(0) {
+                if !evolution.finished || until == Until::Perfect && evolution.best.cost == Some(0) {
                     return evolution;
                 }
                 let best = evolution.best.kept.len();
@@ -201,28 +178,28 @@ impl Evolution {
 
     /// Scores the networks from position `first` on.
     fn score(&mut self, first: usize, pool: &Pool, context: &Context) -> Result<(), Stopped> {
-        let Pool { compiled, symmetry, .. } = pool;
+        let Pool { instance, symmetry, .. } = pool;
         context.check()?;
         let (end, size) =
             (self.met.len(), (self.met.len() - first).div_ceil(4 * context.threads()).clamp(1, 1024));
-        let glances = context.map((first..end).step_by(size), |start| {
+        let estimates = context.map((first..end).step_by(size), |start| {
             context.check()?;
-            let mut bench = Bench::new(&compiled.assay, context);
-            let glance = |position| bench.glance_at_all(&compiled.panels, self.genome(position));
-            (start..end.min(start + size)).map(glance).collect::<Result<Vec<_>, Stopped>>()
+            let mut sampler = Sampler::new(&instance.scorer, context);
+            let estimate = |position| sampler.estimate_all(&instance.panels, self.genome(position));
+            (start..end.min(start + size)).map(estimate).collect::<Result<Vec<_>, Stopped>>()
         });
         let mut hopeful = Vec::new();
-        let done = glances.iter().map_while(|batch| batch.as_ref().ok()).flatten();
-        for (((network, record), glance), position) in self.met[first..].iter_mut().zip(done).zip(first..) {
+        let done = estimates.iter().map_while(|batch| batch.as_ref().ok()).flatten();
+        for (((network, record), estimate), position) in self.met[first..].iter_mut().zip(done).zip(first..) {
             self.scored += 1;
-            record.fitness = glance.estimated;
-            if glance.is_doubtful {
-                hopeful.push((glance.estimated, glance.proved, position));
+            record.fitness = estimate.estimated;
+            if estimate.is_doubtful {
+                hopeful.push((estimate.estimated, estimate.proved, position));
             } else {
-                self.best.add(glance.proved, (network, 0), &compiled.rules, symmetry, usize::MAX);
+                self.best.add(estimate.proved, network, 0, &instance.rules, symmetry, usize::MAX);
             }
         }
-        glances.into_iter().try_for_each(|batch| batch.map(drop))?;
+        estimates.into_iter().try_for_each(|batch| batch.map(drop))?;
 
         // The fittest go first, so that most others are given up early.
         let bound = AtomicU32::new(self.best.cost.unwrap_or(u32::MAX));
@@ -230,12 +207,12 @@ impl Evolution {
         hopeful.sort();
         let confirmed = context.map(hopeful, |(_, _, position)| {
             context.check()?;
-            let node = Grower::new(compiled, context)
-                .plant(self.genome(position).to_vec(), bound.load(Ordering::Relaxed))?;
+            let node = Brancher::new(instance, context)
+                .root(self.genome(position).to_vec(), bound.load(Ordering::Relaxed))?;
             Ok(node.inspect(|node| _ = bound.fetch_min(node.cost, Ordering::Relaxed)))
         });
         for node in confirmed.iter().flatten().flatten() {
-            self.best.add(node.cost, (&node.choices, node.undecided), &compiled.rules, symmetry, usize::MAX);
+            self.best.add(node.cost, &node.choices, node.undecided, &instance.rules, symmetry, usize::MAX);
         }
         confirmed.into_iter().try_for_each(|result| result.map(drop))
     }

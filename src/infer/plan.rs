@@ -7,10 +7,10 @@ use std::collections::VecDeque;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 
-use super::problem::Compiled;
-use super::sieve::{self, Alleles};
+use super::instance::Instance;
+use super::prune::{self, Alleles};
 use super::symmetry::Symmetry;
-use super::tree::{Grower, Node, branching_order};
+use super::tree::{Brancher, Node, branching_order};
 use crate::random::Random;
 use crate::{Context, Stopped};
 
@@ -36,37 +36,37 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn new(
-        compiled: &Compiled,
+        instance: &Instance,
         symmetry: &Symmetry,
         bound: u32,
         context: &Context,
     ) -> Result<Self, Stopped> {
         let (mut alleles, root): (Alleles, _) =
-            (symmetry.searched(&compiled.rules), sieve::root(compiled, bound, context)?);
+            (symmetry.searched(&instance.rules), prune::root(instance, bound, context)?);
         if let Some(root) = &root {
-            alleles = sieve::sift(compiled, root, &alleles, bound, context)?;
+            alleles = prune::viable(instance, root, &alleles, bound, context)?;
         }
-        let branches = alleles.iter().zip(&compiled.rules).enumerate().map(|(species, (choices, rules))| {
+        let branches = alleles.iter().zip(&instance.rules).enumerate().map(|(species, (choices, rules))| {
             choices
                 .iter()
                 .map(|&choice| (choice, f64::from(symmetry.weight(species, choice)) / rules.len() as f64))
                 .collect()
         });
         let root = root.filter(|_| alleles.iter().all(|choices| !choices.is_empty()));
-        Ok(Self { bound, branches: branches.collect(), order: branching_order(compiled, &alleles), root })
+        Ok(Self { bound, branches: branches.collect(), order: branching_order(instance, &alleles), root })
     }
 
     /// Adds the children of `parent` that are within the bound to `children`, and says whether it is a leaf.
     fn expand(
         &self,
-        grower: &mut Grower,
+        brancher: &mut Brancher,
         (parent, share): &Subtree,
         children: &mut impl Extend<Subtree>,
     ) -> Result<bool, Stopped> {
-        let Some(species) = grower.branch(parent, &self.order) else { return Ok(true) };
+        let Some(species) = brancher.branch(parent, &self.order) else { return Ok(true) };
         let mut child = Node::default();
         for &(choice, fraction) in &self.branches[species] {
-            if grower.grow(parent, (species, choice), &mut child, self.bound)? {
+            if brancher.child(parent, species, choice, &mut child, self.bound)? {
                 children.extend([(child.clone(), share * fraction)]);
             }
         }
@@ -75,18 +75,18 @@ impl Plan {
 
     /// Estimates the work of the whole search by following a random few of the nodes at each depth,
     /// and weighting them for the rest.
-    pub fn estimate_work(&self, compiled: &Compiled, context: &Context) -> Result<f64, Stopped> {
+    pub fn estimate_work(&self, instance: &Instance, context: &Context) -> Result<f64, Stopped> {
         let mut random = Random::seed_from_u64(0);
         let (mut level, mut weight, mut work) = (self.top(), 1.0, 0.0);
         while !level.is_empty() {
-            let (mut grower, mut next, mut followed) = (Grower::new(compiled, context), Vec::new(), 0);
+            let (mut brancher, mut next, mut followed) = (Brancher::new(instance, context), Vec::new(), 0);
             level.shuffle(&mut random);
-            while followed < level.len() && grower.work() < TRIAL_WORK {
-                self.expand(&mut grower, &level[followed], &mut next)?;
+            while followed < level.len() && brancher.work() < TRIAL_WORK {
+                self.expand(&mut brancher, &level[followed], &mut next)?;
                 followed += 1;
             }
             weight *= level.len() as f64 / followed as f64;
-            work += weight * grower.work() as f64;
+            work += weight * brancher.work() as f64;
             level = next;
         }
         Ok(work)
@@ -97,13 +97,13 @@ impl Plan {
     }
 
     /// The top of the tree, unfolded breadth first.
-    pub fn subtrees(&self, grower: &mut Grower) -> Result<Vec<Subtree>, Stopped> {
+    pub fn subtrees(&self, brancher: &mut Brancher) -> Result<Vec<Subtree>, Stopped> {
         let (mut queue, mut leaves) = (VecDeque::from(self.top()), Vec::new());
         while queue.len() + leaves.len() < SUBTREES
-            && grower.work() < UNFOLDING_WORK
+            && brancher.work() < UNFOLDING_WORK
             && let Some(subtree) = queue.pop_front()
         {
-            if self.expand(grower, &subtree, &mut queue)? {
+            if self.expand(brancher, &subtree, &mut queue)? {
                 leaves.push(subtree);
             }
         }

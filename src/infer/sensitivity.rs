@@ -1,15 +1,17 @@
 //! Which regulations a model's fit depends on: make one change, and score again.
 
 use itertools::Itertools;
+use serde::Serialize;
 
-use super::Error;
+use super::error::Error;
 use crate::model::feedback::{Condition, Conditions, Model, Rule};
-use crate::model::{Regulator, Species};
-use crate::simulate::feedback::{self, Assay, Bench, Repertoire, Scoring, p_score};
+use crate::model::{Names, Regulator, Species};
+use crate::simulate::feedback::{self, CompiledRules, Sampler, Scorer, Scoring, p_score};
 use crate::{Context, Outcome};
 
 /// One change to a model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Change {
     /// This regulator leaves the rule, wherever it occurs. If it was the last, there is no rule.
     Drop(Species),
@@ -34,7 +36,7 @@ impl Change {
 }
 
 /// A change, and what it does to the score.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Effect {
     /// The species that is changed.
     pub species: Species,
@@ -49,12 +51,47 @@ pub struct Effect {
 }
 
 /// The effect of every single change to a model.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Sensitivity {
-    /// The p-score of the unchanged model.
-    pub p_score: f64,
+    /// The p-score of the unchanged model, unless even that was not reached.
+    pub p_score: Option<f64>,
     /// The drops, flips, swaps and removals, each kind in the order of the species.
     pub effects: Vec<Effect>,
+    /// The species of the model.
+    pub species: Names,
+    /// Whether every change was tried.
+    pub complete: bool,
+}
+
+/// The figures of a [`Sensitivity`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SensitivitySummary {
+    /// The p-score of the unchanged model.
+    pub p_score: Option<f64>,
+    /// How many changes were tried.
+    pub changes: usize,
+    /// How many of them leave the score no worse.
+    pub harmless: usize,
+    /// Whether every change was tried.
+    pub complete: bool,
+}
+
+impl Sensitivity {
+    /// The changes that make the score worse.
+    pub fn harmful(&self) -> impl Iterator<Item = &Effect> {
+        self.effects.iter().filter(|effect| Some(effect.p_score) > self.p_score)
+    }
+
+    /// Its figures.
+    pub fn summary(&self) -> SensitivitySummary {
+        let (Self { p_score, complete, .. }, changes) = (self, self.effects.len());
+        SensitivitySummary {
+            p_score: *p_score,
+            changes,
+            harmless: changes - self.harmful().count(),
+            complete: *complete,
+        }
+    }
 }
 
 /// Scores `model` after each single change. If it is stopped, the result has the changes that were done.
@@ -77,12 +114,12 @@ pub fn sensitivity(
         rules[species.index()].push(rule);
     }
     trials.extend(model.names().species().map(|species| (species, Change::Remove, 0)));
-    let assay = Assay::new(
-        Repertoire::new(model, |species| rules[species.index()].iter().map(Option::as_ref)),
+    let scorer = Scorer::new(
+        CompiledRules::new(model, |species| rules[species.index()].iter().map(Option::as_ref)),
         scoring,
     )?;
-    let panels = assay.panels(conditions);
-    let unchanged = Bench::new(&assay, context).cost(&panels, &vec![0; rules.len()])?;
+    let panels = scorer.panels(conditions);
+    let unchanged = Sampler::new(&scorer, context).cost(&panels, &vec![0; rules.len()]).ok();
 
     let total = trials.len();
     let effects = context.map(trials.into_iter().enumerate(), |(number, (species, change, choice))| {
@@ -90,8 +127,8 @@ pub fn sensitivity(
         context.report("rescoring", format_args!("change {} of {total}", number + 1));
         let mut choices = vec![0; rules.len()];
         choices[species.index()] = choice as u32;
-        let removed = (change == Change::Remove).then(|| assay.panels(&without(conditions, species)));
-        let cost = Bench::new(&assay, context).cost(removed.as_ref().unwrap_or(&panels), &choices).ok()?;
+        let removed = (change == Change::Remove).then(|| scorer.panels(&without(conditions, species)));
+        let cost = Sampler::new(&scorer, context).cost(removed.as_ref().unwrap_or(&panels), &choices).ok()?;
         let rule = if removed.is_some() {
             Some(Rule::Constant(false))
         } else {
@@ -106,8 +143,8 @@ pub fn sensitivity(
             .filter(|_| largest > 0.0)
             .for_each(|effect| effect.response = effect.p_score / largest);
     }
-    let finished = effects.len() == total;
-    Ok(Outcome::new(Sensitivity { p_score: p_score(unchanged, measurements), effects }, finished))
+    let (complete, p_score) = (effects.len() == total, unchanged.map(|cost| p_score(cost, measurements)));
+    Ok(Outcome::new(Sensitivity { p_score, effects, species: model.names().clone(), complete }, complete))
 }
 
 fn changed_rules(model: &Model) -> impl Iterator<Item = (Species, Change, Option<Rule>)> {

@@ -1,4 +1,5 @@
-//! The rules that each species may have, counted without being listed.
+//! The search space: the candidate regulators of each species, and the rules over them. Rules are
+//! counted before they are listed, so that a space that is too large is refused at once.
 
 use std::collections::BTreeSet;
 
@@ -6,14 +7,11 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use super::Error;
+use super::error::{Error, MAX_REGULATORS, MAX_RULES};
 use super::formulas::{count_shapes, shapes};
 use crate::groups::group_by;
 use crate::model::feedback::Rule;
 use crate::model::{Names, Prior, Regulator, Sign, Species};
-
-pub(super) const MAX_CANDIDATES: usize = 200;
-pub(super) const MAX_RULES: usize = 2_000_000;
 
 /// For each species, its rules. `None` is "no rule".
 pub(super) type Rules = Vec<Vec<Option<Rule>>>;
@@ -31,6 +29,15 @@ pub enum Constraint {
     Forbid(Species, Option<Sign>),
     /// This species does regulate it: with this sign, or with either.
     Require(Species, Option<Sign>),
+}
+
+/// What the signs of a prior count for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signs {
+    /// A regulator has only the signs that it has in the prior.
+    Enforced,
+    /// It may have either.
+    Free,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,7 +58,7 @@ impl Candidate {
 
 /// The rules of one species.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Menu {
+struct SpeciesSpace {
     name: String,
     candidates: Vec<Candidate>,
     regulated: bool,
@@ -59,7 +66,7 @@ struct Menu {
     fixed: Vec<Option<Rule>>,
 }
 
-impl Menu {
+impl SpeciesSpace {
     fn usable(&self) -> impl Iterator<Item = &Candidate> + Clone {
         self.candidates.iter().filter(|candidate| candidate.required || candidate.signs.contains(&true))
     }
@@ -75,14 +82,17 @@ impl Menu {
 /// occurs at most once. One with no candidate regulator is an input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Space {
-    menus: Vec<Menu>,
+    species: Vec<SpeciesSpace>,
     max_regulators: usize,
 }
 
 impl Space {
     fn empty(names: &Names) -> Self {
-        let menus = names.iter().map(|name| Menu { name: name.to_owned(), ..Menu::default() }).collect();
-        Self { menus, max_regulators: MAX_CANDIDATES }
+        let species = names
+            .iter()
+            .map(|name| SpeciesSpace { name: name.to_owned(), ..SpeciesSpace::default() })
+            .collect();
+        Self { species, max_regulators: MAX_REGULATORS }
     }
 
     /// Every species may regulate every other, with either sign.
@@ -94,9 +104,9 @@ impl Space {
         Ok(space)
     }
 
-    /// The edges of `prior` give the candidate regulators: with their signs if `signed`, and
-    /// otherwise with either. The inputs of an AND gate are candidates for the gate's targets.
-    pub fn from_prior(prior: &Prior, signed: bool) -> Result<Self, Error> {
+    /// The edges of `prior` give the candidate regulators. The inputs of an AND gate are candidates for
+    /// the gate's targets.
+    pub fn from_prior(prior: &Prior, signs: Signs) -> Result<Self, Error> {
         let mut names = Names::default();
         let kept = |species| (!prior.is_gate(species)).then(|| names.intern(prior.names().name(species)));
         let places: Vec<Option<Species>> = prior.names().species().map(kept).collect();
@@ -109,7 +119,10 @@ impl Space {
             let mut gates = BTreeSet::new();
             while let Some((source, sign)) = pending.pop() {
                 if let Some(source) = places[source.index()] {
-                    space.constrain(place, Constraint::Allow(source, signed.then_some(sign)))?;
+                    space.constrain(
+                        place,
+                        Constraint::Allow(source, (signs == Signs::Enforced).then_some(sign)),
+                    )?;
                 } else if gates.insert((source, sign)) {
                     pending.extend(edges_into(source).map(|edge| (edge.source, edge.sign * sign)));
                 }
@@ -120,9 +133,7 @@ impl Space {
 
     /// The species. Conditions and constraints refer to these.
     pub fn names(&self) -> Names {
-        let mut names = Names::default();
-        self.menus.iter().for_each(|menu| _ = names.intern(&menu.name));
-        names
+        self.species.iter().map(|own| own.name.clone()).collect_vec().into()
     }
 
     /// Leaves out the rules with more than `most` regulators, unless they are fixed.
@@ -130,21 +141,25 @@ impl Space {
         self.max_regulators = self.max_regulators.min(most);
     }
 
+    /// Forbids "no rule" for every species that has a candidate regulator.
+    pub fn require_rules(&mut self) {
+        self.species.iter_mut().for_each(|own| own.regulated = true);
+    }
+
     /// Applies `constraint` to the rules of `target`.
     pub fn constrain(&mut self, target: Species, constraint: Constraint) -> Result<(), Error> {
         let signs = |sign: Option<Sign>| [sign != Some(Sign::Negative), sign != Some(Sign::Positive)];
-        let menu = &mut self.menus[target.index()];
-        let place =
-            |source: Species| menu.candidates.iter().position(|known| known.species == source.index());
+        let own = &mut self.species[target.index()];
+        let place = |source: Species| own.candidates.iter().position(|known| known.species == source.index());
         match constraint {
-            Constraint::Fix(rule) => menu.fixed = vec![rule],
-            Constraint::Regulated => menu.regulated = true,
+            Constraint::Fix(rule) => own.fixed = vec![rule],
+            Constraint::Regulated => own.regulated = true,
             Constraint::Allow(source, sign) => match place(source) {
-                Some(at) => (0..2).for_each(|which| menu.candidates[at].signs[which] |= signs(sign)[which]),
-                None if menu.candidates.len() == MAX_CANDIDATES => {
-                    return Err(Error::TooManyRegulators(menu.name.clone()));
+                Some(at) => (0..2).for_each(|which| own.candidates[at].signs[which] |= signs(sign)[which]),
+                None if own.candidates.len() == MAX_REGULATORS => {
+                    return Err(Error::TooManyRegulators(own.name.clone()));
                 }
-                None => menu.candidates.push(Candidate {
+                None => own.candidates.push(Candidate {
                     species: source.index(),
                     signs: signs(sign),
                     required: false,
@@ -152,19 +167,19 @@ impl Space {
             },
             Constraint::Forbid(source, sign) => {
                 if let Some(at) = place(source) {
-                    (0..2).for_each(|which| menu.candidates[at].signs[which] &= !signs(sign)[which]);
+                    (0..2).for_each(|which| own.candidates[at].signs[which] &= !signs(sign)[which]);
                 }
             }
             Constraint::Require(source, sign) => {
                 let Some(at) = place(source) else {
-                    let species = menu.name.clone();
+                    let species = own.name.clone();
                     return Err(Error::NoCandidate {
                         species,
-                        regulator: self.menus[source.index()].name.clone(),
+                        regulator: self.species[source.index()].name.clone(),
                     });
                 };
-                (0..2).for_each(|which| menu.candidates[at].signs[which] &= signs(sign)[which]);
-                menu.candidates[at].required = true;
+                (0..2).for_each(|which| own.candidates[at].signs[which] &= signs(sign)[which]);
+                own.candidates[at].required = true;
             }
         }
         Ok(())
@@ -172,13 +187,13 @@ impl Space {
 
     /// How many rules each species has, "no rule" included.
     pub fn rule_counts(&self) -> Vec<BigUint> {
-        let widest = self.menus.iter().map(|menu| menu.candidates.len()).max().unwrap_or(0);
+        let widest = self.species.iter().map(|own| own.candidates.len()).max().unwrap_or(0);
         let shapes = count_shapes(widest.min(self.max_regulators));
-        let count = |menu: &Menu| {
+        let count = |own: &SpeciesSpace| {
             // The ways to choose so many regulators with their signs, one candidate at a time.
             let mut ways = vec![BigUint::from(1u8)];
-            ways.resize(menu.candidates.len().min(self.max_regulators) + 1, BigUint::ZERO);
-            for candidate in menu.usable() {
+            ways.resize(own.candidates.len().min(self.max_regulators) + 1, BigUint::ZERO);
+            for candidate in own.usable() {
                 for size in (0..ways.len()).rev() {
                     let with = size
                         .checked_sub(1)
@@ -187,9 +202,9 @@ impl Space {
                 }
             }
             ways.iter().zip(&shapes).map(|(ways, shapes)| ways * shapes).sum::<BigUint>()
-                + u8::from(menu.allows_no_rule())
+                + u8::from(own.allows_no_rule())
         };
-        self.menus.iter().map(|menu| if menu.fixed.is_empty() { count(menu) } else { 1u8.into() }).collect()
+        self.species.iter().map(|own| if own.fixed.is_empty() { count(own) } else { 1u8.into() }).collect()
     }
 
     /// How many networks there are.
@@ -201,14 +216,14 @@ impl Space {
     pub(super) fn check(&self) -> Result<(), Error> {
         let counts = self.rule_counts();
         if let Some(empty) = counts.iter().position(|count| *count == BigUint::ZERO) {
-            return Err(Error::NoRule(self.menus[empty].name.clone()));
+            return Err(Error::NoRule(self.species[empty].name.clone()));
         }
         let rules: BigUint = counts.iter().sum();
         match counts.iter().position_max() {
             Some(most) if rules > MAX_RULES.into() => Err(Error::TooManyRules {
                 networks: self.size(),
                 rules,
-                species: self.menus[most].name.clone(),
+                species: self.species[most].name.clone(),
             }),
             _ => Ok(()),
         }
@@ -216,25 +231,25 @@ impl Space {
 
     /// For each species, those that can regulate it.
     pub(super) fn regulators(&self) -> Vec<Vec<usize>> {
-        let of = |menu: &Menu| match menu.fixed.first() {
+        let of = |own: &SpeciesSpace| match own.fixed.first() {
             Some(fixed) => fixed.iter().flat_map(Rule::regulators).map(|one| one.species.index()).collect(),
-            None => menu.usable().map(|candidate| candidate.species).collect(),
+            None => own.usable().map(|candidate| candidate.species).collect(),
         };
-        self.menus.iter().map(of).collect()
+        self.species.iter().map(of).collect()
     }
 
     /// The rules of each species, the simplest first. Only for a space that passed its check.
     pub(super) fn rules(&self) -> Rules {
         let mut shapes_by_size = vec![Vec::new()];
-        let mut list = |menu: &Menu| {
-            let mut rules = Vec::from_iter(menu.allows_no_rule().then_some(None));
+        let mut list = |own: &SpeciesSpace| {
+            let mut rules = Vec::from_iter(own.allows_no_rule().then_some(None));
             let (required, optional): (Vec<_>, Vec<_>) =
-                menu.usable().partition(|candidate| candidate.required);
-            for size in required.len().max(1)..=menu.usable().count().min(self.max_regulators) {
+                own.usable().partition(|candidate| candidate.required);
+            for size in required.len().max(1)..=own.usable().count().min(self.max_regulators) {
                 shapes_by_size.extend((shapes_by_size.len()..=size).map(shapes));
                 for extra in optional.iter().combinations(size - required.len()) {
                     let chosen =
-                        menu.usable().filter(|candidate| candidate.required || extra.contains(&candidate));
+                        own.usable().filter(|candidate| candidate.required || extra.contains(&candidate));
                     for regulators in chosen.map(Candidate::regulators).multi_cartesian_product() {
                         let fill = |shape: &Rule| {
                             Some(shape.substitute(&mut |place| regulators[place.index()].into()))
@@ -245,9 +260,9 @@ impl Space {
             }
             rules
         };
-        self.menus
+        self.species
             .iter()
-            .map(|menu| if menu.fixed.is_empty() { list(menu) } else { menu.fixed.clone() })
+            .map(|own| if own.fixed.is_empty() { list(own) } else { own.fixed.clone() })
             .collect()
     }
 }

@@ -2,18 +2,21 @@
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
+use serde::Serialize;
 
-use super::findings::{Best, Cube, Findings};
+use super::error::Error;
+use super::findings::{Best, Cube, Findings, digits};
+use super::options::{Advice, Search};
 use super::space::Rules;
 use super::symmetry::Symmetry;
-use super::{Error, Search};
+use crate::Outcome;
 use crate::model::Species;
-use crate::model::feedback::{Ensemble, Rule};
+use crate::model::feedback::{Conditions, Ensemble, Rule};
 use crate::random::mix;
-use crate::simulate::feedback::{UNCHOSEN, p_score};
+use crate::simulate::feedback::{Scoring, UNCHOSEN, p_score};
 
 /// How often a rule occurs among the best networks.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct RuleFrequency {
     /// The regulated species.
     pub species: Species,
@@ -24,16 +27,22 @@ pub struct RuleFrequency {
 }
 
 /// The networks with the best p-score.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Inference {
     /// The search that found them.
     pub search: Search,
+    /// Why that search was chosen, unless it was asked for.
+    pub advice: Option<Advice>,
+    /// Whether it ran to its end, and was not stopped.
+    pub finished: bool,
     /// How many networks the space has.
+    #[serde(serialize_with = "digits")]
     pub space: BigUint,
     /// The best p-score, unless the search was stopped before it scored any network.
     pub p_score: Option<f64>,
     /// How many networks were found with that score.
+    #[serde(serialize_with = "digits")]
     pub count: BigUint,
     /// Those networks, the simplest first; or, if there are too many, some from all over the space.
     pub models: Ensemble,
@@ -50,6 +59,29 @@ pub struct Inference {
     pub scored: u64,
     /// The rounds in a replicate.
     pub rounds: usize,
+    /// What the networks were scored on.
+    pub conditions: Conditions,
+    /// How they were scored.
+    pub scoring: Scoring,
+}
+
+/// The figures of an [`Inference`], whose fields say what they are. Large counts are digits.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[expect(missing_docs, reason = "they repeat those of `Inference`")]
+pub struct InferenceSummary {
+    pub space: String,
+    pub p_score: Option<f64>,
+    /// How many networks were found.
+    pub models: String,
+    pub complete: bool,
+    /// How many are listed.
+    pub listed: usize,
+    /// How many of those have an undecided value.
+    pub undecided: usize,
+    pub search: Search,
+    pub covered: Option<f64>,
+    pub scored: u64,
+    pub rounds: usize,
 }
 
 impl Inference {
@@ -57,16 +89,35 @@ impl Inference {
     pub fn in_doubt(&self) -> usize {
         self.undecided.iter().filter(|&&values| values > 0).count()
     }
+
+    /// Its figures.
+    pub fn summary(&self) -> InferenceSummary {
+        let Self { p_score, complete, search, covered, scored, rounds, .. } = *self;
+        let (space, models) = (self.space.to_string(), self.count.to_string());
+        let (listed, undecided) = (self.models.len(), self.in_doubt());
+        InferenceSummary {
+            space,
+            p_score,
+            models,
+            complete,
+            listed,
+            undecided,
+            search,
+            covered,
+            scored,
+            rounds,
+        }
+    }
 }
 
 impl Findings {
     /// Lists and counts what was found. Merge all the shares of a search first.
-    pub fn summarize(&self) -> Result<Inference, Error> {
+    pub fn summarize(&self) -> Result<Outcome<Inference>, Error> {
         let setting = &self.setting;
         setting.space.check()?;
         let rules = setting.space.rules();
         let symmetry = Symmetry::new(&rules, &setting.space.regulators(), setting.mirrored.iter().copied());
-        let best = if self.best.cost.is_some() { &self.best } else { &self.scouted };
+        let best = if self.best.cost.is_some() { &self.best } else { &self.incumbent };
         let exhaustive = setting.search == Search::Exhaustive;
         let complete = exhaustive && self.is_finished() && self.coverage().share > 1.0 - 1e-9;
         let count = best.networks();
@@ -83,10 +134,14 @@ impl Findings {
         for (choices, _) in &listed {
             models.push(1, |species| &rules[species.index()][choices[species.index()] as usize]);
         }
-        Ok(Inference {
+        let found = Inference {
+            advice: self.advice,
+            finished: self.is_finished(),
+            conditions: setting.conditions.clone(),
+            scoring: setting.scoring.clone(),
             search: setting.search,
             space: setting.space.size(),
-            p_score: best.cost.map(|cost| p_score(cost, setting.measurements)),
+            p_score: best.cost.map(|cost| p_score(cost, setting.conditions.measurements())),
             frequencies: frequencies(best, &rules, &symmetry),
             covered: exhaustive.then_some(if complete { 1.0 } else { self.coverage().share }),
             scored: self.scored,
@@ -95,7 +150,8 @@ impl Findings {
             count,
             models,
             complete,
-        })
+        };
+        Ok(Outcome::new(found, complete))
     }
 }
 

@@ -12,9 +12,11 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::problem::Compiled;
+use super::instance::Instance;
 use crate::bits::ones_in;
-use crate::simulate::feedback::{Bench, Effort, Glance, Knowledge, Panel, Repertoire, Subject, UNCHOSEN};
+use crate::simulate::feedback::{
+    CompiledRules, CostEstimate, Deductions, Effort, NetworkView, Panel, Sampler, UNCHOSEN,
+};
 use crate::{Context, Stopped};
 
 /// A partly chosen network.
@@ -26,24 +28,24 @@ pub(super) struct Node {
     /// How many of them lie too near the edge of a level for sampling to decide.
     pub undecided: u32,
     /// What is known under each panel.
-    knowledge: Vec<Knowledge>,
+    deduced: Vec<Deductions>,
     /// For each panel and readout, the cases that are measured but not settled.
     unsettled: Vec<u64>,
 }
 
-/// A case in which a glance left some level open.
+/// A case in which the first estimate left some level open.
 struct Doubt {
     panel: usize,
     case: usize,
-    glance: Glance,
+    estimate: CostEstimate,
 }
 
 /// Makes nodes, on one thread.
-pub(super) struct Grower<'a> {
-    repertoire: &'a Repertoire,
+pub(super) struct Brancher<'a> {
+    compiled: &'a CompiledRules,
     panels: &'a [Panel],
     context: &'a Context,
-    bench: Bench<'a>,
+    sampler: Sampler<'a>,
     /// How many nodes were made.
     pub nodes: u64,
     /// Scratch: some cases for each species, and for each panel and readout.
@@ -53,17 +55,17 @@ pub(super) struct Grower<'a> {
     doubts: Vec<Doubt>,
 }
 
-impl<'a> Grower<'a> {
-    pub fn new(compiled: &'a Compiled, context: &'a Context) -> Self {
-        let repertoire = &compiled.assay.repertoire;
+impl<'a> Brancher<'a> {
+    pub fn new(instance: &'a Instance, context: &'a Context) -> Self {
+        let compiled = &instance.scorer.compiled;
         let (reach, needed) =
-            (vec![0; repertoire.species() + 1], FixedBitSet::with_capacity(repertoire.species()));
-        let (bench, panels) = (Bench::new(&compiled.assay, context), &compiled.panels[..]);
+            (vec![0; compiled.species() + 1], FixedBitSet::with_capacity(compiled.species()));
+        let (sampler, panels) = (Sampler::new(&instance.scorer, context), &instance.panels[..]);
         Self {
-            repertoire,
+            compiled,
             panels,
             context,
-            bench,
+            sampler,
             nodes: 0,
             reach,
             due: Vec::new(),
@@ -73,27 +75,28 @@ impl<'a> Grower<'a> {
     }
 
     /// The node with `choices`, unless it costs more than `bound`.
-    pub fn plant(&mut self, choices: Vec<u32>, bound: u32) -> Result<Option<Node>, Stopped> {
-        let knowledge = self.panels.iter().map(|panel| {
-            let mut knowledge = Knowledge::default();
-            knowledge.reset(self.repertoire, panel);
-            knowledge.spread(self.repertoire, panel, &choices);
+    pub fn root(&mut self, choices: Vec<u32>, bound: u32) -> Result<Option<Node>, Stopped> {
+        let deduced = self.panels.iter().map(|panel| {
+            let mut deduced = Deductions::default();
+            deduced.reset(self.compiled, panel);
+            deduced.spread(self.compiled, panel, &choices);
             (0..choices.len())
-                .for_each(|species| knowledge.connect(self.repertoire, panel, species, choices[species]));
-            knowledge
+                .for_each(|species| deduced.connect(self.compiled, panel, species, choices[species]));
+            deduced
         });
         let unsettled =
             self.panels.iter().flat_map(|panel| &panel.readouts).map(|readout| readout.measured).collect();
-        let mut root = Node { knowledge: knowledge.collect(), choices, cost: 0, undecided: 0, unsettled };
+        let mut root = Node { deduced: deduced.collect(), choices, cost: 0, undecided: 0, unsettled };
         self.settle_decided(&mut root);
         Ok((root.cost <= bound && self.settle_closed(&mut root, bound)?).then_some(root))
     }
 
     /// Makes `child` from `parent` by one more choice, and says whether it costs at most `bound`.
-    pub fn grow(
+    pub fn child(
         &mut self,
         parent: &Node,
-        (species, choice): (usize, u32),
+        species: usize,
+        choice: u32,
         child: &mut Node,
         bound: u32,
     ) -> Result<bool, Stopped> {
@@ -105,28 +108,26 @@ impl<'a> Grower<'a> {
         child.choices[species] = choice;
         (child.cost, child.undecided) = (parent.cost, parent.undecided);
         child.unsettled.clone_from(&parent.unsettled);
-        child.knowledge.resize_with(self.panels.len(), Knowledge::default);
-        for ((knowledge, inherited), panel) in
-            child.knowledge.iter_mut().zip(&parent.knowledge).zip(self.panels)
-        {
-            knowledge.copy_from(inherited);
-            if knowledge.apply(self.repertoire, panel, &child.choices, &[species]) {
-                knowledge.spread(self.repertoire, panel, &child.choices);
+        child.deduced.resize_with(self.panels.len(), Deductions::default);
+        for ((deduced, inherited), panel) in child.deduced.iter_mut().zip(&parent.deduced).zip(self.panels) {
+            deduced.copy_from(inherited);
+            if deduced.apply(self.compiled, panel, &child.choices, &[species]) {
+                deduced.spread(self.compiled, panel, &child.choices);
             }
         }
         self.settle_decided(child);
         if child.cost > bound {
             return Ok(false);
         }
-        for (knowledge, panel) in child.knowledge.iter_mut().zip(self.panels) {
-            knowledge.connect(self.repertoire, panel, species, choice);
+        for (deduced, panel) in child.deduced.iter_mut().zip(self.panels) {
+            deduced.connect(self.compiled, panel, species, choice);
         }
         self.settle_closed(child, bound)
     }
 
     /// The work done so far, in rounds on a block of replicates. A node costs about four for each panel.
     pub fn work(&self) -> u64 {
-        4 * self.nodes * self.panels.len() as u64 + self.bench.rounds_run
+        4 * self.nodes * self.panels.len() as u64 + self.sampler.rounds_run
     }
 
     fn readouts(&self) -> usize {
@@ -134,11 +135,11 @@ impl<'a> Grower<'a> {
     }
 
     fn settle_decided(&self, node: &mut Node) {
-        for ((panel, knowledge), unsettled) in
-            self.panels.iter().zip(&node.knowledge).zip(node.unsettled.chunks_mut(self.readouts()))
+        for ((panel, deduced), unsettled) in
+            self.panels.iter().zip(&node.deduced).zip(node.unsettled.chunks_mut(self.readouts()))
         {
             for (readout, unsettled) in panel.readouts.iter().zip(unsettled) {
-                let truth = knowledge.truths[readout.species];
+                let truth = deduced.truths[readout.species];
                 if *unsettled & truth.known() != 0 {
                     node.cost += readout.cost(truth, *unsettled);
                     *unsettled &= !truth.known();
@@ -149,15 +150,15 @@ impl<'a> Grower<'a> {
 
     /// Samples the values that no unchosen species can sway, unless the cost passes `bound` first.
     fn settle_closed(&mut self, node: &mut Node, bound: u32) -> Result<bool, Stopped> {
-        let Node { choices, cost, undecided, knowledge, unsettled } = node;
+        let Node { choices, cost, undecided, deduced, unsettled } = node;
         let width = self.readouts();
-        let subject =
-            |panel: usize| Subject { panel: &self.panels[panel], choices, knowledge: &knowledge[panel] };
+        let network =
+            |panel: usize| NetworkView { panel: &self.panels[panel], choices, deduced: &deduced[panel] };
         self.doubts.clear();
         self.due.clear();
         for (panel, unsettled) in unsettled.chunks_mut(width).enumerate() {
             let readouts = &self.panels[panel].readouts;
-            mark_open(self.repertoire, subject(panel), &mut self.reach);
+            mark_open(self.compiled, network(panel), &mut self.reach);
             for (readout, unsettled) in readouts.iter().zip(unsettled) {
                 self.due.push(*unsettled & !self.reach[readout.species]);
                 *unsettled &= self.reach[readout.species];
@@ -165,13 +166,13 @@ impl<'a> Grower<'a> {
             let due = &self.due[panel * width..];
             let mut waiting = due.iter().fold(0, |all, due| all | due);
             while waiting != 0 {
-                self.bench.glance(
-                    subject(panel),
+                self.sampler.estimate(
+                    network(panel),
                     &mut waiting,
                     |index| due[index],
-                    |case, glance| {
-                        *cost += glance.proved;
-                        self.doubts.extend(glance.is_doubtful.then_some(Doubt { panel, case, glance }));
+                    |case, estimate| {
+                        *cost += estimate.proved;
+                        self.doubts.extend(estimate.is_doubtful.then_some(Doubt { panel, case, estimate }));
                     },
                 )?;
                 if *cost > bound {
@@ -180,12 +181,12 @@ impl<'a> Grower<'a> {
             }
         }
         // Confirming is dear, so it starts where a cut is likeliest.
-        self.doubts.sort_by_key(|doubt| std::cmp::Reverse(doubt.glance.estimated - doubt.glance.proved));
-        for &Doubt { panel, case, glance } in &self.doubts {
+        self.doubts.sort_by_key(|doubt| std::cmp::Reverse(doubt.estimate.estimated - doubt.estimate.proved));
+        for &Doubt { panel, case, estimate } in &self.doubts {
             let (readouts, due) = (&self.panels[panel].readouts, &self.due[panel * width..]);
-            *cost -= glance.proved;
-            self.bench.measure(
-                subject(panel),
+            *cost -= estimate.proved;
+            self.sampler.measure(
+                network(panel),
                 case,
                 |index| due[index],
                 Effort::Within(bound - *cost),
@@ -204,8 +205,8 @@ impl<'a> Grower<'a> {
     /// The first species in `order` that is unchosen and can sway an unsettled value.
     pub fn branch(&mut self, node: &Node, order: &[usize]) -> Option<usize> {
         self.needed.clear();
-        for ((panel, knowledge), unsettled) in
-            self.panels.iter().zip(&node.knowledge).zip(node.unsettled.chunks(self.readouts()))
+        for ((panel, deduced), unsettled) in
+            self.panels.iter().zip(&node.deduced).zip(node.unsettled.chunks(self.readouts()))
         {
             self.reach.fill(0);
             panel
@@ -213,7 +214,7 @@ impl<'a> Grower<'a> {
                 .iter()
                 .zip(unsettled)
                 .for_each(|(readout, cases)| self.reach[readout.species] |= cases);
-            mark_upstream(self.repertoire, |wire, _| knowledge.live[wire], &mut self.reach);
+            mark_upstream(self.compiled, |wire, _| deduced.live[wire], &mut self.reach);
             self.needed.extend(order.iter().copied().filter(|&species| self.reach[species] != 0));
         }
         order
@@ -224,29 +225,33 @@ impl<'a> Grower<'a> {
 }
 
 /// Sets `open` to the cases in which an unchosen species can sway each species.
-fn mark_open(repertoire: &Repertoire, Subject { panel, choices, knowledge }: Subject, open: &mut [u64]) {
+fn mark_open(
+    compiled: &CompiledRules,
+    NetworkView { panel, choices, deduced }: NetworkView,
+    open: &mut [u64],
+) {
     open.fill(0);
-    for &species in repertoire.regulated.iter().filter(|&&species| choices[species] == UNCHOSEN) {
+    for &species in compiled.regulated.iter().filter(|&&species| choices[species] == UNCHOSEN) {
         open[species] = !panel.fixed[species].known();
     }
     let mut grown = true;
     while std::mem::take(&mut grown) {
-        for &species in repertoire.regulated.iter().filter(|&&species| choices[species] != UNCHOSEN) {
-            let wires = repertoire.inputs[species].clone();
+        for &species in compiled.regulated.iter().filter(|&&species| choices[species] != UNCHOSEN) {
+            let wires = compiled.inputs[species].clone();
             let swayed =
-                wires.fold(0, |cases, wire| cases | knowledge.live[wire] & open[repertoire.sources[wire]]);
+                wires.fold(0, |cases, wire| cases | deduced.live[wire] & open[compiled.sources[wire]]);
             grown |= std::mem::replace(&mut open[species], swayed) != swayed;
         }
     }
 }
 
 /// Carries the cases marked in `reach` up the wires, where `live(wire, regulator)` lets them.
-fn mark_upstream(repertoire: &Repertoire, live: impl Fn(usize, usize) -> u64, reach: &mut [u64]) {
+fn mark_upstream(compiled: &CompiledRules, live: impl Fn(usize, usize) -> u64, reach: &mut [u64]) {
     let mut grown = true;
     while std::mem::take(&mut grown) {
-        for &species in repertoire.regulated.iter().rev() {
-            for wire in repertoire.inputs[species].clone() {
-                let source = repertoire.sources[wire];
+        for &species in compiled.regulated.iter().rev() {
+            for wire in compiled.inputs[species].clone() {
+                let source = compiled.sources[wire];
                 let fresh = reach[species] & live(wire, source) & !reach[source];
                 reach[source] |= fresh;
                 grown |= fresh != 0;
@@ -257,16 +262,16 @@ fn mark_upstream(repertoire: &Repertoire, live: impl Fn(usize, usize) -> u64, re
 
 /// The order in which to choose rules: again and again, those of the species that would settle one
 /// more expected value for the fewest combinations.
-pub(super) fn branching_order(compiled: &Compiled, alleles: &[Vec<u32>]) -> Vec<usize> {
-    let repertoire = &compiled.assay.repertoire;
+pub(super) fn branching_order(instance: &Instance, alleles: &[Vec<u32>]) -> Vec<usize> {
+    let compiled = &instance.scorer.compiled;
     let with_choice =
-        || repertoire.regulated.iter().copied().filter(|&species| compiled.rules[species].len() > 1);
+        || compiled.regulated.iter().copied().filter(|&species| instance.rules[species].len() > 1);
     let cones =
-        compiled.panels.iter().flat_map(|panel| panel.readouts.iter().map(move |readout| (panel, readout)));
+        instance.panels.iter().flat_map(|panel| panel.readouts.iter().map(move |readout| (panel, readout)));
     let cones = cones.flat_map(|(panel, readout)| {
-        let mut reach = vec![0; repertoire.species() + 1];
+        let mut reach = vec![0; compiled.species() + 1];
         reach[readout.species] = readout.measured & !panel.fixed[readout.species].known();
-        mark_upstream(repertoire, |_, source| !panel.fixed[source].known(), &mut reach);
+        mark_upstream(compiled, |_, source| !panel.fixed[source].known(), &mut reach);
         ones_in(readout.measured)
             .map(move |case| with_choice().filter(|&species| reach[species] >> case & 1 == 1).collect_vec())
     });

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use super::{Names, Species};
 
 /// Whether a regulator acts by being on or by being off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Sign {
     /// Activates.
     Positive,

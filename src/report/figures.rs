@@ -224,7 +224,7 @@ pub fn sensitivity(sensitivity: &Sensitivity, names: &Names) -> Figure {
         };
         (label, effect.p_score)
     });
-    let all = [("no change".to_owned(), sensitivity.p_score)].into_iter();
+    let all = sensitivity.p_score.map(|p_score| ("no change".to_owned(), p_score)).into_iter();
     let all = all.chain(changes.sorted_by(|a, b| b.1.total_cmp(&a.1)));
     let all = all.map(|(label, value)| Bar { label, value, text: format!("{value:.3}") });
     bars("Sensitivity", "p-score after the change", 0.01, &all.collect_vec())

@@ -23,11 +23,13 @@ mod chart;
 pub mod figures;
 mod graph;
 mod grid;
+mod inference;
 mod page;
 mod responses;
 pub mod saved;
 
 pub use canvas::Figure;
 pub use graph::{Graph, TooLarge};
+pub use inference::inference;
 pub use page::Page;
 pub use responses::Responses;

@@ -6,7 +6,8 @@ use std::fmt::{self, Display};
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::Figure;
+use super::{Figure, Graph};
+use crate::Context;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 /// On a screen, a figure takes the page's width within these multiples of its own, and then scrolls.
@@ -35,6 +36,9 @@ fn prose(text: impl Display) -> Markup {
 }
 
 impl Page {
+    /// The most edges that can be followed by eye, and laid out with no wait.
+    pub const MAX_EDGES: usize = 130;
+
     /// An empty page.
     pub fn new(title: &str) -> Self {
         Self { title: title.to_owned(), sections: Vec::new(), body: String::new() }
@@ -97,6 +101,15 @@ impl Page {
                 tbody { @for row in rows { tr { @for cell in row { td { (cell) } } } } }
             } }
         });
+    }
+
+    /// Adds the picture of `graph`, or the reason why there is none.
+    pub fn graph(&mut self, graph: Graph, caption: &str) {
+        // So few edges take no time, and a run that was stopped still gets its picture.
+        match graph.at_most(Self::MAX_EDGES).draw(&Context::default()) {
+            Ok(figure) => self.figure(&figure, caption),
+            Err(error) => self.text(format_args!("There is no picture, since {error}.")),
+        }
     }
 
     /// Adds a figure.

@@ -155,6 +155,20 @@ fn a_time_limit_leaves_marked_results() {
 }
 
 #[test]
+fn a_time_limit_stops_a_score_and_a_sensitivity() {
+    // An oscillating ring never settles, and its value stays on the edge of a level.
+    let workspace = Workspace::new();
+    let ring = (1..2000).map(|number| format!("x{number}, x{}\n", number - 1)).join("");
+    workspace.write("ring.bnet", format!("x0, !x1999\n{ring}")).write("data.csv", "DV:x0\n0.5\n");
+    let flags = "ring.bnet data.csv --rounds 1000000 --bins 0.2,0.4,0.5,0.8 --time-limit 0.3";
+    for (command, more) in [("score", "--dynamics async"), ("sensitivity", "")] {
+        workspace.run(&format!("{command} {flags} {more}")).code(3);
+        let summary = workspace.json(&format!("out/{command}.json"));
+        assert!(summary["complete"] == false && summary["p_score"].is_null(), "{summary}");
+    }
+}
+
+#[test]
 fn bad_input_is_refused() {
     let workspace = wynn_workspace();
     for (content, words) in [

@@ -1,7 +1,7 @@
 //! Sensitivity, behaviours, and the loop of inferring and designing.
 
 use boolsieve::formats::feedback::{models, rule_text};
-use boolsieve::infer::{Change, Constraint, Holding, Options, Search, Space, classify, sensitivity};
+use boolsieve::infer::{Change, Constraint, Holding, Search, SearchOptions, Space, classify, sensitivity};
 use boolsieve::model::Species;
 use boolsieve::model::feedback::{Condition, Conditions, Model};
 use boolsieve::simulate::feedback::{Bins, Sampling, Scoring, simulate};
@@ -22,7 +22,7 @@ fn the_final_model_does_without_two_edges() {
         let wanted = (species(target), Change::Drop(species(source)));
         found.effects.iter().find(|effect| (effect.species, effect.change) == wanted).unwrap().response
     };
-    assert_eq!((found.p_score, response("AKTT308", "AKT"), response("PI3K", "PIP3")), (0.0, 0.0, 0.0));
+    assert_eq!((found.p_score, response("AKTT308", "AKT"), response("PI3K", "PIP3")), (Some(0.0), 0.0, 0.0));
     assert!(response("MEK", "ERK") > 0.0);
     let kinds = found.effects.iter().counts_by(|effect| effect.change.kind());
     assert_eq!(["drop", "flip", "swap", "remove"].map(|kind| kinds[kind]), [21, 21, 8, 15]);
@@ -114,7 +114,7 @@ fn sampling_noise_is_no_difference() {
         )
         .unwrap()
         .into_value();
-        assert_eq!((found.representatives.len(), found.undecided()), (1, 1));
+        assert_eq!((found.representatives.len(), found.summary().undecided), (1, 1));
     }
 }
 
@@ -146,17 +146,21 @@ fn validate(count: usize, seed: u64) -> u64 {
     let mut proposed = (0..count).step_by(3).cartesian_product([false, true]).map(hold).collect_vec();
     for round in 1..=12 {
         let experiments = Conditions { readouts: Vec::new(), rows: proposed };
-        let sampling = Sampling { replicates: 50_000, seed: round, ..Sampling::default() };
+        let sampling = Sampling { replicates: Some(50_000), seed: round, ..Sampling::default() };
         for (row, course) in experiments
             .rows
             .iter()
-            .zip(simulate(&planted, &experiments, &sampling, &context).unwrap().into_value())
+            .zip(simulate(&planted, &experiments, &sampling, &context).unwrap().into_value().courses)
         {
             data.rows
                 .push(Condition { expected: course.values.into_iter().map(Some).collect(), ..row.clone() });
         }
-        let found =
-            infer(&space, &data, Search::Exhaustive, &Options { max_models: 20, ..Options::default() });
+        let found = infer(
+            &space,
+            &data,
+            Search::Exhaustive,
+            &SearchOptions { max_models: 20, ..SearchOptions::default() },
+        );
         assert_eq!((found.p_score, found.complete), (Some(0.0), true));
         let behaviors = classify(&found.models, &data, &Holding::default(), &Scoring::default(), &context)
             .unwrap()

@@ -12,11 +12,11 @@ mod shards;
 mod simulation;
 mod space;
 
+use boolsieve::Context;
 use boolsieve::formats::feedback::{booleannet, conditions};
-use boolsieve::infer::{Inference, Options, Problem, Search, Space};
+use boolsieve::infer::{Inference, Search, SearchOptions, Signs, Space};
 use boolsieve::model::Names;
 use boolsieve::model::feedback::{Conditions, Model};
-use boolsieve::{Context, Share};
 use support::Workspace;
 
 fn wynn(name: &str) -> String {
@@ -38,13 +38,16 @@ fn table(text: &str, names: &Names) -> Conditions {
 }
 
 fn space(prior: &str) -> Space {
-    Space::from_prior(&boolsieve::formats::sif::read(prior.as_bytes(), &Default::default()).unwrap(), false)
-        .unwrap()
+    Space::from_prior(
+        &boolsieve::formats::sif::read(prior.as_bytes(), &Default::default()).unwrap(),
+        Signs::Free,
+    )
+    .unwrap()
 }
 
-fn infer(space: &Space, conditions: &Conditions, search: Search, options: &Options) -> Inference {
-    let problem = Problem::new(space, conditions, options).unwrap();
-    problem.search(search, Share::ALL, &Context::default()).unwrap().summarize().unwrap()
+fn infer(space: &Space, conditions: &Conditions, search: Search, options: &SearchOptions) -> Inference {
+    let options = SearchOptions { search: Some(search), ..options.clone() };
+    boolsieve::infer::infer(space, conditions, &options, &Context::default()).unwrap().into_value()
 }
 
 /// The rows of a CSV file, each by its headings.

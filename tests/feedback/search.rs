@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use boolsieve::infer::{Constraint, Genetic, Inference, Options, Problem, Search, Space};
+use boolsieve::infer::{Constraint, Genetic, Inference, Search, SearchOptions, Space};
 use boolsieve::model::Species;
 use boolsieve::model::feedback::{Condition, Conditions, Model, Rule};
 use boolsieve::simulate::feedback::{Scoring, score};
@@ -14,7 +14,11 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use crate::{infer, oracle, space, table, wynn};
 
 fn p_score(model: &Model, conditions: &Conditions, scoring: &Scoring) -> f64 {
-    score(model, conditions, scoring, &Context::default().single_threaded()).unwrap().p_score
+    score(model, conditions, scoring, &Context::default().single_threaded())
+        .unwrap()
+        .into_value()
+        .p_score
+        .unwrap()
 }
 
 fn models(found: &Inference) -> impl Iterator<Item = Model> {
@@ -39,9 +43,9 @@ fn assert_identified(species: usize, networks: usize) {
             Condition { expected: oracle::exact(&planted, &row, 1).into_iter().map(Some).collect(), ..row }
         });
         let conditions = Conditions { readouts: names.species().collect(), rows: rows.collect() };
-        let problem = Problem::new(&space, &conditions, &Options::default()).unwrap();
+        let options = SearchOptions { search: Some(Search::Exhaustive), ..SearchOptions::default() };
         let context = Context::default().single_threaded();
-        let found = problem.search(Search::Exhaustive, Share::ALL, &context).unwrap().summarize().unwrap();
+        let found = boolsieve::infer::infer(&space, &conditions, &options, &context).unwrap().into_value();
         assert_eq!((found.p_score, &found.count), (Some(0.0), &1u8.into()));
         assert_eq!(oracle::meaning(&found.models.model(0)), oracle::meaning(&planted));
     }
@@ -63,7 +67,7 @@ fn nine_species_have_78_perfect_networks_and_then_390() {
     let names = space.names();
     let conditions = table(&wynn("three-readouts.csv"), &names);
     // Every network fits a readout that is held, so this lists the space.
-    let everything = Options { max_models: 50_000, ..Options::default() };
+    let everything = SearchOptions { max_models: 50_000, ..SearchOptions::default() };
     let all = infer(&space, &table("SET:ERK,DV:ERK\n1,1", &names), Search::Exhaustive, &everything);
     let scores =
         models(&all).map(|model| (p_score(&model, &conditions, &Scoring::default()) * 72.0).round() as u32);
@@ -128,9 +132,9 @@ fn cuts_lose_nothing_on_small_spaces_with_feedback() {
         let best = oracle::all_networks(&names, &rules)
             .map(|model| (oracle::cost(&model, &conditions, rounds), model));
         let best = best.min_set_by_key(|(cost, _)| *cost);
-        let options = Options {
+        let options = SearchOptions {
             scoring: Scoring { rounds: Some(rounds), seed, ..Scoring::default() },
-            ..Options::default()
+            ..SearchOptions::default()
         };
         let found = infer(&space, &conditions, Search::Exhaustive, &options);
 
@@ -164,20 +168,28 @@ fn cuts_lose_nothing_on_small_spaces_with_feedback() {
 fn more_than_64_conditions_and_shares_change_nothing() {
     for seed in 0..10 {
         let (space, _, mut conditions) = random_problem(seed);
-        let options = Options {
+        let options = SearchOptions {
             max_models: 20,
             genetic: Genetic { population: 20, generations: 5, ..Genetic::default() },
-            ..Options::default()
+            ..SearchOptions::default()
         };
         for search in [Search::Exhaustive, Search::Genetic] {
             let whole = infer(&space, &conditions, search, &options);
             conditions.rows = conditions.rows[..3].iter().flat_map(|row| vec![row.clone(); 50]).collect();
-            let problem = Problem::new(&space, &conditions, &options).unwrap();
-            let part =
-                |index| problem.search(search, Share::new(index, 4).unwrap(), &Context::default()).unwrap();
+            let options = SearchOptions { search: Some(search), ..options.clone() };
+            let part = |index| {
+                boolsieve::infer::search(
+                    &space,
+                    &conditions,
+                    &options,
+                    Share::new(index, 4).unwrap(),
+                    &Context::default(),
+                )
+                .unwrap()
+            };
             let mut merged = part(3);
             (0..3).for_each(|index| merged.merge(part(index)).unwrap());
-            let merged = merged.summarize().unwrap();
+            let merged = merged.summarize().unwrap().into_value();
             assert_eq!(
                 (merged.p_score, &merged.count, merged.complete),
                 (whole.p_score, &whole.count, whole.complete)
@@ -204,7 +216,7 @@ fn a_network_that_settles_through_feedback_is_kept() {
         }
     }
     let conditions = table(&wynn("three-readouts.csv"), &names);
-    let found = infer(&space, &conditions, Search::Exhaustive, &Options::default());
+    let found = infer(&space, &conditions, Search::Exhaustive, &SearchOptions::default());
     let words = |model: &Model| {
         let text = |(_, rule)| boolsieve::formats::feedback::rule_text(rule, &names);
         model
@@ -215,15 +227,18 @@ fn a_network_that_settles_through_feedback_is_kept() {
     };
     assert!(models(&found).map(|model| words(&model)).contains(&words(&planted)));
 
-    let all = infer(&space, &table("SET:ERK,DV:ERK\n1,1", &names), Search::Exhaustive, &Options::default());
+    let all =
+        infer(&space, &table("SET:ERK,DV:ERK\n1,1", &names), Search::Exhaustive, &SearchOptions::default());
     assert_eq!(all.models.len(), 13 * 13 * 13);
     let uncut = models(&all).filter(|model| p_score(model, &conditions, &Scoring::default()) == 0.0);
     let (uncut, cut) = (uncut.collect_vec(), models(&found).collect_vec());
     assert!(cut.len() > 20);
     // Mirror images share one sample, so a value at the limit of doubt may be decided for only one of them.
     for disputed in uncut.iter().chain(&cut).filter(|model| !uncut.contains(model) || !cut.contains(model)) {
-        let values =
-            score(disputed, &conditions, &Scoring::default(), &Context::default()).unwrap().comparisons;
+        let values = score(disputed, &conditions, &Scoring::default(), &Context::default())
+            .unwrap()
+            .into_value()
+            .comparisons;
         let is_borderline = |value: f64| [0.2, 0.8].iter().any(|edge| (value - edge).abs() < 0.015);
         assert!(values.iter().any(|one| is_borderline(one.reading.value)), "{:?}", words(disputed));
     }
@@ -240,7 +255,7 @@ fn the_genetic_search_finds_thousands_with_the_papers_settings() {
             &space,
             &conditions,
             Search::Genetic,
-            &Options { scoring, genetic, max_models: 30, ..Options::default() },
+            &SearchOptions { scoring, genetic, max_models: 30, ..SearchOptions::default() },
         );
         assert!(!found.complete && found.scored <= 40_000);
         let afresh = Scoring { seed: 99, ..Scoring::default() };
@@ -253,8 +268,9 @@ fn the_genetic_search_finds_thousands_with_the_papers_settings() {
 #[test]
 fn the_whole_space_of_fifteen_species() {
     let space = space(&wynn("fifteen-prior.sif"));
-    let search =
-        |name| infer(&space, &table(&wynn(name), &space.names()), Search::Exhaustive, &Options::default());
+    let search = |name| {
+        infer(&space, &table(&wynn(name), &space.names()), Search::Exhaustive, &SearchOptions::default())
+    };
     // Spreading alone shows these many to score 0, and on five readouts no other kind is known.
     let (five, three) = (search("five-readouts.csv"), search("three-readouts.csv"));
     assert_eq!((five.p_score, five.complete, five.count), (Some(0.0), true, 2_830_464u32.into()));
@@ -264,7 +280,8 @@ fn the_whole_space_of_fifteen_species() {
     // A value too near the edge of its level to be decided counts in the network's favour, and another
     // seed may just decide it. Nothing further from an edge may be wrong.
     for (model, &undecided) in models(&three).zip(&three.undecided).step_by(10) {
-        let scored = score(&model, &conditions, &afresh, &Context::default().single_threaded()).unwrap();
+        let scored =
+            score(&model, &conditions, &afresh, &Context::default().single_threaded()).unwrap().into_value();
         for missed in scored.comparisons.iter().filter(|comparison| comparison.difference() > 0.0) {
             let is_at = |edge: f64| (missed.reading.value - edge).abs() < 0.02;
             assert!(undecided > 0, "an unmarked network misses {missed:?}");

@@ -11,17 +11,17 @@ use crate::{model, oracle, rows, table, wynn};
 
 fn run(model: &Model, condition: &Condition, sampling: &Sampling) -> Course {
     let conditions = Conditions { readouts: Vec::new(), rows: vec![condition.clone()] };
-    simulate(model, &conditions, sampling, &Context::default()).unwrap().proved().unwrap().remove(0)
+    simulate(model, &conditions, sampling, &Context::default()).unwrap().proved().unwrap().courses.remove(0)
 }
 
 fn sampling(replicates: usize, rounds: usize) -> Sampling {
-    Sampling { replicates, rounds: Some(rounds), ..Sampling::default() }
+    Sampling { replicates: Some(replicates), rounds: Some(rounds), ..Sampling::default() }
 }
 
 fn score_all(model: &Model, condition: &Condition, scoring: &Scoring) -> Score {
     let row = Condition { expected: vec![Some(0.0); model.names().len()], ..condition.clone() };
     let conditions = Conditions { readouts: model.names().species().collect(), rows: vec![row] };
-    score(model, &conditions, scoring, &Context::default()).unwrap()
+    score(model, &conditions, scoring, &Context::default()).unwrap().proved().unwrap()
 }
 
 /// Within five standard errors, and the rounding of a published figure.
@@ -176,7 +176,7 @@ fn a_value_on_an_edge_is_undecided_and_no_mismatch() {
     let coin = model("A* = Random");
     let conditions = table("DV:A\n0.3\n0.55\n1", coin.names());
     let scoring = Scoring { bins: Bins::new(&[0.2, 0.5, 0.6, 0.8]).unwrap(), ..Scoring::default() };
-    let score = score(&coin, &conditions, &scoring, &Context::default()).unwrap();
+    let score = score(&coin, &conditions, &scoring, &Context::default()).unwrap().proved().unwrap();
     assert_eq!(score.comparisons.iter().map(|one| one.difference()).collect_vec(), [0.0, 0.0, 0.5]);
     let reading = score.comparisons[0].reading;
     assert_eq!(
@@ -190,13 +190,14 @@ fn the_papers_models_have_its_scores() {
     let scored = |name: &str, conditions: &str, seed| {
         let model = model(&wynn(&format!("{name}.booleannet")));
         let conditions = table(&wynn(conditions), model.names());
-        let score =
-            score(&model, &conditions, &Scoring { seed, ..Scoring::default() }, &Context::default()).unwrap();
+        let score = score(&model, &conditions, &Scoring { seed, ..Scoring::default() }, &Context::default())
+            .unwrap()
+            .into_value();
         let wrong = score.comparisons.iter().filter(|one| one.difference() > 0.0);
         let wrong = wrong.map(|one| {
             format!("{} {}", model.names().name(one.species), conditions.rows[one.condition].name)
         });
-        (format!("{:.3}", score.p_score), wrong.format(", ").to_string())
+        (format!("{:.3}", score.p_score.unwrap()), wrong.format(", ").to_string())
     };
     for seed in 0..10 {
         assert_eq!(scored("nine-hypothesis", "three-readouts.csv", seed).0, "0.000");

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use boolsieve::formats::feedback::{constraints, rule_text};
 use boolsieve::formats::sif;
-use boolsieve::infer::{Constraint, Options, Search, Space};
+use boolsieve::infer::{Constraint, Search, SearchOptions, Signs, Space};
 use boolsieve::model::feedback::Rule;
 use itertools::Itertools;
 use num_bigint::BigUint;
@@ -17,8 +17,12 @@ fn totals(space: &Space) -> (String, String) {
 
 /// The rules of `A`, found by a search in which every network scores 0.
 fn listed(space: &Space) -> Vec<Option<Rule>> {
-    let found =
-        infer(space, &table("SET:A,DV:A\n1,1", &space.names()), Search::Exhaustive, &Options::default());
+    let found = infer(
+        space,
+        &table("SET:A,DV:A\n1,1", &space.names()),
+        Search::Exhaustive,
+        &SearchOptions::default(),
+    );
     assert_eq!(found.count, space.size());
     let a = space.names().resolve("A").unwrap();
     found.frequencies.into_iter().filter(|entry| entry.species == a).map(|entry| entry.rule).collect()
@@ -69,19 +73,19 @@ fn constraints_narrow_the_rules() {
             .map(|rule| rule.as_ref().map_or("-".into(), |rule| rule_text(rule, &space.names())))
             .join(", ")
     };
-    assert_eq!(rules(true, 9, ""), "-, B, not C, B and not C, B or not C");
-    assert_eq!(rules(false, 1, "A,regulated,,"), "B, not B, C, not C");
-    assert_eq!(rules(false, 9, "A,forbid,B,\nA,forbid,C,1"), "-, not C");
-    assert_eq!(rules(false, 9, "A,require,C,-1\nA,forbid,B,-1"), "not C, B and not C, B or not C");
-    assert_eq!(rules(true, 1, "A,require,D,\nA,allow,D,"), "D, not D");
-    assert_eq!(rules(false, 1, "A,fix,not (B or D),"), "not (B or D)");
-    assert_eq!(rules(false, 9, "A,fix,,"), "-");
+    assert_eq!(rules(Signs::Enforced, 9, ""), "-, B, not C, B and not C, B or not C");
+    assert_eq!(rules(Signs::Free, 1, "A,regulated,,"), "B, not B, C, not C");
+    assert_eq!(rules(Signs::Free, 9, "A,forbid,B,\nA,forbid,C,1"), "-, not C");
+    assert_eq!(rules(Signs::Free, 9, "A,require,C,-1\nA,forbid,B,-1"), "not C, B and not C, B or not C");
+    assert_eq!(rules(Signs::Enforced, 1, "A,require,D,\nA,allow,D,"), "D, not D");
+    assert_eq!(rules(Signs::Free, 1, "A,fix,not (B or D),"), "not (B or D)");
+    assert_eq!(rules(Signs::Free, 9, "A,fix,,"), "-");
 }
 
 #[test]
 fn a_gate_offers_its_inputs() {
     let prior = sif::read(b"B\t1\tand1\nC\t-1\tand1\nand1\t-1\tA\n", &Default::default()).unwrap();
-    let mut space = Space::from_prior(&prior, true).unwrap();
+    let mut space = Space::from_prior(&prior, Signs::Enforced).unwrap();
     space.constrain(space.names().resolve("A").unwrap(), Constraint::Regulated).unwrap();
     let texts: BTreeSet<_> =
         listed(&space).iter().flatten().map(|rule| rule_text(rule, &space.names())).collect();

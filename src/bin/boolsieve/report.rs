@@ -3,24 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use boolsieve::Context;
-use boolsieve::report::{Graph, Page};
+use boolsieve::report::Page;
 use itertools::Itertools;
 
 use crate::output::Output;
 use crate::session::Session;
-
-/// The most edges that can be followed by eye, and laid out with no wait.
-pub const MAX_EDGES: usize = 130;
-
-/// Adds the picture of `graph`, or the reason why there is none.
-pub fn add_graph(page: &mut Page, graph: Graph, caption: &str) {
-    // So few edges take no time, and a run that was stopped still gets its picture.
-    match graph.at_most(MAX_EDGES).draw(&Context::default()) {
-        Ok(figure) => page.figure(&figure, caption),
-        Err(error) => page.text(format_args!("There is no picture, since {error}.")),
-    }
-}
 
 /// Ends `page` with the warnings and the way to reproduce it, and adds it to `output`. Gives its
 /// path, which is `report.html` unless that is another command's or the user's.

@@ -9,6 +9,8 @@ mod formula;
 pub mod models;
 pub mod results;
 mod spelling;
+mod vocabulary;
 
 pub use any::{Models, read_model, read_models};
 pub use formula::rule_text;
+pub use vocabulary::Vocabulary;

@@ -4,22 +4,21 @@ use std::io::{self, Write};
 
 use super::rule_text;
 use crate::formats::table::Writer;
-use crate::infer::{Behaviors, Change, RuleFrequency, Sensitivity};
+use crate::infer::{Behaviors, Change, Inference, RuleFrequency, Sensitivity};
 use crate::model::Names;
-use crate::model::feedback::{Conditions, Model, Rule};
-use crate::simulate::feedback::{Comparison, Course, Evidence};
+use crate::model::feedback::Rule;
+use crate::simulate::feedback::{Comparison, Evidence, Score, Simulation};
 
 fn optional_rule(rule: Option<&Rule>, names: &Names) -> String {
     rule.map_or_else(String::new, |rule| rule_text(rule, names))
 }
 
-/// Writes `condition`, and then each species' last value.
-pub fn write_simulation(
-    out: impl Write,
-    courses: &[Course],
-    conditions: &Conditions,
-    names: &Names,
-) -> io::Result<()> {
+/// Writes `condition`, and then each species' last value; or else the data that were asked for.
+pub fn write_simulation(out: impl Write, simulation: &Simulation) -> io::Result<()> {
+    let Simulation { species: names, conditions, courses, data, .. } = simulation;
+    if let Some(data) = data {
+        return super::conditions::write(out, data, names);
+    }
     let mut table = Writer::new(out, ["condition"].into_iter().chain(names.iter()))?;
     for course in courses {
         table.text(&conditions.rows[course.condition].name)?;
@@ -30,12 +29,8 @@ pub fn write_simulation(
 }
 
 /// Writes `condition` and `round`, and then each species' value. Round 0 is the start.
-pub fn write_trajectory(
-    out: impl Write,
-    courses: &[Course],
-    conditions: &Conditions,
-    names: &Names,
-) -> io::Result<()> {
+pub fn write_trajectory(out: impl Write, simulation: &Simulation) -> io::Result<()> {
+    let Simulation { species: names, conditions, courses, .. } = simulation;
     let mut table = Writer::new(out, ["condition", "round"].into_iter().chain(names.iter()))?;
     for course in courses {
         for (round, values) in course.trajectory.iter().enumerate() {
@@ -52,9 +47,9 @@ pub fn write_trajectory(
 pub fn write_comparisons<'a>(
     out: impl Write,
     comparisons: impl IntoIterator<Item = &'a Comparison>,
-    conditions: &Conditions,
-    names: &Names,
+    score: &Score,
 ) -> io::Result<()> {
+    let Score { species: names, conditions, .. } = score;
     let header = [
         "condition",
         "species",
@@ -88,7 +83,8 @@ pub fn write_comparisons<'a>(
 }
 
 /// Writes `species,rule,frequency`.
-pub fn write_frequencies(out: impl Write, frequencies: &[RuleFrequency], names: &Names) -> io::Result<()> {
+pub fn write_frequencies(out: impl Write, found: &Inference) -> io::Result<()> {
+    let (frequencies, names) = (&found.frequencies, found.models.names());
     let mut table = Writer::new(out, ["species", "rule", "frequency"])?;
     for RuleFrequency { species, rule, frequency } in frequencies {
         table.text(names.name(*species))?;
@@ -100,8 +96,8 @@ pub fn write_frequencies(out: impl Write, frequencies: &[RuleFrequency], names: 
 }
 
 /// Writes `change,species,regulator,rule,p_score,response`.
-pub fn write_sensitivity(out: impl Write, sensitivity: &Sensitivity, model: &Model) -> io::Result<()> {
-    let names = model.names();
+pub fn write_sensitivity(out: impl Write, sensitivity: &Sensitivity) -> io::Result<()> {
+    let names = &sensitivity.species;
     let mut table = Writer::new(out, ["change", "species", "regulator", "rule", "p_score", "response"])?;
     for effect in &sensitivity.effects {
         table.text(effect.change.kind())?;

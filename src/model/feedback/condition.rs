@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use crate::model::{Dataset, Species};
 
 /// One experiment on a network with feedback.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Condition {
     /// What it is called.
     pub name: String,
@@ -24,7 +24,7 @@ impl Condition {
 }
 
 /// Experiments with the same readouts.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Conditions {
     /// The species that are scored.
     pub readouts: Vec<Species>,

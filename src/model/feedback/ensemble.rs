@@ -6,14 +6,21 @@ use rustc_hash::FxBuildHasher;
 use super::{Model, Rule};
 use crate::model::{Names, Species};
 
+type Rules = IndexSet<Option<Rule>, FxBuildHasher>;
+
 /// Weighted networks that differ only in their rules: the rows of a `models.csv`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Ensemble {
     names: Names,
-    rules: Vec<IndexSet<Option<Rule>, FxBuildHasher>>,
+    #[serde(serialize_with = "as_lists")]
+    rules: Vec<Rules>,
     members: Vec<(Vec<u32>, u64)>,
     /// False if networks may be missing, because a search was not exhaustive or a list was capped.
     pub complete: bool,
+}
+
+fn as_lists<S: serde::Serializer>(rules: &[Rules], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(rules.iter().map(Vec::from_iter))
 }
 
 impl Ensemble {

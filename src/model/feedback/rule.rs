@@ -12,7 +12,7 @@ pub enum Rule {
     /// A fair coin, tossed afresh each time.
     Random,
     /// The value of a species.
-    Species(#[serde(with = "by_index")] Species),
+    Species(Species),
     /// The opposite of a formula.
     Not(Box<Rule>),
     /// On if every part is.
@@ -116,19 +116,5 @@ impl std::ops::Not for Rule {
 impl From<Regulator> for Rule {
     fn from(Regulator { species, sign }: Regulator) -> Self {
         if sign == Sign::Positive { Self::Species(species) } else { !Self::Species(species) }
-    }
-}
-
-mod by_index {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use crate::model::Species;
-
-    pub fn serialize<S: Serializer>(species: &Species, serializer: S) -> Result<S::Ok, S::Error> {
-        species.index().serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Species, D::Error> {
-        u32::deserialize(deserializer).map(|index| Species::new(index as usize))
     }
 }

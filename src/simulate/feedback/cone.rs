@@ -1,4 +1,4 @@
-//! The part of a network that can sway some readouts in some cases.
+//! The cone of influence: the part of a network that can sway some readouts in some cases.
 //!
 //! A species that spreading decides still starts at random, and on its way to its value it can
 //! trip a switch for good. So it belongs to the cone, with all that can sway it, unless the
@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use super::panel::Subject;
+use super::compiled::CompiledRules;
+use super::panel::NetworkView;
 use super::program::Program;
-use super::repertoire::Repertoire;
 
 /// A species of a [`Cone`] that has a rule.
 pub(super) struct Member<'a> {
@@ -16,6 +16,15 @@ pub(super) struct Member<'a> {
     pub program: &'a Program,
     /// The position of the first earlier member that it regulates, or `usize::MAX`.
     pub feeds_back_to: usize,
+}
+
+/// How far upstream a cone goes.
+#[derive(PartialEq)]
+enum Reach {
+    /// To the fixed species.
+    All,
+    /// Only to those that spreading decides. This fails at the first cycle or coin.
+    Undecided,
 }
 
 const OUTSIDE: usize = usize::MAX;
@@ -41,39 +50,40 @@ impl<'a> Cone<'a> {
     /// Becomes the smallest cone that gives the final values of `readouts` in `cases`.
     pub fn trace(
         &mut self,
-        repertoire: &'a Repertoire,
-        subject: Subject,
+        compiled: &'a CompiledRules,
+        network: NetworkView,
         cases: u64,
         readouts: impl Iterator<Item = usize> + Clone,
     ) {
-        if !(subject.panel.spreads
-            && repertoire.has_plain_starts
-            && self.search(repertoire, subject, cases, readouts.clone(), true))
+        if !(network.panel.spreads
+            && compiled.has_plain_starts
+            && self.search(compiled, network, cases, readouts.clone(), Reach::Undecided))
         {
-            self.trace_all(repertoire, subject, cases, readouts);
+            self.trace_all(compiled, network, cases, readouts);
         }
     }
 
     /// Becomes the cone that gives the values of `readouts` in every round.
     pub fn trace_all(
         &mut self,
-        repertoire: &'a Repertoire,
-        subject: Subject,
+        compiled: &'a CompiledRules,
+        network: NetworkView,
         cases: u64,
         readouts: impl Iterator<Item = usize>,
     ) {
-        self.search(repertoire, subject, cases, readouts, false);
+        self.search(compiled, network, cases, readouts, Reach::All);
     }
 
-    /// Goes upstream depth first. A `forgetful` search fails at the first cycle or coin.
+    /// Goes upstream depth first, and says whether it got through.
     fn search(
         &mut self,
-        repertoire: &'a Repertoire,
-        subject: Subject,
+        compiled: &'a CompiledRules,
+        network: NetworkView,
         cases: u64,
         readouts: impl Iterator<Item = usize>,
-        forgetful: bool,
+        reach: Reach,
     ) -> bool {
+        let forgetful = reach == Reach::Undecided;
         let Self { members, idle, is_random, is_forgetful, positions, path, back_wires } = self;
         *is_forgetful = forgetful;
         path.clear();
@@ -81,35 +91,33 @@ impl<'a> Cone<'a> {
         idle.clear();
         *is_random = false;
         positions.clear();
-        positions.resize(repertoire.species(), OUTSIDE);
+        positions.resize(compiled.species(), OUTSIDE);
         for readout in readouts {
             if positions[readout] == OUTSIDE {
                 positions[readout] = ENTERED;
-                path.push((readout, repertoire.inputs[readout].clone()));
+                path.push((readout, compiled.inputs[readout].clone()));
             }
             while let Some((species, wires)) = path.last_mut() {
                 let species = *species;
-                let Some(wire) = wires.find(|&wire| subject.knowledge.live[wire] & cases != 0) else {
+                let Some(wire) = wires.find(|&wire| network.deduced.live[wire] & cases != 0) else {
                     positions[species] = members.len();
-                    match repertoire.program(species, subject.choices[species]) {
+                    match compiled.program(species, network.choices[species]) {
                         Some(program) => members.push(Member { species, program, feeds_back_to: usize::MAX }),
                         None => idle.push(species),
                     }
                     path.pop();
                     continue;
                 };
-                let source = repertoire.sources[wire];
+                let source = compiled.sources[wire];
                 match positions.get(source) {
                     _ if forgetful
-                        && subject.knowledge.live[wire]
-                            & cases
-                            & !subject.knowledge.truths[source].known()
+                        && network.deduced.live[wire] & cases & !network.deduced.truths[source].known()
                             == 0 => {}
                     None | Some(&ENTERED) if forgetful => return false,
                     None => *is_random = true,
                     Some(&OUTSIDE) => {
                         positions[source] = ENTERED;
-                        path.push((source, repertoire.inputs[source].clone()));
+                        path.push((source, compiled.inputs[source].clone()));
                     }
                     Some(&ENTERED) if source != species => back_wires.push((source, species)),
                     Some(_) => {}

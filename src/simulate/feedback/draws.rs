@@ -14,8 +14,8 @@ use std::sync::OnceLock;
 
 use fearless_simd::{Level, Simd, dispatch};
 
+use super::compiled::CompiledRules;
 use super::lanes::{Coins, Lanes, select};
-use super::repertoire::Repertoire;
 
 const KEY_BITS: usize = 16;
 
@@ -65,15 +65,15 @@ pub(super) struct Scratch {
 
 impl Draws {
     /// Draws for `rounds` rounds. Up to `reused` blocks are kept once they are drawn.
-    pub fn new(repertoire: &Repertoire, updates: Updates, seed: u64, rounds: usize, reused: usize) -> Self {
-        let mut runners = vec![None; repertoire.species()];
-        for (runner, &species) in repertoire.regulated.iter().enumerate() {
+    pub fn new(compiled: &CompiledRules, updates: Updates, seed: u64, rounds: usize, reused: usize) -> Self {
+        let mut runners = vec![None; compiled.species()];
+        for (runner, &species) in compiled.regulated.iter().enumerate() {
             runners[species] = Some(runner);
         }
         let race = |source: usize, target: usize| match (runners.get(source), runners[target]) {
             (None, _) => Race::Coin,
             (Some(&Some(first)), Some(second)) if first != second => {
-                match (updates, repertoire.ranks[source].cmp(&repertoire.ranks[target])) {
+                match (updates, compiled.ranks[source].cmp(&compiled.ranks[target])) {
                     (Updates::Synchronous, _) => Race::Fixed(false),
                     (Updates::Asynchronous, _) | (_, Ordering::Equal) => Race::Keys(first, second),
                     (Updates::Ranked, order) => Race::Fixed(order.is_lt()),
@@ -81,20 +81,20 @@ impl Draws {
             }
             _ => Race::Fixed(false),
         };
-        let wires = repertoire
+        let wires = compiled
             .inputs
             .iter()
             .enumerate()
             .flat_map(|(target, wires)| wires.clone().map(move |wire| (wire, target)));
-        let races: Vec<_> = wires.map(|(wire, target)| race(repertoire.sources[wire], target)).collect();
-        let start_values = repertoire.species() + repertoire.start_coins;
+        let races: Vec<_> = wires.map(|(wire, target)| race(compiled.sources[wire], target)).collect();
+        let start_values = compiled.species() + compiled.start_coins;
         let block_bytes = (start_values + 1 + rounds * races.len()) * size_of::<Lanes>();
         Self {
             seed,
             repeats: false,
             rounds,
             start_values,
-            runners: if updates == Updates::Synchronous { 0 } else { repertoire.regulated.len() },
+            runners: if updates == Updates::Synchronous { 0 } else { compiled.regulated.len() },
             races,
             kept: vec![OnceLock::new(); reused.min(KEPT_BYTES / block_bytes)],
         }

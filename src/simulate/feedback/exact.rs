@@ -4,8 +4,8 @@
 //! probability of each state is carried through the subsets of species already updated, which for
 //! k species takes 4ᵏ k steps a round, where listing the orders would take 2ᵏ k! k.
 
+use super::compiled::CompiledRules;
 use super::cone::Cone;
-use super::repertoire::Repertoire;
 use super::spreading::Truth;
 use crate::bits::ones_in;
 use crate::{Context, Stopped};
@@ -14,14 +14,14 @@ use crate::{Context, Stopped};
 const MAX_SPECIES: usize = 8;
 
 /// How many blocks of replicates cost about as much as solving `cone`: `usize::MAX` if it cannot be solved.
-pub(super) fn price(repertoire: &Repertoire, cone: &Cone) -> usize {
-    let solvable = cone.len() <= MAX_SPECIES && !cone.is_random && repertoire.has_plain_starts;
+pub(super) fn price(compiled: &CompiledRules, cone: &Cone) -> usize {
+    let solvable = cone.len() <= MAX_SPECIES && !cone.is_random && compiled.has_plain_starts;
     if solvable { (1 << (cone.len() + cone.members.len())) / 4 + 8 } else { usize::MAX }
 }
 
 /// Each species of `cone`, with the probability that it is on after `rounds` rounds in random order.
 pub(super) fn solve(
-    repertoire: &Repertoire,
+    compiled: &CompiledRules,
     (truths, case): (&[Truth], usize),
     cone: &Cone,
     rounds: usize,
@@ -36,12 +36,12 @@ pub(super) fn solve(
     let successors: Vec<Vec<usize>> = (cone.members.iter().enumerate())
         .map(|(bit, member)| {
             let value =
-                |state| member.program.run(&mut Vec::new(), |wire| is_on(state, repertoire.sources[wire]));
+                |state| member.program.run(&mut Vec::new(), |wire| is_on(state, compiled.sources[wire]));
             (0..states).map(|state| state & !(1 << bit) | usize::from(value(state)) << bit).collect()
         })
         .collect();
 
-    let start = |state, &species: &usize| match repertoire.constant_starts[species] {
+    let start = |state, &species: &usize| match compiled.constant_starts[species] {
         Some(value) => f64::from(value == is_on(state, species)),
         None => 0.5,
     };

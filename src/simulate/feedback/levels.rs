@@ -2,14 +2,23 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::Error;
 
 /// A sample puts a value on the wrong side of an edge with at most this probability.
 const RISK: f64 = 1e-8;
 
 /// One of 0, 0.25, 0.5, 0.75 and 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(into = "f64")]
 pub struct Level(u8);
+
+impl From<Level> for f64 {
+    fn from(level: Level) -> Self {
+        level.value()
+    }
+}
 
 impl Level {
     pub(super) fn new(index: usize) -> Self {
@@ -28,7 +37,7 @@ impl Level {
 }
 
 /// The levels that a value may have: one, unless it is too near an edge for sampling to tell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Levels {
     /// The lowest.
     pub low: Level,
@@ -73,7 +82,7 @@ impl fmt::Display for Levels {
 }
 
 /// The four edges between the levels. A value on an edge has the level nearer the middle.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bins([f64; 4]);
 
 impl Default for Bins {
@@ -114,14 +123,14 @@ impl Bins {
 }
 
 /// For a sample of one size, the counts that leave no doubt on which side of each edge a value is.
-pub(super) struct Verdicts {
+pub(super) struct Confidence {
     /// Counts below these are surely below the edges.
     below: [u64; 4],
     /// Counts from these on are surely above them.
     above: [u64; 4],
 }
 
-impl Verdicts {
+impl Confidence {
     /// By Chernoff's bound, a value beyond the edge e gives the share s with probability at most
     /// exp(−n KL(s, e)).
     pub fn new(bins: &Bins, replicates: u64) -> Self {

@@ -3,34 +3,38 @@
 //! A round applies every rule once, in a fresh random order. A species' value is the share of
 //! replicates in which it is on after the last round. [`simulate`] samples those values, and
 //! [`score`] compares them with expected ones, in five levels.
+//!
+//! A value is found as cheaply as it can be. `spreading` proves most values to be 0 or 1. For the
+//! others, `cone` finds the species that matter, and `sampler` runs `rounds` on them, 512 replicates
+//! at a time, or hands a small cone to `exact`.
 
-mod assay;
-mod bench;
+mod compiled;
 mod cone;
 mod draws;
+mod estimate;
 mod exact;
-mod glance;
 mod lanes;
 mod levels;
 mod panel;
 mod program;
-mod repertoire;
 mod rounds;
+mod sampler;
 mod score;
+mod scorer;
 mod simulation;
 mod spreading;
 
-pub(crate) use assay::Assay;
-pub use assay::{Evidence, Reading, Scoring};
-pub(crate) use bench::{Bench, Effort};
+pub(crate) use compiled::{CompiledRules, UNCHOSEN};
 pub use draws::Updates;
-pub(crate) use glance::Glance;
+pub(crate) use estimate::CostEstimate;
 pub use levels::{Bins, Level, Levels};
-pub(crate) use panel::{Knowledge, Panel, Subject};
-pub(crate) use repertoire::{Repertoire, UNCHOSEN};
+pub(crate) use panel::{Deductions, NetworkView, Panel};
+pub(crate) use sampler::{Effort, Sampler};
 pub(crate) use score::p_score;
-pub use score::{Comparison, Score, score};
-pub use simulation::{Course, Sampling, simulate};
+pub use score::{Comparison, Score, ScoreSummary, score};
+pub(crate) use scorer::Scorer;
+pub use scorer::{Evidence, Reading, Scoring};
+pub use simulation::{Course, Sampling, Simulation, SimulationSummary, Unsettled, simulate};
 pub(crate) use spreading::{Spreading, Truth};
 
 /// The most rounds that may be asked for.
@@ -68,9 +72,6 @@ pub enum Error {
     /// There is nothing to score against.
     #[error("the conditions have no expected value; add a `DV:<species>` column with values from 0 to 1")]
     NothingMeasured,
-    /// The context said to stop.
-    #[error(transparent)]
-    Stopped(#[from] crate::Stopped),
 }
 
 fn within(setting: &'static str, value: usize, limit: usize) -> Result<usize, Error> {

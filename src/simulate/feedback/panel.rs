@@ -1,10 +1,11 @@
-//! Up to 64 conditions side by side, and what spreading shows of a network under them.
+//! A *panel* is up to 64 conditions, one to a bit of a word, so that one pass over the rules serves
+//! them all. This file has panels, and what can be deduced of a network under one without sampling.
 
 use std::ops::{BitAnd, BitOr, Not};
 
+use super::compiled::CompiledRules;
 use super::levels::{Bins, Level};
 use super::program::Logic;
-use super::repertoire::Repertoire;
 use super::spreading::{Truth, sweep};
 use crate::model::feedback::Conditions;
 
@@ -52,10 +53,10 @@ pub(crate) struct Panel {
 }
 
 impl Panel {
-    pub fn all(repertoire: &Repertoire, conditions: &Conditions, bins: &Bins, rounds: usize) -> Vec<Self> {
+    pub fn all(compiled: &CompiledRules, conditions: &Conditions, bins: &Bins, rounds: usize) -> Vec<Self> {
         let panels = conditions.rows.chunks(64).enumerate().map(|(number, rows)| {
             let cases = u64::MAX >> (64 - rows.len());
-            let mut held = vec![Truth::UNKNOWN; repertoire.species()];
+            let mut held = vec![Truth::UNKNOWN; compiled.species()];
             let readout = |species: &crate::model::Species| Readout {
                 species: species.index(),
                 measured: 0,
@@ -73,8 +74,8 @@ impl Panel {
                 }
             }
             let fixed =
-                held.iter().enumerate().map(|(species, held)| match repertoire.constant_starts[species] {
-                    Some(value) if !repertoire.can_change(species) => {
+                held.iter().enumerate().map(|(species, held)| match compiled.constant_starts[species] {
+                    Some(value) if !compiled.can_change(species) => {
                         held.or_else(Truth::held(value, u64::MAX))
                     }
                     // Spare bits count as known, so that a species can be known in full and skipped.
@@ -88,7 +89,7 @@ impl Panel {
                 readouts,
                 held,
                 fixed,
-                spreads: rounds >= repertoire.regulated.len(),
+                spreads: rounds >= compiled.regulated.len(),
             }
         });
         panels.collect()
@@ -100,16 +101,16 @@ impl Panel {
     /// The regulator goes first in half of the last rounds, so if it ends on in over 80% of the
     /// replicates, the target is forced in over 30%, and cannot be below 20%. Whatever the other
     /// rules are, one of the two values is missed. Two regulators both go first too seldom to say that.
-    pub fn refutes(&self, repertoire: &Repertoire, target: usize, choice: u32) -> bool {
+    pub fn refutes(&self, compiled: &CompiledRules, target: usize, choice: u32) -> bool {
         let extremes = |species| {
             self.readouts.iter().find(|one| one.species == species).map_or(Truth::UNKNOWN, Readout::extremes)
         };
-        let Some(program) = repertoire.program(target, choice) else { return false };
+        let Some(program) = compiled.program(target, choice) else { return false };
         let (expected, mut stack) = (extremes(target), Vec::new());
-        program.operands().map(|wire| repertoire.sources[wire]).filter(|&source| source != target).any(
+        program.operands().map(|wire| compiled.sources[wire]).filter(|&source| source != target).any(
             |regulator| {
                 let assumed = self.fixed[regulator].or_else(extremes(regulator));
-                let forced = program.run(&mut stack, |wire| match repertoire.sources[wire] {
+                let forced = program.run(&mut stack, |wire| match compiled.sources[wire] {
                     source if source == regulator => assumed,
                     source => self.fixed[source],
                 });
@@ -121,30 +122,30 @@ impl Panel {
 
 /// A network under a panel of conditions.
 #[derive(Clone, Copy)]
-pub(crate) struct Subject<'a> {
+pub(crate) struct NetworkView<'a> {
     pub panel: &'a Panel,
     pub choices: &'a [u32],
-    pub knowledge: &'a Knowledge,
+    pub deduced: &'a Deductions,
 }
 
 /// What is known of a network, which may be only partly chosen, under one panel.
 #[derive(Clone, Default)]
-pub(crate) struct Knowledge {
+pub(crate) struct Deductions {
     /// What spreading decides of each species.
     pub truths: Vec<Truth>,
     /// For each wire, the cases in which it can sway its target. Only fixed values silence a wire:
     /// a regulator that is decided later can still tip a switch on its way there.
     pub live: Vec<u64>,
     truth_stack: Vec<Truth>,
-    sway_stack: Vec<Sway>,
+    influence_stack: Vec<Influence>,
 }
 
-impl Knowledge {
+impl Deductions {
     /// Forgets all rules.
-    pub fn reset(&mut self, repertoire: &Repertoire, panel: &Panel) {
+    pub fn reset(&mut self, compiled: &CompiledRules, panel: &Panel) {
         self.truths.clone_from(&panel.fixed);
         self.live.clear();
-        self.live.resize(repertoire.sources.len(), 0);
+        self.live.resize(compiled.sources.len(), 0);
     }
 
     pub fn copy_from(&mut self, other: &Self) {
@@ -155,40 +156,40 @@ impl Knowledge {
     /// Applies the chosen rules of `species` once, and says whether anything became known.
     pub fn apply(
         &mut self,
-        repertoire: &Repertoire,
+        compiled: &CompiledRules,
         panel: &Panel,
         choices: &[u32],
         species: &[usize],
     ) -> bool {
         let rules = species
             .iter()
-            .filter_map(|&species| Some((species, repertoire.program(species, choices[species])?)));
+            .filter_map(|&species| Some((species, compiled.program(species, choices[species])?)));
         panel.spreads
             && sweep(&mut self.truths, rules, |truths, program| {
-                program.run(&mut self.truth_stack, |wire| truths[repertoire.sources[wire]])
+                program.run(&mut self.truth_stack, |wire| truths[compiled.sources[wire]])
             })
     }
 
     /// Applies all the chosen rules until nothing more becomes known.
-    pub fn spread(&mut self, repertoire: &Repertoire, panel: &Panel, choices: &[u32]) {
-        while self.apply(repertoire, panel, choices, &repertoire.regulated) {}
+    pub fn spread(&mut self, compiled: &CompiledRules, panel: &Panel, choices: &[u32]) {
+        while self.apply(compiled, panel, choices, &compiled.regulated) {}
     }
 
     /// Learns all about the whole network `choices`, and gives the cases in which spreading leaves
     /// open a readout that is `wanted`.
-    pub fn study(
+    pub fn deduce_all(
         &mut self,
-        repertoire: &Repertoire,
+        compiled: &CompiledRules,
         panel: &Panel,
         choices: &[u32],
         wanted: impl Fn(usize) -> u64,
     ) -> u64 {
-        self.reset(repertoire, panel);
-        self.spread(repertoire, panel, choices);
+        self.reset(compiled, panel);
+        self.spread(compiled, panel, choices);
         let open =
             (0..panel.readouts.len()).fold(0, |open, index| open | wanted(index) & self.open(panel, index));
-        for &species in repertoire.regulated.iter().filter(|_| open != 0) {
-            self.connect(repertoire, panel, species, choices[species]);
+        for &species in compiled.regulated.iter().filter(|_| open != 0) {
+            self.connect(compiled, panel, species, choices[species]);
         }
         open
     }
@@ -200,30 +201,30 @@ impl Knowledge {
     }
 
     /// Finds where the wires of a newly chosen rule are live.
-    pub fn connect(&mut self, repertoire: &Repertoire, panel: &Panel, species: usize, choice: u32) {
-        let Some(program) = repertoire.program(species, choice) else { return };
-        let fixed = |wire: usize| panel.fixed[repertoire.sources[wire]];
+    pub fn connect(&mut self, compiled: &CompiledRules, panel: &Panel, species: usize, choice: u32) {
+        let Some(program) = compiled.program(species, choice) else { return };
+        let fixed = |wire: usize| panel.fixed[compiled.sources[wire]];
         let free = !panel.fixed[species].known();
         let any_fixed = program.operands().any(|wire| fixed(wire).known() & free != 0);
         for wire in program.operands() {
-            let sway = |other| Sway {
+            let sway = |other| Influence {
                 truth: fixed(other),
                 swayed: if other == wire { !fixed(wire).known() } else { 0 },
             };
             self.live[wire] =
-                if any_fixed { free & program.run(&mut self.sway_stack, sway).swayed } else { free };
+                if any_fixed { free & program.run(&mut self.influence_stack, sway).swayed } else { free };
         }
     }
 }
 
 /// A truth, and the cases in which one chosen wire has a say in it.
 #[derive(Clone, Copy)]
-struct Sway {
+struct Influence {
     truth: Truth,
     swayed: u64,
 }
 
-impl Not for Sway {
+impl Not for Influence {
     type Output = Self;
 
     fn not(self) -> Self {
@@ -231,7 +232,7 @@ impl Not for Sway {
     }
 }
 
-impl BitAnd for Sway {
+impl BitAnd for Influence {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -240,7 +241,7 @@ impl BitAnd for Sway {
     }
 }
 
-impl BitOr for Sway {
+impl BitOr for Influence {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -248,6 +249,6 @@ impl BitOr for Sway {
     }
 }
 
-impl Logic for Sway {
+impl Logic for Influence {
     const ON: Self = Self { truth: Truth::ON, swayed: 0 };
 }

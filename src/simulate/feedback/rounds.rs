@@ -10,7 +10,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::cone::{Cone, Member};
 use super::lanes::{Lanes, Layout, Wide, any, select};
 
-use super::repertoire::Repertoire;
+use super::compiled::CompiledRules;
 use super::spreading::Truth;
 
 #[derive(Clone, Copy)]
@@ -38,11 +38,11 @@ pub(super) struct Block {
 
 impl Block {
     /// Sets the start values from the coins that were drawn for them. What is `held` then stays.
-    pub fn start(&mut self, repertoire: &Repertoire, held: &[Truth], layout: Layout, coins: &[Lanes]) {
-        let count = repertoire.species();
+    pub fn start(&mut self, compiled: &CompiledRules, held: &[Truth], layout: Layout, coins: &[Lanes]) {
+        let count = compiled.species();
         // The phantom is on exactly where it "went first", which makes its wires coins.
         self.values.resize(count + 1, Value { old: Lanes::OFF, new: Lanes::ON, free: Lanes::OFF });
-        dispatch!(Level::new(), simd => start(simd, repertoire, (held, &layout), coins, self));
+        dispatch!(Level::new(), simd => start(simd, compiled, (held, &layout), coins, self));
     }
 
     /// The lanes in which `species` is on.
@@ -51,15 +51,15 @@ impl Block {
     }
 
     /// Takes a forgetful `cone`, started with all that is decided held, straight to its final values.
-    pub fn conclude(&mut self, repertoire: &Repertoire, cone: &Cone) {
+    pub fn conclude(&mut self, compiled: &CompiledRules, cone: &Cone) {
         let Self { values, stack } = self;
-        dispatch!(Level::new(), simd => conclude(simd, &cone.members, &repertoire.sources, values, stack));
+        dispatch!(Level::new(), simd => conclude(simd, &cone.members, &compiled.sources, values, stack));
     }
 
     /// Runs one round on `cone`. False means that no later round can change anything.
-    pub fn advance(&mut self, repertoire: &Repertoire, cone: &Cone, firsts: &[Lanes]) -> bool {
+    pub fn advance(&mut self, compiled: &CompiledRules, cone: &Cone, firsts: &[Lanes]) -> bool {
         let Self { values, stack } = self;
-        dispatch!(Level::new(), simd => advance(simd, &cone.members, &repertoire.sources, firsts, values, stack))
+        dispatch!(Level::new(), simd => advance(simd, &cone.members, &compiled.sources, firsts, values, stack))
             || cone.is_random
     }
 }
@@ -67,18 +67,18 @@ impl Block {
 #[inline(always)]
 fn start<S: Simd>(
     simd: S,
-    repertoire: &Repertoire,
+    compiled: &CompiledRules,
     (held, layout): (&[Truth], &Layout),
     coins: &[Lanes],
     block: &mut Block,
 ) {
-    let (Block { values, stack }, count) = (block, repertoire.species());
+    let (Block { values, stack }, count) = (block, compiled.species());
     for ((value, held), &coin) in values[..count].iter_mut().zip(held).zip(coins) {
         let free = layout.lanes(simd, !held.known());
         let start = (free & coin | layout.lanes(simd, held.on)).into();
         *value = Value { old: start, new: start, free: free.into() };
     }
-    for (targets, program) in &repertoire.starts {
+    for (targets, program) in &compiled.starts {
         let start = program.run_in_registers(
             Lanes::ON.load(simd),
             stack,

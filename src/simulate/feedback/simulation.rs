@@ -3,25 +3,29 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
+use serde::Serialize;
+
+use super::compiled::CompiledRules;
 use super::cone::Cone;
 use super::draws::{Draws, Scratch, Updates};
 use super::lanes::{LANES, Lanes, Layout};
 use super::levels::Bins;
-use super::panel::{Knowledge, Panel, Subject};
-use super::repertoire::Repertoire;
+use super::panel::{Deductions, NetworkView, Panel};
 use super::rounds::Block;
+use super::score::score;
+use super::scorer::{Evidence, Scoring};
 use super::{Error, MAX_REPLICATES, MAX_ROUNDS, default_rounds, within};
-use crate::model::Species;
-use crate::model::feedback::{Conditions, Model};
+use crate::model::feedback::{Condition, Conditions, Model};
+use crate::model::{Names, Species};
 use crate::{Context, Outcome, Stopped};
 
 const MAX_TRAJECTORY_VALUES: usize = 100_000_000;
 
 /// How a model is simulated.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sampling {
-    /// How many independent runs there are of each condition.
-    pub replicates: usize,
+    /// How many independent runs there are of each condition. `None` is 100, or 65,536 for `readouts`.
+    pub replicates: Option<usize>,
     /// The rounds in a run, or `None` for [`default_rounds`].
     pub rounds: Option<usize>,
     /// The seed of all random draws.
@@ -30,16 +34,13 @@ pub struct Sampling {
     pub updates: Updates,
     /// Whether to keep the values of every round, and not only of the last.
     pub trajectory: bool,
-}
-
-impl Default for Sampling {
-    fn default() -> Self {
-        Self { replicates: 100, rounds: None, seed: 0, updates: Updates::default(), trajectory: false }
-    }
+    /// The species whose values are also wanted as [`Simulation::data`]. Unless `replicates` is
+    /// given, these values are exact where they can be.
+    pub readouts: Option<Vec<Species>>,
 }
 
 /// What a model did in one condition.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Course {
     /// The row of the condition.
     pub condition: usize,
@@ -53,6 +54,49 @@ pub struct Course {
     pub unsettled: Vec<Species>,
 }
 
+/// What a model did in some conditions.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Simulation {
+    /// The species of the model.
+    pub species: Names,
+    /// The conditions that were asked for.
+    pub conditions: Conditions,
+    /// What it did in each that was reached.
+    pub courses: Vec<Course>,
+    /// Those conditions, expecting the values found for [`Sampling::readouts`]: data to infer from.
+    pub data: Option<Conditions>,
+    /// Its figures.
+    pub summary: SimulationSummary,
+}
+
+/// The figures of a [`Simulation`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SimulationSummary {
+    /// How many species there are.
+    pub species: usize,
+    /// How many conditions were reached.
+    pub conditions: usize,
+    /// The fewest replicates of any of those.
+    pub replicates: usize,
+    /// The rounds in a replicate.
+    pub rounds: usize,
+    /// Whether one more round would change nothing.
+    pub settled: bool,
+    /// What it would change.
+    pub unsettled: Vec<Unsettled>,
+    /// Whether every replicate was run.
+    pub complete: bool,
+}
+
+/// The species that are still changing in one condition.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Unsettled {
+    /// The name of the condition.
+    pub condition: String,
+    /// The names of the species.
+    pub species: Vec<String>,
+}
+
 /// Counts over some replicates of one condition.
 #[derive(Default)]
 struct Counts {
@@ -62,8 +106,9 @@ struct Counts {
     on: Vec<u64>,
 }
 
-struct Simulation<'a> {
-    repertoire: Repertoire,
+struct Simulator<'a> {
+    replicates: usize,
+    compiled: CompiledRules,
     sampling: &'a Sampling,
     rounds: usize,
     draws: Draws,
@@ -78,24 +123,22 @@ pub fn simulate(
     conditions: &Conditions,
     sampling: &Sampling,
     context: &Context,
-) -> Result<Outcome<Vec<Course>>, Error> {
+) -> Result<Outcome<Simulation>, Error> {
     let (species, rows) = (model.names().len(), conditions.rows.len());
     let rounds = within("rounds", sampling.rounds.unwrap_or(default_rounds(species)), MAX_ROUNDS)?;
-    let blocks = within("replicates", sampling.replicates, MAX_REPLICATES)?.div_ceil(LANES);
+    // Data for a search must not stray into another level by chance.
+    let usual = if sampling.readouts.is_some() { Scoring::default().max_replicates } else { 100 };
+    let replicates = sampling.replicates.unwrap_or(usual);
+    let blocks = within("replicates", replicates, MAX_REPLICATES)?.div_ceil(LANES);
     if sampling.trajectory && (rounds + 1).saturating_mul(species * rows) > MAX_TRAJECTORY_VALUES {
         return Err(Error::LongTrajectory(MAX_TRAJECTORY_VALUES));
     }
-    let repertoire = Repertoire::of(model);
-    let panels = Panel::all(&repertoire, conditions, &Bins::default(), rounds);
+    let compiled = CompiledRules::of(model);
+    let panels = Panel::all(&compiled, conditions, &Bins::default(), rounds);
     // Keeping draws pays only when many conditions use them.
-    let draws = Draws::new(
-        &repertoire,
-        sampling.updates,
-        sampling.seed,
-        rounds + 1,
-        if rows < 8 { 0 } else { blocks },
-    );
-    let simulation = Simulation { repertoire, sampling, rounds, draws, context };
+    let draws =
+        Draws::new(&compiled, sampling.updates, sampling.seed, rounds + 1, if rows < 8 { 0 } else { blocks });
+    let simulator = Simulator { replicates, compiled, sampling, rounds, draws, context };
 
     let totals: Vec<Mutex<Counts>> = (0..rows).map(|_| Mutex::default()).collect();
     let step = blocks.div_ceil((8 * context.threads()).div_ceil(rows.max(1)));
@@ -104,7 +147,7 @@ pub fn simulate(
         .flat_map(|first| (0..rows).map(move |row| (row, first..blocks.min(first + step))));
     let finished = context.map(tasks, |(row, blocks)| {
         let mut counts = Counts::default();
-        let finished = simulation.run(&panels[row / 64], row % 64, blocks, &mut counts);
+        let finished = simulator.run(&panels[row / 64], row % 64, blocks, &mut counts);
         totals[row].lock().expect("no task panics").add(&counts);
         finished.is_ok()
     });
@@ -121,7 +164,52 @@ pub fn simulate(
                 unsettled: model.names().species().filter(|species| changing[species.index()] > 0).collect(),
             }
         });
-    Ok(Outcome::new(courses.collect(), finished.into_iter().all(|done| done)))
+    let (courses, complete): (Vec<_>, _) = (courses.collect(), finished.into_iter().all(|done| done));
+    let unsettled = courses.iter().filter(|course| !course.unsettled.is_empty()).map(|course| Unsettled {
+        condition: conditions.rows[course.condition].name.clone(),
+        species: course.unsettled.iter().map(|&one| model.names().name(one).to_owned()).collect(),
+    });
+    let unsettled: Vec<_> = unsettled.collect();
+    let mut data = sampling.readouts.clone().map(|readouts| {
+        let measured = |course: &Course| Condition {
+            expected: readouts.iter().map(|species| Some(course.values[species.index()])).collect(),
+            ..conditions.rows[course.condition].clone()
+        };
+        Conditions { rows: courses.iter().map(measured).collect(), readouts }
+    });
+    let wants_exact = complete && sampling.replicates.is_none() && sampling.updates == Updates::Asynchronous;
+    let complete = match &mut data {
+        Some(data) if wants_exact => make_exact(data, model, sampling, context)?,
+        _ => complete,
+    };
+    let summary = SimulationSummary {
+        species,
+        conditions: courses.len(),
+        replicates: courses.iter().map(|course| course.replicates).min().unwrap_or(0),
+        rounds,
+        settled: unsettled.is_empty() && !courses.is_empty(),
+        unsettled,
+        complete,
+    };
+    let (species, conditions) = (model.names().clone(), conditions.clone());
+    Ok(Outcome::new(Simulation { species, conditions, courses, data, summary }, complete))
+}
+
+/// Puts exact values in place of sampled ones, which can fall on the wrong side of the edge of a
+/// level. Says whether it got through.
+fn make_exact(
+    data: &mut Conditions,
+    model: &Model,
+    sampling: &Sampling,
+    context: &Context,
+) -> Result<bool, Error> {
+    let scoring = Scoring { rounds: sampling.rounds, seed: sampling.seed, ..Scoring::default() };
+    let Ok(score) = score(model, data, &scoring, context)?.proved() else { return Ok(false) };
+    let values = data.rows.iter_mut().flat_map(|row| &mut row.expected).zip(score.comparisons);
+    for (value, one) in values.filter(|(_, one)| one.reading.evidence == Evidence::Exact) {
+        *value = Some(one.reading.value);
+    }
+    Ok(true)
 }
 
 impl Counts {
@@ -132,7 +220,7 @@ impl Counts {
     }
 }
 
-impl Simulation<'_> {
+impl Simulator<'_> {
     /// Adds `blocks` of one case to `totals`, each whole or not at all.
     fn run(
         &self,
@@ -141,31 +229,31 @@ impl Simulation<'_> {
         blocks: Range<usize>,
         totals: &mut Counts,
     ) -> Result<(), Stopped> {
-        let Self { repertoire, sampling, rounds, draws, context } = self;
+        let Self { replicates, compiled, sampling, rounds, draws, context } = self;
         context.check()?;
-        let (species, choices) = (repertoire.species(), vec![0; repertoire.species()]);
-        let mut knowledge = Knowledge::default();
-        knowledge.reset(repertoire, panel);
+        let (species, choices) = (compiled.species(), vec![0; compiled.species()]);
+        let mut deduced = Deductions::default();
+        deduced.reset(compiled, panel);
         if !sampling.trajectory {
-            knowledge.spread(repertoire, panel, &choices);
+            deduced.spread(compiled, panel, &choices);
         }
-        repertoire.regulated.iter().for_each(|&target| knowledge.connect(repertoire, panel, target, 0));
-        let decided = |one: usize| knowledge.truths[one].get(case).map(Lanes::all);
+        compiled.regulated.iter().for_each(|&target| deduced.connect(compiled, panel, target, 0));
+        let decided = |one: usize| deduced.truths[one].get(case).map(Lanes::all);
         let mut cone = Cone::default();
-        let subject = Subject { panel, choices: &choices, knowledge: &knowledge };
-        cone.trace_all(repertoire, subject, 1 << case, (0..species).filter(|&one| decided(one).is_none()));
+        let network = NetworkView { panel, choices: &choices, deduced: &deduced };
+        cone.trace_all(compiled, network, 1 << case, (0..species).filter(|&one| decided(one).is_none()));
 
         let (mut block, mut scratch, mut counts) = (Block::default(), Scratch::default(), Counts::default());
         for number in blocks {
-            counts.replicates = (sampling.replicates - number * LANES).min(LANES);
+            counts.replicates = (replicates - number * LANES).min(LANES);
             counts.on.clear();
             let lanes = Lanes::first(counts.replicates);
             let state = |block: &Block, one| decided(one).unwrap_or(*block.on(one)) & lanes;
             let mut stream = draws.block(number, &mut scratch);
-            block.start(repertoire, &panel.held, Layout::whole(case), stream.starts());
+            block.start(compiled, &panel.held, Layout::whole(case), stream.starts());
             let mut moving = !cone.members.is_empty();
             for round in 0..*rounds {
-                if round % 256 == 0 {
+                if (round as u64).is_multiple_of(compiled.rounds_between_checks()) {
                     context.check()?;
                 }
                 if sampling.trajectory {
@@ -173,11 +261,11 @@ impl Simulation<'_> {
                 } else if !moving {
                     break;
                 }
-                moving = moving && block.advance(repertoire, &cone, stream.round());
+                moving = moving && block.advance(compiled, &cone, stream.round());
             }
             let last: Vec<Lanes> = (0..species).map(|one| state(&block, one)).collect();
             if moving {
-                block.advance(repertoire, &cone, stream.round());
+                block.advance(compiled, &cone, stream.round());
             }
             counts.on.extend(last.iter().map(|on| on.count()));
             counts.on.extend(last.iter().enumerate().map(|(one, &on)| (on ^ state(&block, one)).count()));

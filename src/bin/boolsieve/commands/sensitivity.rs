@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use itertools::Itertools;
 
-use boolsieve::formats::feedback::{results, rule_text};
-use boolsieve::infer::sensitivity;
+use boolsieve::formats::feedback::{Vocabulary, results};
+use boolsieve::infer::{Effect, SensitivitySummary, sensitivity};
 
-use super::feedback::{ConditionArgs, ModelArgs, ScoringArgs, Vocabulary};
+use super::feedback::{ConditionArgs, ModelArgs, ScoringArgs, shown};
 use crate::session::{Session, Status};
-use crate::summary::object;
 
 /// Find the regulations on which a model's fit depends
 ///
@@ -36,35 +35,30 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let model = args.model.read(session)?;
     let conditions = args.reading.read(session, &args.conditions, Vocabulary::Model(&model))?;
     let outcome = sensitivity(&model, &conditions, &args.scoring.scoring(), &session.context)?;
-    let found = outcome.value();
-    if !outcome.is_proved() {
+    let found = outcome.into_value();
+    let summary @ SensitivitySummary { changes, harmless, .. } = found.summary();
+    if !found.complete {
         session.warn("stopped before every change was tried; responses are relative to those that were");
     }
     let mut output = session.output("sensitivity");
-    output.write("sensitivity.csv", |out| results::write_sensitivity(out, found, &model))?;
-    let harmless = found.effects.iter().filter(|effect| effect.p_score <= found.p_score).count();
-    let results = object!({ "p_score": found.p_score, "changes": found.effects.len(), "harmless": harmless, "complete": outcome.is_proved() });
-    output.finish(session, args, results)?;
+    output.write("sensitivity.csv", |out| results::write_sensitivity(out, &found))?;
+    output.finish(session, args, serde_json::to_value(summary)?)?;
 
-    session.say(format_args!(
-        "p-score {:.4}. Of {} changes, {harmless} leave it no worse.",
-        found.p_score,
-        found.effects.len()
-    ));
-    let kinds = found.effects.chunk_by(|a, b| a.change.kind() == b.change.kind());
-    let worst = kinds.flat_map(|kind| kind.iter().sorted_by(|a, b| b.p_score.total_cmp(&a.p_score)).take(3));
-    let rows = worst.filter(|effect| effect.p_score > found.p_score).map(|effect| {
-        let rule = effect.rule.as_ref().map_or("(no rule)".into(), |rule| rule_text(rule, model.names()));
-        vec![
-            effect.change.kind().into(),
-            model.names().name(effect.species).into(),
-            rule,
-            format!("{:.4}", effect.p_score),
-        ]
+    if let Some(p_score) = found.p_score {
+        session
+            .say(format_args!("p-score {p_score:.4}. Of {changes} changes, {harmless} leave it no worse."));
+    }
+    let kinds = found.harmful().chunk_by(|effect| effect.change.kind());
+    let worst = kinds
+        .into_iter()
+        .flat_map(|(_, kind)| kind.sorted_by(|a, b| b.p_score.total_cmp(&a.p_score)).take(3));
+    let rows = worst.map(|Effect { change, species, rule, p_score, .. }| {
+        let (species, rule) = (model.names().name(*species), shown(rule.as_ref(), model.names()));
+        vec![change.kind().into(), species.into(), rule, format!("{p_score:.4}")]
     });
-    if harmless < found.effects.len() {
+    if harmless < changes {
         session.say("The most harmful of each kind:");
         session.terminal.table(&["change", "species", "becomes", "p-score"], rows);
     }
-    Ok(Status::done_if(outcome.is_proved()))
+    Ok(Status::done_if(found.complete))
 }

@@ -3,18 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use boolsieve::formats::feedback::{conditions, results};
-use boolsieve::model::Names;
+use boolsieve::formats::feedback::{Vocabulary, results};
 use boolsieve::model::feedback::{Condition, Conditions};
-use boolsieve::simulate::feedback::{
-    Course, Evidence, Sampling, Scoring, Updates, default_rounds, score, simulate,
-};
+use boolsieve::simulate::feedback::{Sampling, SimulationSummary, Updates, simulate};
 use boolsieve::words::{counted, list};
 use itertools::Itertools;
 
-use super::feedback::{ConditionArgs, ModelArgs, Vocabulary};
+use super::feedback::{ConditionArgs, ModelArgs};
 use crate::session::{Session, Status};
-use crate::summary::object;
 use crate::values::positive;
 
 /// Simulate a network with feedback, in random order
@@ -77,97 +73,46 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             rows: vec![Condition { name: "unperturbed".into(), ..Condition::default() }],
         },
     };
-    let readouts: Vec<_> = args
-        .readouts
-        .iter()
-        .unique()
-        .map(|name| names.resolve(name).context("--readouts, in the model"))
-        .try_collect()?;
-    // Data for `infer` must not stray into another level by chance.
-    let default =
-        if args.as_conditions { Scoring::default().max_replicates } else { Sampling::default().replicates };
-    let (replicates, rounds) =
-        (args.replicates.unwrap_or(default), args.rounds.unwrap_or(default_rounds(names.len())));
+    let named = args.readouts.iter().unique().map(|name| names.resolve(name));
+    let named: Vec<_> = named.try_collect().context("--readouts, in the model")?;
+    let readouts =
+        args.as_conditions.then(|| if named.is_empty() { names.species().collect() } else { named });
     let updates = match args.mode {
         Mode::Async => Updates::Asynchronous,
         Mode::Sync => Updates::Synchronous,
         Mode::Rank => Updates::Ranked,
     };
-    let sampling =
-        Sampling { replicates, rounds: Some(rounds), seed: args.seed, updates, trajectory: args.trajectory };
-    let outcome = simulate(&model, &table, &sampling, &session.context)?;
-    let courses = outcome.value();
+    let Args { replicates, rounds, seed, trajectory, .. } = *args;
+    let sampling = Sampling { replicates, rounds, seed, updates, trajectory, readouts };
+    let found = simulate(&model, &table, &sampling, &session.context)?.into_value();
 
-    let mut output = session.output("simulate");
-    if args.as_conditions {
-        let readouts = if readouts.is_empty() { names.species().collect() } else { readouts };
-        let measured = |course: &Course| Condition {
-            expected: readouts.iter().map(|species| Some(course.values[species.index()])).collect(),
-            ..table.rows[course.condition].clone()
-        };
-        let mut data = Conditions { rows: courses.iter().map(measured).collect(), readouts };
-        if args.replicates.is_none() && updates == Updates::Asynchronous && outcome.is_proved() {
-            // Any sample can put a value on the wrong side of an edge, where scoring finds the exact one.
-            let scoring = Scoring { rounds: Some(rounds), seed: args.seed, ..Scoring::default() };
-            let readings = score(&model, &data, &scoring, &session.context)?.comparisons;
-            let values = data.rows.iter_mut().flat_map(|row| &mut row.expected).zip(readings);
-            values
-                .filter(|(_, one)| one.reading.evidence == Evidence::Exact)
-                .for_each(|(value, one)| *value = Some(one.reading.value));
-        }
-        output.write("simulation.csv", |out| conditions::write(out, &data, names))?;
-    } else {
-        output.write("simulation.csv", |out| results::write_simulation(out, courses, &table, names))?;
-    }
-    if args.trajectory {
-        output.write("trajectory.csv", |out| results::write_trajectory(out, courses, &table, names))?;
-    }
-
-    let done = courses.iter().map(|course| course.replicates).min().unwrap_or(0);
-    if !outcome.is_proved() {
+    let SimulationSummary { species, conditions, replicates, rounds, ref unsettled, complete, .. } =
+        found.summary;
+    let replicates = counted(replicates, "replicate");
+    if !complete {
+        let all = counted(table.rows.len(), "condition");
         session.warn(format_args!(
-            "stopped with {} of {}, and {} in the one that has the fewest",
-            courses.len(),
-            counted(table.rows.len(), "condition"),
-            counted(done, "replicate")
+            "stopped with {conditions} of {all}, and {replicates} in the one that has the fewest"
         ));
     }
-    let unsettled = report_unsettled(session, courses, &table, names, rounds);
-    let results = object!({
-        "species": names.len(), "conditions": courses.len(), "replicates": done, "rounds": rounds,
-        "settled": unsettled.is_empty() && !courses.is_empty(), "unsettled": unsettled, "complete": outcome.is_proved(),
-    });
-    output.finish(session, args, results)?;
+    if !unsettled.is_empty() {
+        session.warn(format_args!(
+            "not settled after {rounds} rounds: {} (in {}); they oscillate, or need more --rounds",
+            list(unsettled.iter().flat_map(|one| &one.species).unique()),
+            list(unsettled.iter().map(|one| &one.condition))
+        ));
+    }
+    let mut output = session.output("simulate");
+    output.write("simulation.csv", |out| results::write_simulation(out, &found))?;
+    if trajectory {
+        output.write("trajectory.csv", |out| results::write_trajectory(out, &found))?;
+    }
+    output.finish(session, args, serde_json::to_value(&found.summary)?)?;
     session.say(format_args!(
-        "Simulated {} species in {}: {} of {}. The values are in {}.",
-        names.len(),
-        counted(courses.len(), "condition"),
-        counted(done, "replicate"),
+        "Simulated {species} species in {}: {replicates} of {}. The values are in {}.",
+        counted(conditions, "condition"),
         counted(rounds, "round"),
         session.out.join("simulation.csv").display()
     ));
-    Ok(Status::done_if(outcome.is_proved()))
-}
-
-/// Warns of the species that are still changing, and lists them for the summary.
-fn report_unsettled(
-    session: &mut Session,
-    courses: &[Course],
-    table: &Conditions,
-    names: &Names,
-    rounds: usize,
-) -> Vec<serde_json::Value> {
-    let restless = courses.iter().filter(|course| !course.unsettled.is_empty()).collect_vec();
-    let condition = |course: &Course| table.rows[course.condition].name.as_str();
-    if !restless.is_empty() {
-        let species =
-            restless.iter().flat_map(|course| &course.unsettled).unique().map(|&species| names.name(species));
-        session.warn(format_args!(
-            "not settled after {rounds} rounds: {} (in {}); they oscillate, or need more --rounds",
-            list(species),
-            list(restless.iter().map(|course| condition(course)))
-        ));
-    }
-    let entry = |course: &&Course| object!({ "condition": condition(course), "species": course.unsettled.iter().map(|&one| names.name(one)).collect_vec() });
-    restless.iter().map(entry).collect()
+    Ok(Status::done_if(complete))
 }

@@ -3,19 +3,18 @@
 use std::path::Path;
 
 use anyhow::{Context as _, Result};
-use boolsieve::formats::feedback::{models, results};
+use boolsieve::Outcome;
+use boolsieve::formats::feedback::{Vocabulary, models, results};
 use boolsieve::infer::{self, Behaviors, Holding};
 use boolsieve::model::feedback::Model;
 use boolsieve::words::counted;
 use itertools::Itertools;
 use serde::Serialize;
-use serde_json::Value;
 
-use super::{ConditionArgs, DynamicsArgs, HEADING, Vocabulary};
+use super::{ConditionArgs, DynamicsArgs, HEADING, with_hint};
 use crate::commands::classify::shown_by;
 use crate::inputs::warn_if_incomplete;
 use crate::session::{Session, Status};
-use crate::summary::object;
 
 /// Which experiments could be done on networks with feedback.
 #[derive(clap::Args, Serialize)]
@@ -28,14 +27,13 @@ pub struct HoldArgs {
     holdable: Option<Vec<String>>,
 }
 
-/// Reads a table of models and its conditions, and groups the models. Also gives the summary's
-/// keys, and whether every model was reached.
+/// Reads a table of models and its conditions, and groups the models.
 pub(super) fn group(
     session: &mut Session,
     [path, conditions]: [&Path; 2],
     dynamics: &DynamicsArgs,
     hold: &HoldArgs,
-) -> Result<(Behaviors, Value, bool)> {
+) -> Result<Outcome<Behaviors>> {
     let models = session.read(path, models::read)?;
     warn_if_incomplete(session, path, models.complete);
     let frame = Model::new(models.names().clone());
@@ -46,28 +44,18 @@ pub(super) fn group(
         .map(|names| names.iter().map(|name| models.names().resolve(name)).try_collect());
     let holding = Holding { most: hold.hold, species: species.transpose().context("--holdable")? };
     let outcome =
-        infer::classify(&models, &conditions, &holding, &dynamics.scoring.scoring(), &session.context)?;
-
-    let (finished, behaviors) = (outcome.is_proved(), outcome.into_value());
-    let done = behaviors.membership.len();
-    if !finished {
+        infer::classify(&models, &conditions, &holding, &dynamics.scoring.scoring(), &session.context);
+    let outcome = outcome.map_err(with_hint)?;
+    let (done, weights) = (outcome.value().membership.len(), outcome.value().weights());
+    if !outcome.is_proved() {
         session.warn(format_args!(
             "stopped after {done} of {} models; the results hold only for those",
             models.len()
         ));
     }
-    let networks: u128 = (0..done).map(|member| u128::from(models.weight(member))).sum();
-    let (count, candidates) = (behaviors.representatives.len(), behaviors.candidates.rows.len());
-    session.say(format_args!(
-        "{} under {}.",
-        shown_by(networks, count),
-        counted(candidates, "candidate experiment")
-    ));
-    let summary = object!({
-        "networks": networks.to_string(), "behaviors": count, "candidates": candidates,
-        "undecided": behaviors.undecided(), "complete": behaviors.representatives.complete,
-    });
-    Ok((behaviors, summary, finished))
+    let candidates = counted(outcome.value().candidates.rows.len(), "candidate experiment");
+    session.say(format_args!("{} under {candidates}.", shown_by(weights.iter().sum(), weights.len())));
+    Ok(outcome)
 }
 
 /// Classifies the models in the first of `paths`, by the conditions in the second.
@@ -78,10 +66,11 @@ pub fn classify(
     hold: &HoldArgs,
     options: &impl Serialize,
 ) -> Result<Status> {
-    let (behaviors, summary, finished) = group(session, paths, dynamics, hold)?;
+    let outcome = group(session, paths, dynamics, hold)?;
+    let behaviors = outcome.value();
     let mut output = session.output("classify");
     output.write("behaviors.csv", |out| models::write_weighted(out, &behaviors.representatives))?;
-    output.write("membership.csv", |out| results::write_membership(out, &behaviors))?;
-    output.finish(session, options, summary)?;
-    Ok(Status::done_if(finished))
+    output.write("membership.csv", |out| results::write_membership(out, behaviors))?;
+    output.finish(session, options, serde_json::to_value(behaviors.summary())?)?;
+    Ok(Status::done_if(outcome.is_proved()))
 }

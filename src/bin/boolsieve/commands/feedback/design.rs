@@ -39,7 +39,9 @@ pub fn design(
             flag.replace('_', "-")
         );
     }
-    let (behaviors, summary, finished) = group(session, paths, dynamics, hold)?;
+    let grouped = group(session, paths, dynamics, hold)?;
+    let (summary, finished, behaviors) =
+        (value(&grouped.value().summary()), grouped.is_proved(), grouped.into_value());
     let outcome = behaviors.design(&flags.options(), &session.context).map_err(|error| match error {
         Error::TooManyBehaviors(count) => anyhow!(
             "{count} behaviours are too many to design for; list fewer models with `infer --max-models 1000`, \

@@ -2,13 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, anyhow};
-use boolsieve::formats::feedback::{conditions, read_models};
-use boolsieve::formats::midas::{self, Against};
+use anyhow::{Result, anyhow};
+use boolsieve::formats::feedback::{Vocabulary, read_models};
 use boolsieve::model::feedback::{Conditions, Model};
-use boolsieve::model::{Names, Prior, Species, UnknownName};
 use boolsieve::words::counted;
-use itertools::Itertools;
 use serde::Serialize;
 
 use crate::inputs::{DataArgs, SetupArgs};
@@ -42,40 +39,6 @@ pub(super) fn read_model(session: &mut Session, path: &Path, row: Option<usize>)
     })
 }
 
-/// The species that conditions may name.
-pub enum Vocabulary<'a> {
-    /// Those of a model.
-    Model(&'a Model),
-    /// These, which a prior connects.
-    Prior(&'a Prior, &'a Names),
-    /// Any: they are added as they are met.
-    Open(&'a mut Names),
-}
-
-impl Vocabulary<'_> {
-    fn resolve(&mut self, name: &str) -> Result<Species, UnknownName> {
-        let names = match self {
-            Self::Model(model) => model.names(),
-            Self::Prior(_, names) => names,
-            Self::Open(names) => return Ok(names.intern(name)),
-        };
-        // As in a MIDAS file, another letter case will do where it leaves no doubt.
-        names.resolve(name).or_else(|unknown| {
-            let alike = names.species().filter(|&species| names.name(species).eq_ignore_ascii_case(name));
-            alike.exactly_one().map_err(|_| unknown)
-        })
-    }
-
-    /// What the columns of a MIDAS file are matched against.
-    fn prior(&self) -> Option<Prior> {
-        match self {
-            Self::Model(model) => Some(model.to_prior()),
-            Self::Prior(prior, _) => Some((*prior).clone()),
-            Self::Open(_) => None,
-        }
-    }
-}
-
 /// How to read conditions that come as a MIDAS file.
 #[derive(clap::Args, Serialize, Default)]
 pub struct ConditionArgs {
@@ -105,20 +68,11 @@ pub struct Source<'a> {
 }
 
 impl Source<'_> {
-    pub(super) fn read(&self, session: &mut Session, mut vocabulary: Vocabulary) -> Result<Conditions> {
+    pub(super) fn read(&self, session: &mut Session, vocabulary: Vocabulary) -> Result<Conditions> {
         let setup = self.setup.read(session)?;
         let options = self.data.options(session, setup.as_ref())?;
-        let (conditions, warnings) = session.read(self.path, |bytes| -> Result<_> {
-            if !conditions::is_midas(bytes) {
-                return Ok((conditions::read(bytes, |name| vocabulary.resolve(name))?, Vec::new()));
-            }
-            let prior = vocabulary.prior();
-            let measurements =
-                midas::read(bytes, &options, prior.as_ref().map_or(Against::Nothing, Against::Prior))?;
-            let conditions =
-                Conditions::from_dataset(&measurements.at(self.time)?, |name| vocabulary.resolve(name));
-            Ok((conditions.context("a column names no species")?, measurements.warnings))
-        })?;
+        let (conditions, warnings) =
+            session.read(self.path, |bytes| vocabulary.read(bytes, &options, self.time))?;
         warnings.iter().for_each(|warning| session.warn(format_args!("{}: {warning}", self.path.display())));
         Ok(conditions)
     }

@@ -6,7 +6,11 @@ mod design;
 mod files;
 mod score;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use boolsieve::formats::feedback::rule_text;
+use boolsieve::infer::Error;
+use boolsieve::model::Names;
+use boolsieve::model::feedback::Rule;
 use boolsieve::simulate::feedback::{Bins, Scoring};
 use itertools::Itertools;
 use serde::Serialize;
@@ -15,7 +19,7 @@ use crate::values::positive;
 
 pub use behaviors::{HoldArgs, classify};
 pub use design::design;
-pub use files::{ConditionArgs, ModelArgs, Source, Vocabulary};
+pub use files::{ConditionArgs, ModelArgs, Source};
 pub use score::score;
 
 const HEADING: &str = "Networks with feedback";
@@ -76,4 +80,28 @@ impl ScoringArgs {
         let Self { replicates, max_replicates, rounds, seed, bins } = *self;
         Scoring { replicates, max_replicates, rounds, seed, bins }
     }
+}
+
+/// `error`, with the flags that get round it.
+pub fn with_hint(error: Error) -> anyhow::Error {
+    let hint = match error {
+        Error::NoRule(_) => "loosen them, or raise --max-regulators",
+        Error::TooManyRules { .. } => {
+            "limit the size of rules with --max-regulators, or give a prior or --constraints with fewer regulators"
+        }
+        Error::TooManyNetworks { .. } => {
+            "use --search genetic, narrow it with a prior, --signs, --constraints or --max-regulators, or raise --max-space"
+        }
+        Error::TooManyCandidates => {
+            "lower --hold, name the species that can be held with --holdable, or list fewer models"
+        }
+        Error::Stopped(stopped) => return stopped.into(),
+        _ => return error.into(),
+    };
+    anyhow!("{error}; {hint}")
+}
+
+/// A rule as a printed table shows it.
+pub fn shown(rule: Option<&Rule>, names: &Names) -> String {
+    rule.map_or("(no rule)".into(), |rule| rule_text(rule, names))
 }

@@ -14,7 +14,6 @@ use super::ladder::Ladder;
 use super::round::Round;
 use crate::commands::classify;
 use crate::commands::design::Proposal;
-use crate::report::{MAX_EDGES, add_graph};
 use crate::session::Session;
 
 /// A family's clauses are far more tangled than a prior, so fewer of their edges can be followed.
@@ -136,11 +135,11 @@ fn family(page: &mut Page, round: &Round<'_>) {
     let (findings, catalog) = (&round.findings, round.findings.learned.problem.catalog());
     page.section("The family");
     let (setup, edges) = (round.study.dataset.setup(), findings.prior.edges().len());
-    if edges <= MAX_EDGES {
+    if edges <= Page::MAX_EDGES {
         let shares = findings.edges.value().iter().map(|support| support.frequency).collect_vec();
         let caption =
             "The family on the prior. A thicker edge is in more of the networks; edges.csv has the numbers.";
-        add_graph(page, Graph::of_prior(findings.prior, setup, Some(&shares)), caption);
+        page.graph(Graph::of_prior(findings.prior, setup, Some(&shares)), caption);
     } else {
         let clauses = findings.frequencies.iter().map(|one| (ClauseId::new(one.item), Some(one.share)));
         let caption = format!(
@@ -148,7 +147,7 @@ fn family(page: &mut Page, round: &Round<'_>) {
              each of them. A thicker edge is a clause of more of the networks.",
             grouped(edges)
         );
-        add_graph(page, Graph::of_clauses(catalog, setup, clauses).at_most(MAX_CLAUSE_EDGES), &caption);
+        page.graph(Graph::of_clauses(catalog, setup, clauses).at_most(MAX_CLAUSE_EDGES), &caption);
     }
     let clauses = findings.frequencies.iter().map(|one| (catalog.name(ClauseId::new(one.item)), one.share));
     let (certain, open): (Vec<_>, Vec<_>) = clauses.partition(|(_, share)| *share == 1.0);

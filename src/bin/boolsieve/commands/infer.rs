@@ -1,25 +1,21 @@
 //! `infer`: the networks with feedback that fit some conditions best.
 
-mod report;
-
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use boolsieve::Share;
-use boolsieve::formats::feedback::{constraints, models, results, rule_text};
-use boolsieve::infer::{Constraint, Findings, Genetic, Inference, Options, Problem, Search, Space};
+use boolsieve::formats::feedback::{Vocabulary, constraints, models, results};
+use boolsieve::infer::{Findings, Genetic, Inference, Search, SearchOptions, Signs, Space, search};
 use boolsieve::model::Names;
 use boolsieve::model::feedback::Conditions;
-use boolsieve::simulate::feedback::Scoring;
 use boolsieve::words::{brief, grouped};
 use num_bigint::BigUint;
 use serde::Serialize;
 
-use super::feedback::{ConditionArgs, ScoringArgs, Vocabulary};
+use super::feedback::{ConditionArgs, ScoringArgs, shown, with_hint};
 use crate::inputs::PriorArgs;
 use crate::session::{InFile, Session, Status};
 use crate::shard::{Shard, ShardArgs, Shards};
-use crate::summary::object;
 use crate::values::positive;
 
 /// Infer the rules of a network with feedback
@@ -42,7 +38,7 @@ pub struct Args {
     #[arg(long, value_enum)]
     search: Option<Method>,
     /// The most networks to list; counts and frequencies cover all that are found
-    #[arg(long, value_name = "N", default_value_t = Options::default().max_models, value_parser = positive)]
+    #[arg(long, value_name = "N", default_value_t = SearchOptions::default().max_models, value_parser = positive)]
     max_models: usize,
     /// Refuse an exhaustive search of more networks than this
     #[arg(long, value_name = "N", default_value = "1e18")]
@@ -127,31 +123,25 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     ));
 
     let GeneticArgs { population, generations, runs, mutation, tournament } = args.genetic;
-    let options = Options {
+    let options = SearchOptions {
+        search: args.search.map(|method| match method {
+            Method::Exhaustive => Search::Exhaustive,
+            Method::Genetic => Search::Genetic,
+        }),
         scoring: args.scoring.scoring(),
         genetic: Genetic { population, generations, runs, mutation, tournament },
         max_models: args.max_models,
         max_space: args.max_space,
     };
-    let problem = Problem::new(&space, &conditions, &options)?;
-    let search = match args.search {
-        Some(Method::Exhaustive) => Search::Exhaustive,
-        Some(Method::Genetic) => Search::Genetic,
-        None => {
-            let advice = problem.advise(&session.context)?;
-            session.say(format_args!("The search is {}, since {advice}.", advice.search()));
-            advice.search()
-        }
-    };
-    if let Some(idle) = shard.filter(|shard| search == Search::Genetic && shard.count > runs) {
+    let findings =
+        search(&space, &conditions, &options, shard.map_or(Share::ALL, Shard::share), &session.context);
+    let findings = findings.map_err(with_hint)?;
+    let Some(shard) = shard else { return write(&findings, args, session) };
+    if findings.search() == Search::Genetic && shard.count > runs {
         session
-            .warn(format_args!("{runs} runs leave some of the {0} shards idle; use --runs {0}", idle.count));
+            .warn(format_args!("{runs} runs leave some of the {0} shards idle; use --runs {0}", shard.count));
     }
-    let findings = problem.search(search, shard.map_or(Share::ALL, Shard::share), &session.context)?;
-    match shard {
-        Some(shard) => shard.save(session, "infer", args, &findings, findings.is_finished())?,
-        None => write(&findings, Some((&conditions, &options.scoring)), args, session)?,
-    }
+    shard.save(session, "infer", args, &findings, findings.is_finished())?;
     Ok(Status::done_if(findings.is_finished()))
 }
 
@@ -162,14 +152,14 @@ pub fn merge(shards: &Shards, session: &mut Session) -> Result<Status> {
     for piece in pieces {
         findings.merge(piece?)?;
     }
-    write(&findings, None, shards.options(), session)?;
-    Ok(Status::done_if(findings.is_finished()))
+    write(&findings, shards.options(), session)
 }
 
 fn read(args: &Args, session: &mut Session) -> Result<(Space, Conditions)> {
     let (mut space, conditions) = if let Some(path) = &args.prior {
         let prior = args.relations.read(session, path)?;
-        let space = Space::from_prior(&prior, args.space.signs).in_file(path)?;
+        let signs = if args.space.signs { Signs::Enforced } else { Signs::Free };
+        let space = Space::from_prior(&prior, signs).in_file(path)?;
         let conditions =
             args.reading.read(session, &args.conditions, Vocabulary::Prior(&prior, &space.names()))?;
         (space, conditions)
@@ -182,19 +172,17 @@ fn read(args: &Args, session: &mut Session) -> Result<(Space, Conditions)> {
         session.read(path, |bytes| constraints::apply(bytes, &mut space))?;
     }
     if args.space.require_rules {
-        space.names().species().try_for_each(|species| space.constrain(species, Constraint::Regulated))?;
+        space.require_rules();
     }
     args.space.max_regulators.into_iter().for_each(|most| space.limit_regulators(most));
     Ok((space, conditions))
 }
 
-fn write(
-    findings: &Findings,
-    evidence: Option<(&Conditions, &Scoring)>,
-    options: &impl Serialize,
-    session: &mut Session,
-) -> Result<()> {
-    let found = findings.summarize()?;
+fn write(findings: &Findings, options: &impl Serialize, session: &mut Session) -> Result<Status> {
+    let found = findings.summarize()?.into_value();
+    if let Some(advice) = found.advice {
+        session.say(format_args!("The search is {}, since {advice}.", found.search));
+    }
     if !findings.is_finished() {
         let covered = found.covered.map_or(String::new(), |share| {
             format!(", with {:.2}% of the space accounted for", (1e4 * share).floor() / 100.0)
@@ -210,21 +198,13 @@ fn write(
     }
     let mut output = session.output("infer");
     output.write("models.csv", |out| models::write(out, &found))?;
-    output.write("rules.csv", |out| {
-        results::write_frequencies(out, &found.frequencies, found.models.names())
-    })?;
-    let page = report::page(&found, evidence, &session.context);
+    output.write("rules.csv", |out| results::write_frequencies(out, &found))?;
+    let page = boolsieve::report::inference(&found, &session.context);
     let report = crate::report::write(page, session, &mut output)?;
-    let results = object!({
-        "space": found.space.to_string(), "p_score": found.p_score, "models": found.count.to_string(),
-        "complete": found.complete, "listed": found.models.len(),
-        "undecided": found.in_doubt(), "search": found.search,
-        "covered": found.covered, "scored": found.scored, "rounds": found.rounds,
-    });
-    output.finish(session, options, results)?;
+    output.finish(session, options, serde_json::to_value(found.summary())?)?;
     describe(&found, session);
     session.say(format_args!("The report is {}.", report.display()));
-    Ok(())
+    Ok(Status::done_if(found.finished))
 }
 
 fn describe(found: &Inference, session: &Session) {
@@ -243,7 +223,7 @@ fn describe(found: &Inference, session: &Session) {
         .chunk_by(|a, b| a.species == b.species)
         .filter(|rules| rules.len() > 1 || rules[0].rule.is_some());
     let rows = rows.take(50).map(|rules| {
-        let rule = rules[0].rule.as_ref().map_or("(no rule)".into(), |rule| rule_text(rule, names));
+        let rule = shown(rules[0].rule.as_ref(), names);
         vec![
             names.name(rules[0].species).into(),
             rules.len().to_string(),

@@ -1,27 +1,26 @@
-//! The report of `infer`.
+//! The page about the networks with feedback that fit best.
 
 use std::time::Duration;
 
-use boolsieve::Context;
-use boolsieve::formats::feedback::rule_text;
-use boolsieve::infer::{Inference, sensitivity};
-use boolsieve::model::feedback::{Conditions, Model};
-use boolsieve::model::{Edge, Prior, Setup};
-use boolsieve::report::{Graph, Page, figures};
-use boolsieve::simulate::feedback::{Scoring, score};
-use boolsieve::words::{brief, percent};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::report::add_graph;
+use super::{Graph, Page, figures};
+use crate::Context;
+use crate::formats::feedback::rule_text;
+use crate::infer::{Inference, sensitivity};
+use crate::model::feedback::{Conditions, Model};
+use crate::model::{Edge, Names, Prior, Setup};
+use crate::simulate::feedback::score;
+use crate::words::{brief, percent};
 
 /// The most time for simulating the network that is shown, and again for its sensitivity.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// The most rules that are listed for one species.
 const MAX_RULES: usize = 3;
 
-/// `evidence` is what the networks were scored on, which merged shards no longer have.
-pub fn page(found: &Inference, evidence: Option<(&Conditions, &Scoring)>, context: &Context) -> Page {
+/// The best networks, how the first of them fits, and what that fit depends on.
+pub fn inference(found: &Inference, context: &Context) -> Page {
     let mut page = Page::new("The networks that fit best");
     let Some(p_score) = found.p_score.filter(|_| !found.models.is_empty()) else {
         page.answer("No network was scored.");
@@ -41,9 +40,9 @@ pub fn page(found: &Inference, evidence: Option<(&Conditions, &Scoring)>, contex
     ]);
 
     page.section("The rules");
-    let setup = evidence.map(|(conditions, _)| roles(conditions, found)).unwrap_or_default();
+    let setup = roles(&found.conditions, found.models.names());
     let caption = "The regulations of the best networks. A thicker edge is in more of them.";
-    add_graph(&mut page, regulations(found, &setup), caption);
+    page.graph(regulations(found, &setup), caption);
     let (model, names) = (found.models.model(0), found.models.names());
     let text = |rule: Option<_>| rule.map_or("no rule".to_owned(), |rule| rule_text(rule, names));
     let rows = found.frequencies.chunk_by(|a, b| a.species == b.species).map(|rules| {
@@ -61,29 +60,28 @@ pub fn page(found: &Inference, evidence: Option<(&Conditions, &Scoring)>, contex
     page.table(&["Species", "Rule in the first network", "Rules in all", "The most frequent"], rows);
     page.text("The first network of models.csv is the simplest that is listed. rules.csv has every rule.");
 
-    match evidence {
-        Some((conditions, scoring)) => examine(&mut page, &model, conditions, scoring, context),
-        None => page.text(
-            "Shards do not hold the conditions. `boolsieve score --dynamics async` compares a network with them, \
-             and `boolsieve sensitivity` finds what its fit depends on.",
-        ),
-    }
+    examine(&mut page, &model, found, context);
     page
 }
 
-fn examine(page: &mut Page, model: &Model, conditions: &Conditions, scoring: &Scoring, context: &Context) {
+fn examine(
+    page: &mut Page,
+    model: &Model,
+    Inference { conditions, scoring, .. }: &Inference,
+    context: &Context,
+) {
     let budget = || context.with_grace().with_time_limit(PATIENCE);
     page.section("Simulated against expected");
-    match score(model, conditions, scoring, &budget()) {
-        Ok(score) => page.figure(
+    match score(model, conditions, scoring, &budget()).map(|outcome| outcome.proved()) {
+        Ok(Ok(score)) => page.figure(
             &figures::simulated_fit(conditions, model.names(), &score.comparisons),
             format_args!(
                 "The first network under each condition. It misses the expected level in {} of {} values.",
-                score.comparisons.iter().filter(|one| one.difference() > 0.0).count(),
+                score.mismatches().count(),
                 score.comparisons.len()
             ),
         ),
-        Err(_) => page.text("There was no time to simulate it; `boolsieve score --dynamics async` does."),
+        _ => page.text("There was no time to simulate it; `boolsieve score --dynamics async` does."),
     }
 
     page.section("Sensitivity");
@@ -94,7 +92,7 @@ fn examine(page: &mut Page, model: &Model, conditions: &Conditions, scoring: &Sc
                 "The first network after each single change: the longer the bar, the more the fit depends on what \
                  was changed. Of {} changes, {} leave it no worse.",
                 found.effects.len(),
-                found.effects.iter().filter(|effect| effect.p_score <= found.p_score).count()
+                found.summary().harmless
             ),
         ),
         _ => page.text("There was no time to try every change; `boolsieve sensitivity` does."),
@@ -102,11 +100,11 @@ fn examine(page: &mut Page, model: &Model, conditions: &Conditions, scoring: &Sc
 }
 
 /// A species that some condition holds on is a stimulus, and one that is only held off is inhibited.
-fn roles(conditions: &Conditions, found: &Inference) -> Setup {
+pub(super) fn roles(conditions: &Conditions, names: &Names) -> Setup {
     let (stimuli, inhibitors): (Vec<_>, Vec<_>) = (conditions.held_species().into_iter())
         .partition(|&species| conditions.rows.iter().any(|row| row.holds(species) == Some(true)));
     let [stimuli, inhibitors, readouts] = [&stimuli, &inhibitors, &conditions.readouts]
-        .map(|group| group.iter().map(|&species| found.models.names().name(species).to_owned()).collect());
+        .map(|group| group.iter().map(|&species| names.name(species).to_owned()).collect());
     Setup::new(stimuli, inhibitors, readouts).unwrap_or_default()
 }
 

@@ -18,7 +18,7 @@ use crate::simulate::order::upstream_first;
 /// The choice of a species whose rule is still open.
 pub(crate) const UNCHOSEN: u32 = u32::MAX;
 
-pub(crate) struct Repertoire {
+pub(crate) struct CompiledRules {
     /// The regulator of each wire. A coin in a rule has a wire of its own, from the *phantom*
     /// species that follows the real ones.
     pub sources: Vec<usize>,
@@ -36,7 +36,7 @@ pub(crate) struct Repertoire {
     pub(super) has_plain_starts: bool,
 }
 
-impl Repertoire {
+impl CompiledRules {
     /// The species, start values and ranks of `frame`, with `rules` to choose from for each species.
     pub fn new<'a, R>(frame: &Model, rules: impl Fn(Species) -> R) -> Self
     where
@@ -100,6 +100,11 @@ impl Repertoire {
     #[inline]
     pub(super) fn program(&self, species: usize, choice: u32) -> Option<&Program> {
         self.programs[species].get(choice as usize)?.as_ref()
+    }
+
+    /// How often to ask whether to stop: rarely enough to cost nothing, and often in a large network.
+    pub(super) fn rounds_between_checks(&self) -> u64 {
+        (1_u64 << 14).div_ceil(self.sources.len() as u64 + 1).min(256)
     }
 
     pub(super) fn can_change(&self, species: usize) -> bool {
