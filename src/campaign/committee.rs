@@ -21,7 +21,7 @@ use rand::seq::SliceRandom;
 use super::Random;
 use super::walk::Walk;
 use crate::bits::has;
-use crate::design::Done;
+use crate::design::{Done, name_order};
 use crate::learn::Problem;
 use crate::model::{Network, Perturbation};
 use crate::score::{Discretization, Fit, Scorer};
@@ -69,6 +69,7 @@ pub fn choose(
     let done = rows.iter().map(|row| row.perturbation.clone()).chain(planned.iter().cloned()).collect_vec();
     let done = Done::new(problem.catalog(), setup, &done);
     let mut open = candidates.iter().filter(|candidate| !done.contains(candidate)).unique().collect_vec();
+    open.sort_by_cached_key(|candidate| name_order(setup, candidate));
     open.shuffle(&mut random);
     open.truncate(MAX_CANDIDATES);
     // Ties go to the last, which is to have the fewest cues.

@@ -61,6 +61,17 @@ pub struct Options {
     pub setup: Option<Setup>,
 }
 
+/// The networks are not a whole family, so a strategy that works in them may fail in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PartialFamily {
+    /// A member stands for several networks.
+    #[error("these are behaviours, and networks of one behaviour can respond differently to an intervention")]
+    Behaviors,
+    /// Networks may be missing.
+    #[error("the list is marked as incomplete, and a strategy could fail in a network that it lacks")]
+    Incomplete,
+}
+
 /// Every valid strategy from which nothing can be left out, smallest first.
 ///
 /// If stopped, some are missing, but those given are valid and minimal.
@@ -69,11 +80,16 @@ pub fn control(
     scenarios: &[Scenario],
     options: &Options,
     context: &Context,
-) -> Outcome<Vec<Vec<Setting>>> {
+) -> Result<Outcome<Vec<Vec<Setting>>>, PartialFamily> {
+    if family.members.iter().any(|member| member.weight > 1) {
+        return Err(PartialFamily::Behaviors);
+    } else if !family.complete {
+        return Err(PartialFamily::Incomplete);
+    }
     let mut strategies = Vec::new();
     let finished = enumerate(family, scenarios, options, &mut strategies, context).is_ok();
     strategies.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-    Outcome::new(strategies, finished)
+    Ok(Outcome::new(strategies, finished))
 }
 
 fn enumerate(

@@ -42,6 +42,14 @@ impl<'a> Done<'a> {
     }
 }
 
+/// Sorts perturbations by their number of cues and then by name, so that the order of the columns in a
+/// file decides no tie.
+pub(crate) fn name_order<'a>(setup: &'a Setup, perturbation: &Perturbation) -> impl Ord + use<'a> {
+    let names = perturbation.present().map(|cue| (!setup.is_stimulus(cue), setup.cue_name(cue)));
+    let names = names.sorted_unstable().collect_vec();
+    (names.len(), names)
+}
+
 /// The candidates of one problem.
 pub(super) struct Space<'a> {
     setup: &'a Setup,
@@ -71,7 +79,8 @@ impl<'a> Space<'a> {
             return Ok(space);
         }
         let cues = if options.is_relaxed() { family.cues_in_use(setup) } else { setup.cues().collect() };
-        for cue in cues.into_iter().filter(|cue| !candidates.lab.unavailable.contains(cue)) {
+        let available = cues.into_iter().filter(|cue| !candidates.lab.unavailable.contains(cue));
+        for cue in available.sorted_by_key(|&cue| setup.cue_name(cue)) {
             space.pools[2 * usize::from(!setup.is_stimulus(cue)) + usize::from(!active[cue.index()])]
                 .push(cue);
         }
@@ -113,7 +122,9 @@ impl<'a> Space<'a> {
     /// Every perturbation, allowed or not.
     pub fn iter(&self) -> impl Iterator<Item = Perturbation> {
         match &self.candidates.list {
-            Some(list) => Either::Left(list.iter().unique().cloned()),
+            Some(list) => Either::Left(
+                list.iter().sorted_by_cached_key(|one| name_order(self.setup, one)).dedup().cloned(),
+            ),
             None => Either::Right(self.shapes.iter().flat_map(|shape| self.with_shape(*shape))),
         }
     }

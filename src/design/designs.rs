@@ -48,8 +48,17 @@ pub struct Experiment<C = Perturbation> {
     pub pairs: u64,
     /// Its cost, with that of the readouts.
     pub cost: Cost,
+    /// Its place among experiments that separate equally many pairs.
+    pub(super) rank: usize,
     class: usize,
     group: usize,
+}
+
+impl<C> Experiment<C> {
+    /// Sorts the most telling first.
+    fn order(&self) -> (Reverse<u64>, usize) {
+        (Reverse(self.pairs), self.rank)
+    }
 }
 
 /// The best designs. They tie on every criterion.
@@ -79,6 +88,7 @@ fn binomial(size: usize, taken: usize) -> BigUint {
 }
 
 impl<C: Clone> Designs<C> {
+    /// The designs of the patterns `found`. They are counted by [`Designs::order_ties`].
     pub(super) fn new(
         table: Table,
         candidates: &[C],
@@ -87,7 +97,7 @@ impl<C: Clone> Designs<C> {
         inseparable: Vec<[usize; 2]>,
         heuristic: bool,
     ) -> Self {
-        let (mut groups, mut products, mut count) = (Vec::new(), Vec::new(), BigUint::ZERO);
+        let (mut groups, mut products) = (Vec::new(), Vec::new());
         let mut places = FxHashMap::default();
         for Pattern { panel, picks } in found.iter().flatten() {
             let terms = Terms::new(&table, options, panel, panel);
@@ -98,20 +108,14 @@ impl<C: Clone> Designs<C> {
                 });
                 (place, *taken)
             });
-            let product = Product { start: count.clone(), panel: panel.to_vec(), picks: picks.collect() };
-            count += product
-                .picks
-                .iter()
-                .map(|&(group, taken)| binomial(groups[group].len(), taken))
-                .product::<BigUint>();
-            products.push(product);
+            products.push(Product { start: BigUint::ZERO, panel: panel.to_vec(), picks: picks.collect() });
         }
         Self {
             table,
             options: options.clone(),
             groups,
             products,
-            count,
+            count: BigUint::ZERO,
             reason: found.err(),
             inseparable,
             heuristic,
@@ -134,14 +138,43 @@ fn describe<C: Clone>(
         let (pairs, cost) = (Profile::new(table, class, panel).pairs(), Cost(terms.cost(entry)));
         experiments.extend(entry.candidates.iter().map(|&index| {
             let candidate = candidates[index].clone();
-            Experiment { candidate, differences: differences.clone(), pairs, cost, class, group }
+            Experiment { candidate, differences: differences.clone(), pairs, cost, rank: index, class, group }
         }));
     }
-    experiments.sort_by_key(|experiment| Reverse(experiment.pairs));
     experiments
 }
 
 impl<C> Designs<C> {
+    /// Numbers the designs, so that the first is the least by these keys of experiments and of readouts.
+    /// The order in which the search met them then plays no part.
+    pub(super) fn order_ties<K: Ord, R: Ord>(
+        &mut self,
+        experiment_key: impl Fn(&Experiment<C>) -> K,
+        readout_key: impl Fn(usize) -> R,
+    ) {
+        let keyed =
+            self.groups.iter_mut().flatten().map(|experiment| (experiment_key(experiment), experiment));
+        let mut keyed = keyed.collect_vec();
+        keyed.sort_by(|a, b| a.0.cmp(&b.0));
+        for (rank, copies) in keyed.chunk_by_mut(|a, b| a.0 == b.0).enumerate() {
+            copies.iter_mut().for_each(|(_, experiment)| experiment.rank = rank);
+        }
+        self.groups.iter_mut().for_each(|group| group.sort_by_key(Experiment::order));
+
+        let groups = &self.groups;
+        self.products.sort_by_cached_key(|product| {
+            let first = product.picks.iter().flat_map(|&(group, taken)| groups[group].iter().take(taken));
+            let readouts = product.panel.iter().map(|&readout| readout_key(readout));
+            (first.map(Experiment::order).sorted().collect_vec(), readouts.sorted().collect_vec())
+        });
+        self.count = BigUint::ZERO;
+        for product in &mut self.products {
+            product.start = self.count.clone();
+            let ways = product.picks.iter().map(|&(group, taken)| binomial(groups[group].len(), taken));
+            self.count += ways.product::<BigUint>();
+        }
+    }
+
     /// How many designs there are.
     pub fn count(&self) -> &BigUint {
         &self.count
@@ -210,7 +243,7 @@ impl<C> Designs<C> {
                 experiments.push(&group[member]);
             }
         }
-        experiments.sort_by_key(|experiment| Reverse(experiment.pairs));
+        experiments.sort_by_key(|experiment| experiment.order());
         Some(Design { designs: self, product, experiments })
     }
 

@@ -27,7 +27,7 @@ mod table;
 
 pub use acyclic::separated_pairs;
 pub use candidates::Done;
-
+pub(crate) use candidates::name_order;
 pub use conflict::{Conflict, Constraint, conflict};
 pub use designs::{Design, Designs, Experiment, NoDesign};
 pub use options::{Candidates, Cost, InvalidCost, Lab, Objective, Options};
@@ -77,6 +77,7 @@ fn check_behaviors(behaviors: usize) -> Result<(), Error> {
 
 /// All the best designs for telling `behaviors` apart, which has a member for each.
 ///
+/// The first is chosen by the names of its cues, whatever their order in the setup.
 /// A search that is stopped gives the best design that it has, which may leave pairs unseparated.
 pub fn design(
     behaviors: &Family,
@@ -87,5 +88,8 @@ pub fn design(
 ) -> Result<Outcome<Designs>, Error> {
     check_behaviors(behaviors.members.len())?;
     let (table, perturbations) = acyclic::tabulate(behaviors, setup, candidates, options, context)?;
-    Ok(search::solve(table, &perturbations, options, context))
+    let mut designs = search::solve(table, &perturbations, options, context);
+    let (Outcome::Proved(found) | Outcome::BestFound(found)) = &mut designs;
+    found.order_ties(|one| name_order(setup, &one.candidate), |readout| &setup.readouts()[readout]);
+    Ok(designs)
 }

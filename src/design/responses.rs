@@ -72,9 +72,12 @@ impl<C: Clone> Responses<C> {
         self.builder.table.complete = false;
     }
 
-    /// The best designs among the candidates.
+    /// The best designs among the candidates. Of those that tie, the first has the candidates added first.
     pub fn design(self, context: &Context) -> Outcome<Designs<C>> {
         let (table, candidates) = self.builder.finish();
-        search::solve(table, &candidates, &self.options, context)
+        let mut designs = search::solve(table, &candidates, &self.options, context);
+        let (Outcome::Proved(found) | Outcome::BestFound(found)) = &mut designs;
+        found.order_ties(|one| one.rank, |readout| readout);
+        designs
     }
 }

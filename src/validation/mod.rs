@@ -2,11 +2,13 @@
 //! is noise or beyond any network, and what new data did to the behaviours of an earlier round.
 
 mod floor;
+mod gaps;
 mod replicates;
 mod resampling;
 mod survival;
 
 pub use floor::Floor;
+pub use gaps::{Gap, unexplained};
 pub use replicates::{Disagreement, Noise, disagreements};
 pub use resampling::{Bootstrap, Fold, Permutations, Resampler};
 pub use survival::survivors;

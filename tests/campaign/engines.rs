@@ -116,3 +116,35 @@ fn the_workflow_compares_cohorts_whose_names_mean_something_to_a_shell() {
     workspace.run_args(["cohorts"].iter().chain(&inputs)).success();
     assert_same_results(&workspace, "cohorts", ["out", "my results"]);
 }
+
+#[test]
+fn each_process_of_a_launcher_gets_a_shard_of_its_own() {
+    let batch = "SLURM_PROCID=0 SLURM_NTASKS=4";
+    let array = |task, first, last| {
+        let count = last + 1 - first;
+        format!(
+            "{batch} SLURM_ARRAY_TASK_ID={task} SLURM_ARRAY_TASK_MIN={first} SLURM_ARRAY_TASK_MAX={last} SLURM_ARRAY_TASK_COUNT={count}"
+        )
+    };
+    for (variables, shard) in [
+        ("PMI_RANK=2 PMI_SIZE=4".to_owned(), Some("3-of-4")),
+        (format!("{batch} PMI_RANK=1 PMI_SIZE=4"), Some("2-of-4")),
+        (array(2, 1, 3) + " PMI_RANK=0 PMI_SIZE=1", Some("2-of-3")),
+        (array(2, 1, 3) + " SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2", Some("4-of-6")),
+        (array(3, 3, 3), None),
+        (array(1, 1, 1), None),
+        (array(3, 3, 4), None),
+    ] {
+        let workspace = example();
+        workspace.write("other.csv", workspace.read("data.csv"));
+        let mut command = Command::new(PROGRAM);
+        command.current_dir(workspace.path("")).env_clear();
+        command.envs(variables.split(' ').map(|variable| variable.split_once('=').unwrap()));
+        let ran = command.args("cohorts prior.sif data.csv other.csv --shard auto".split(' ')).assert();
+        ran.code(i32::from(shard.is_none()));
+        assert!(
+            shard.is_none_or(|shard| workspace.path(&format!("out/shard-{shard}")).is_dir()),
+            "{variables}"
+        );
+    }
+}

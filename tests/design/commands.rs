@@ -185,3 +185,11 @@ fn control_finds_the_strategy_that_caspo_loses() {
     assert_eq!(workspace.read("out/strategies.csv"), "TR:x,TR:y\n0,0\n");
     workspace.refuse("control n.csv c.csv --druggable uu", &["--druggable", "nearest: u"]);
 }
+
+#[test]
+fn control_refuses_less_than_the_whole_family() {
+    let workspace = workspace();
+    workspace.write("c.csv", "SC:a,SG:f\n1,-1\n").write("some.csv", "f<-a,complete\n1,0\n");
+    workspace.refuse("control b.csv c.csv", &["b.csv", "behaviours", "networks.csv"]);
+    workspace.refuse("control some.csv c.csv", &["some.csv", "incomplete", "could fail"]);
+}

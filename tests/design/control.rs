@@ -53,7 +53,8 @@ fn strategies_agree_with_brute_force() {
     let mut total = 0;
     for seed in 0..600 {
         let random = &mut seeded(seed);
-        let family = random::family(random, 2, 7, 1 + seed as usize % 3, seed % 2 == 0);
+        let mut family = random::family(random, 2, 7, 1 + seed as usize % 3, seed % 2 == 0);
+        family.members.iter_mut().for_each(|member| member.weight = 1);
         let species = family.catalog.names().species().collect_vec();
         let some = |random: &mut Random, from: usize, chance| {
             let drawn = species[from..]
@@ -107,7 +108,7 @@ fn strategies_agree_with_brute_force() {
         }
         total += expected.len();
         assert_eq!(
-            control(&family, &scenarios, &options, &Context::default().verifying()).proved(),
+            control(&family, &scenarios, &options, &Context::default().verifying()).unwrap().proved(),
             Ok(expected),
             "seed {seed}"
         );

@@ -24,7 +24,7 @@ pub fn small() -> Workspace {
 }
 
 /// Each of `readouts` can follow any of three stimuli that were only ever added together.
-fn vast(readouts: usize) -> Workspace {
+pub fn vast(readouts: usize) -> Workspace {
     let (workspace, each) = (Workspace::new(), 0..readouts);
     workspace
         .write("prior.sif", each.clone().map(|at| format!("a 1 r{at}\nb 1 r{at}\nc 1 r{at}\n")).join(""));

@@ -1,6 +1,16 @@
 //! What a command does to the files that are in `--out` already, and to lists that it reads back.
 
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use serde_json::json;
+
 use crate::commands::{example, small};
+use crate::support::Workspace;
+use crate::tables::rows;
 
 #[test]
 fn a_result_never_replaces_an_input_or_an_edited_file() {
@@ -52,4 +62,77 @@ fn a_streamed_list_is_recorded_like_any_input() {
     let (learned, classified) = (workspace.json("out/learn.json"), workspace.json("out/classify.json"));
     assert_eq!(classified["inputs"][0]["sha256"], learned["outputs"][0]["sha256"]);
     assert_eq!(classified["networks"], learned["networks"]);
+}
+
+#[test]
+fn check_reports_what_learn_would_refuse_and_counts_no_gate_as_a_species() {
+    let workspace = Workspace::new();
+    let ring = (0..310).map(|at| format!("x{at} 1 x{}\ns 1 x{at}\n", (at + 1) % 310)).join("");
+    let readouts = (0..310).map(|at| format!("DV:x{at}")).join(",");
+    workspace
+        .write("ring.sif", ring)
+        .write("ring.csv", format!("TR:s,DA:ALL,{readouts}\n1,5{}\n", ",1".repeat(310)));
+    workspace.succeed("check ring.sif ring.csv");
+    let report = workspace.json("out/check.json");
+    assert_eq!(report["search"]["within_limit"], false);
+    assert_eq!(report["prior"]["cycles"][0].as_array().unwrap().len(), 310);
+
+    workspace.write("gate.sif", "s 1 a\na 1 and1\nk 1 and1\nand1 1 r\nr 1 a\n");
+    workspace.write("gate.csv", "TR:s,DA:ALL,DV:r\n0,5,0\n1,5,1\n");
+    assert!(
+        workspace.succeed("check gate.sif gate.csv --always-on k").contains("Cycles among 2 species: a, r")
+    );
+    let report = workspace.json("out/check.json");
+    assert_eq!(
+        [&report["always_on"], &report["search"]["unreachable_readouts"]],
+        [&json!(["k"]), &json!([])]
+    );
+}
+
+#[test]
+fn score_blames_edges_only_where_edges_could_help() {
+    let workspace = Workspace::new();
+    workspace.write("prior.sif", "S 1 A\nS 1 B\nA 1 B\nB 1 A\n").write("n.csv", "A<-S\n1\n");
+    workspace.write("data.csv", "TR:S,TR:Ai,DA:ALL,DV:A,DV:B,DV:S\n0,0,10,0.1,0.1,0.9\n1,1,10,0.9,0.9,0.9\n");
+    let score = "score n.csv data.csv --prior prior.sif";
+    let printed = workspace.succeed(score);
+    assert!(printed.contains("own inhibitor: A (1)") && printed.contains("always on: S (1)"), "{printed}");
+    assert!(!printed.contains("edges may be missing"), "{printed}");
+    workspace
+        .refuse(&format!("{score} --require A->B --require B->A"), &["no network can have", "A->B", "B->A"]);
+}
+
+#[test]
+fn the_order_of_rows_and_columns_does_not_change_the_proposal() {
+    let workspace = example();
+    let data = workspace.read("data.csv");
+    let proposal = |flags: &str| {
+        workspace.succeed(&format!("run prior.sif data.csv --ladder 0 --committee 0 {flags}"));
+        let form = workspace.read("out/next-experiments.csv");
+        let cells = |row: BTreeMap<&str, &str>| {
+            row.iter().map(|(name, cell)| format!("{name}={cell}")).sorted().join(" ")
+        };
+        rows(&form).into_iter().map(cells).collect_vec()
+    };
+    for flags in [
+        "",
+        "--size 2",
+        "--fit 0.1 --size 2 --nexp 2",
+        "--size 2 --fewest-readouts",
+        "--size 2 --relax --nexp 3",
+        "--size 3 --objective entropy --nexp 2",
+    ] {
+        workspace.write("data.csv", &data);
+        let expected = proposal(flags);
+        for seed in 0..4 {
+            let random = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+            let mut lines = data.lines().map(|line| line.split(',').collect_vec()).collect_vec();
+            let mut order = (0..lines[0].len()).collect_vec();
+            order.shuffle(random);
+            lines[1..].shuffle(random);
+            let shuffled = lines.iter().map(|cells| order.iter().map(|&column| cells[column]).join(","));
+            workspace.write("data.csv", shuffled.format("\n").to_string());
+            assert_eq!(proposal(flags), expected, "{flags}, seed {seed}");
+        }
+    }
 }

@@ -8,6 +8,7 @@ mod folder;
 mod laws;
 mod naive;
 mod published;
+mod stopping;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;

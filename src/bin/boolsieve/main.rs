@@ -7,12 +7,14 @@ mod record;
 mod report;
 mod session;
 mod shard;
+mod signals;
 mod summary;
 mod terminal;
 mod values;
 
 use std::process::ExitCode;
 
+use boolsieve::Stopped;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use commands::Command;
@@ -47,8 +49,11 @@ fn main() -> ExitCode {
             let earlier = out.join(format!("{name}.json")).exists();
             let note =
                 format!(". The results of `{name}` in {} are still those of an earlier run", out.display());
-            terminal::error(format_args!("{error:#}{}", if earlier { &note } else { "" }));
-            ExitCode::FAILURE
+            // Errors wrap `Stopped` transparently, which hides it from all but their text.
+            let stopped = error.chain().any(|cause| cause.to_string().contains(&Stopped.to_string()));
+            let loss = if stopped { ", so nothing was written" } else { "" };
+            terminal::error(format_args!("{error:#}{loss}{}", if earlier { &note } else { "" }));
+            ExitCode::from(if stopped { 3 } else { 1 })
         }
     }
 }

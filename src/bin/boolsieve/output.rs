@@ -7,9 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
-use tempfile::TempPath;
+use tempfile::TempDir;
 
 use crate::record::{FileRecord, Hashing};
 use crate::session::Session;
@@ -39,27 +37,26 @@ impl Manifest {
 pub struct Output {
     folder: PathBuf,
     pub command: &'static str,
-    staged: Vec<(TempPath, FileRecord)>,
+    staged: Vec<(PathBuf, FileRecord)>,
+    staging: Option<Staging>,
 }
 
 impl Output {
     pub fn new(folder: &Path, command: &'static str) -> Self {
-        Self { folder: folder.to_owned(), command, staged: Vec::new() }
+        Self { folder: folder.to_owned(), command, staged: Vec::new(), staging: None }
     }
 
     /// Writes the file `name`, which must not come from a user's text.
     pub fn write<T>(&mut self, name: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T> {
-        let mut result = None;
-        self.add(name, Box::new(|out| fill(out).map(|value| result = Some(value))))?;
-        Ok(result.expect("the file was filled"))
-    }
-
-    fn add(&mut self, name: &str, fill: Fill<'_>) -> Result<()> {
-        let target = self.folder.join(name);
-        let (path, content) =
-            stage(&target, fill).with_context(|| format!("cannot write {}", target.display()))?;
-        self.staged.push((path, content.record(Path::new(name))));
-        Ok(())
+        let stage = || {
+            let staging = self.staging.take().map_or_else(|| Staging::new(&self.folder), Ok)?;
+            let path = self.staging.insert(staging).folder.path().join(self.staged.len().to_string());
+            let mut writer = BufWriter::with_capacity(1 << 16, Hashing::new(fs::File::create(&path)?));
+            let value = fill(&mut writer)?;
+            self.staged.push((path, writer.into_inner()?.record(Path::new(name))));
+            io::Result::Ok(value)
+        };
+        stage().with_context(|| format!("cannot write {}", self.folder.join(name).display()))
     }
 
     /// Whether writing `content` as `name` would lose nothing of the user's: the file is absent, has
@@ -81,11 +78,12 @@ impl Output {
     }
 
     /// Adds `<command>.json` with the keys of `results`, and puts all the files in place.
-    pub fn finish(self, session: &mut Session, options: &impl Serialize, results: Value) -> Result<()> {
-        self.finish_with(session, value(options), results)
-    }
-
-    fn finish_with(mut self, session: &mut Session, options: Value, results: Value) -> Result<()> {
+    pub fn finish(
+        mut self,
+        session: &mut Session,
+        options: &impl Serialize,
+        results: impl Serialize,
+    ) -> Result<()> {
         let (name, earlier, outputs) =
             (self.summary_name(), Manifest::read(&self.folder.join(self.summary_name())), self.records());
         if earlier.is_none() && self.folder.join(&name).is_file() {
@@ -112,12 +110,14 @@ impl Output {
             "outputs": outputs,
             "seconds": session.started.elapsed().as_secs_f64(),
         });
-        let summary = joined(joined(head, results), provenance);
+        let summary = joined(joined(head, value(&results)), provenance);
         self.write(&name, |out| writeln!(out, "{summary:#}"))?;
 
         for (temporary, record) in self.staged {
             let target = self.folder.join(&record.path);
-            temporary.persist(&target).with_context(|| format!("cannot write {}", target.display()))?;
+            let moved = fs::create_dir_all(target.parent().unwrap_or(&self.folder))
+                .and_then(|()| fs::rename(temporary, &target));
+            moved.with_context(|| format!("cannot write {}", target.display()))?;
         }
         remove_leftovers(&self.folder, &earlier.outputs, &outputs, &session.inputs)?;
         session.summaries.push(name);
@@ -126,20 +126,53 @@ impl Output {
     }
 }
 
-/// Writes the content of a file. It is boxed so that the code around it exists once.
-type Fill<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
+/// A hidden folder for files that are not finished. It goes when dropped, or after a kill, when the
+/// next one is made beside it.
+struct Staging {
+    /// Held while the process lives, so that no other takes the folder for a leftover.
+    _lock: fs::File,
+    folder: TempDir,
+}
 
-/// Fills a temporary file beside `target`, and gives it with the hash of its content.
-pub fn stage(target: &Path, fill: Fill<'_>) -> io::Result<(TempPath, Hashing<fs::File>)> {
-    let folder = target.parent().ok_or_else(|| io::Error::other("it is no file name"))?;
-    fs::create_dir_all(folder)?;
-    // Opened like any other file, since a temporary file would be private to its owner.
-    let temporary =
-        tempfile::Builder::new().prefix(".boolsieve-").make_in(folder, |path| fs::File::create_new(path))?;
-    let (file, path) = temporary.into_parts();
-    let mut writer = BufWriter::with_capacity(1 << 16, Hashing::new(file));
-    fill(&mut writer)?;
-    Ok((path, writer.into_inner()?))
+impl Staging {
+    const PREFIX: &str = ".boolsieve-";
+
+    fn new(parent: &Path) -> io::Result<Self> {
+        fs::create_dir_all(parent)?;
+        for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+            let lock = || fs::File::options().write(true).open(entry.path().join("lock"));
+            if entry.file_name().to_string_lossy().starts_with(Self::PREFIX)
+                && lock().is_ok_and(|lock| lock.try_lock().is_ok())
+            {
+                _ = fs::remove_dir_all(entry.path());
+            }
+        }
+        // The lock takes its name only once it is held. Where there are no locks, nothing is ever removed.
+        let folder = TempDir::with_prefix_in(Self::PREFIX, parent)?;
+        let lock = fs::File::create_new(folder.path().join("new"))?;
+        if lock.try_lock().is_ok() {
+            fs::rename(folder.path().join("new"), folder.path().join("lock"))?;
+        }
+        Ok(Self { _lock: lock, folder })
+    }
+}
+
+/// Writes one file outside a results folder, whole or not at all.
+pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let path = std::path::absolute(path)?;
+    let mut output = Output::new(path.parent().context("it is no file name")?, "");
+    output.write(&path.file_name().unwrap_or_default().to_string_lossy(), fill)?;
+    Ok(fs::rename(&output.staged[0].0, &path)?)
+}
+
+/// Fails if results could not be written to `folder`, which is not made yet.
+pub fn check_writable(folder: &Path) -> Result<()> {
+    let probe = || {
+        let folder = std::path::absolute(Path::new(".").join(folder))?;
+        let nearest = folder.ancestors().find(|path| path.symlink_metadata().is_ok());
+        tempfile::tempfile_in(nearest.unwrap_or(&folder))
+    };
+    probe().map(drop).with_context(|| format!("cannot write to {}; choose another --out", folder.display()))
 }
 
 /// Renames a file that a result is about to replace, and that could not be had again.

@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use boolsieve::Context;
+use boolsieve::{Context, Stopped};
 
 use crate::output::Output;
 use crate::record::{FileRecord, Hashing};
@@ -17,6 +18,9 @@ use crate::terminal::Terminal;
 const MAX_FILE_BYTES: u64 = 1 << 30;
 /// The same for a list of networks as `learn` writes it, which is not held whole.
 const MAX_STREAM_BYTES: u64 = 1 << 34;
+
+/// How long after a stop the program waits for work that has nothing to write.
+const PATIENCE: Duration = Duration::from_millis(500);
 
 /// Options of every command. They may stand before or after its name.
 #[derive(clap::Args)]
@@ -67,10 +71,7 @@ pub trait InFile<T> {
 
 impl<T, E: Into<anyhow::Error>> InFile<T> for Result<T, E> {
     fn in_file(self, path: &Path) -> Result<T> {
-        fn named(error: impl Into<anyhow::Error>, path: &Path) -> anyhow::Error {
-            error.into().context(path.display().to_string())
-        }
-        self.map_err(|error| named(error, path))
+        self.map_err(|error| error.into().context(path.display().to_string()))
     }
 }
 
@@ -92,6 +93,7 @@ impl Session {
     pub fn start(args: GlobalArgs) -> Result<Self> {
         let terminal = Terminal::new(args.quiet);
         let mut context = Context::default().with_progress(terminal.listener());
+        crate::signals::listen(context.clone())?;
         if let Some(limit) = args.time_limit {
             context = context.with_time_limit(limit);
         }
@@ -103,14 +105,6 @@ impl Session {
             Some(threads) => rayon::ThreadPoolBuilder::new().num_threads(threads.min(1024)).build_global()?,
             None => {}
         }
-        let (interrupted, mut presses) = (context.clone(), 0);
-        ctrlc::set_handler(move || {
-            presses += 1;
-            if presses > 1 {
-                std::process::exit(130);
-            }
-            interrupted.stop();
-        })?;
         Ok(Self {
             context,
             terminal,
@@ -128,7 +122,22 @@ impl Session {
         path: &Path,
         parse: impl FnOnce(&[u8]) -> Result<T, E>,
     ) -> Result<T> {
-        parse(&self.bytes(path).in_file(path)?).in_file(path)
+        self.abandonable(|session| parse(&session.bytes(path).in_file(path)?).in_file(path))
+    }
+
+    /// Does `work` that has no partial result, and ends the program if a stop finds it busy for long.
+    pub fn abandonable<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (context, (_working, done)) = (self.context.clone(), mpsc::channel::<()>());
+        std::thread::spawn(move || {
+            let is_busy_after = |wait| done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+            while is_busy_after(PATIENCE / 10) {
+                if context.check().is_err() && is_busy_after(PATIENCE) {
+                    crate::terminal::error(format_args!("{Stopped}, so nothing was written"));
+                    std::process::exit(3);
+                }
+            }
+        });
+        work(self)
     }
 
     /// Reads a file that may be far larger than the memory with `parse`, which must reach its end.
@@ -136,7 +145,7 @@ impl Session {
     pub fn stream<T>(&mut self, path: &Path, parse: impl FnOnce(&mut dyn BufRead) -> Option<T>) -> Option<T> {
         path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_STREAM_BYTES)?;
         let mut input = BufReader::with_capacity(1 << 18, Hashing::new(File::open(path).ok()?));
-        let content = parse(&mut input)?;
+        let content = self.abandonable(|_| parse(&mut input))?;
         self.inputs.push(input.into_inner().record(path));
         Some(content)
     }

@@ -30,7 +30,7 @@ const MAX_SHARDS: usize = 1_000_000;
 /// The flag `--shard`. Leave it out of a command's serialised options.
 #[derive(clap::Args)]
 pub struct ShardArgs {
-    /// Do only part K of N, for `merge` to join; `auto` takes both from Open MPI or Slurm
+    /// Do only part K of N, for `merge` to join; `auto` takes both from MPI or Slurm
     #[arg(long, value_name = "K/N|auto")]
     shard: Option<Request>,
 }
@@ -88,26 +88,26 @@ impl Shard {
     /// order matters.
     fn from_launcher() -> Result<Self> {
         let read = |name| std::env::var(name).ok()?.trim().parse::<u32>().ok().map(|number| number as usize);
-        if let (Some(rank), Some(count)) = (read("OMPI_COMM_WORLD_RANK"), read("OMPI_COMM_WORLD_SIZE")) {
-            Self::new(rank + 1, count)
-        } else if let (Some(task), Some(count)) =
-            (read("SLURM_ARRAY_TASK_ID"), read("SLURM_ARRAY_TASK_COUNT"))
-        {
-            let (first, step) =
-                (read("SLURM_ARRAY_TASK_MIN").unwrap_or(0), read("SLURM_ARRAY_TASK_STEP").unwrap_or(1));
-            let even = read("SLURM_ARRAY_TASK_MAX").is_none_or(|last| last + step == first + count * step);
-            ensure!(
-                even && step > 0 && task >= first,
-                "the tasks of this Slurm array are unevenly numbered; use --shard K/N"
-            );
-            Self::new((task - first) / step + 1, count)
-        } else if let (Some(rank), Some(count)) = (read("SLURM_PROCID"), read("SLURM_NTASKS")) {
-            Self::new(rank + 1, count)
-        } else {
-            bail!(
-                "--shard auto found no rank; start the command with mpirun, srun or a Slurm array, or use --shard K/N"
-            )
-        }
+        let rank = |rank, count| Some((read(rank)?, read(count)?));
+        let mpi = rank("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE").or(rank("PMI_RANK", "PMI_SIZE"));
+        // `srun` can set the variables of MPI for a single task too.
+        let array = rank("SLURM_ARRAY_TASK_ID", "SLURM_ARRAY_TASK_COUNT")
+            .filter(|_| mpi.is_none_or(|(_, count)| count == 1));
+        let Some((task, tasks)) = array else {
+            let (rank, count) = mpi.or(rank("SLURM_PROCID", "SLURM_NTASKS")).context(
+                "--shard auto found no rank; start the command with mpirun, srun or a Slurm array, or use --shard K/N",
+            )?;
+            return Self::new(rank + 1, count);
+        };
+        let (first, step) =
+            (read("SLURM_ARRAY_TASK_MIN").unwrap_or(0), read("SLURM_ARRAY_TASK_STEP").unwrap_or(1));
+        let even = read("SLURM_ARRAY_TASK_MAX").is_none_or(|last| last + step == first + tasks * step);
+        ensure!(
+            even && step > 0 && task >= first && first <= 1 && tasks > 1,
+            "--shard auto needs a whole Slurm array, numbered evenly from 0 or 1; to repeat some of its tasks, use --shard K/N"
+        );
+        let (rank, ranks) = rank("SLURM_PROCID", "SLURM_STEP_NUM_TASKS").unwrap_or((0, 1));
+        Self::new((task - first) / step * ranks + rank + 1, tasks * ranks)
     }
 
     /// The part of the work that falls to this shard.

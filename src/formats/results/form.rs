@@ -8,8 +8,10 @@ use std::io;
 use itertools::Itertools;
 use serde::Serialize;
 
+use crate::design::name_order;
 use crate::formats::midas::Sheet;
 use crate::model::{Dataset, Experiment, Perturbation, Setup};
+use crate::words::rounded;
 
 /// Why a row is on the form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -50,16 +52,21 @@ impl<'a> Form<'a> {
         let mut rows = (design.iter().map(|perturbation| (Purpose::Proposed, perturbation.clone())))
             .chain(committee.iter().map(|perturbation| (Purpose::Committee, perturbation.clone())))
             .chain([(Purpose::Untreated, setup.perturbation([]))])
-            .chain(inhibitors.sorted().map(|cue| (Purpose::InhibitorAlone, setup.perturbation([cue]))))
+            .chain(
+                inhibitors
+                    .sorted_by_key(|&cue| setup.cue_name(cue))
+                    .map(|cue| (Purpose::InhibitorAlone, setup.perturbation([cue]))),
+            )
             .unique_by(|(_, perturbation)| perturbation.clone())
             .collect_vec();
 
         // The controls show a batch's floor, so the bridge is the experiment that responded most.
-        let response = |experiment: &Experiment| experiment.values.iter().flatten().sum::<f64>();
+        let response = |experiment: &Experiment| rounded(experiment.values.iter().flatten().sum());
+        let name = |experiment: &Experiment| name_order(setup, &experiment.perturbation);
         let others =
             earlier.experiments().iter().filter(|done| rows.iter().all(|row| row.1 != done.perturbation));
-        let bridge = others
-            .min_by(|a, b| response(b).total_cmp(&response(a)).then(a.perturbation.cmp(&b.perturbation)));
+        let bridge =
+            others.min_by(|a, b| response(b).total_cmp(&response(a)).then_with(|| name(a).cmp(&name(b))));
         rows.extend(bridge.map(|done| (Purpose::Bridge, done.perturbation.clone())));
         rows.extend((time != 0.0).then(|| (Purpose::TimeZero, setup.perturbation([]))));
         Self { setup, time, rows }

@@ -12,6 +12,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::learn::ProblemArgs;
 use crate::inputs::{self, StudyArgs};
 use crate::session::{InFile, Session, Status};
 use crate::summary::object;
@@ -31,42 +32,50 @@ pub struct Args {
     data: PathBuf,
     /// The time point whose replicates are compared [default: all after 0]
     time: Option<f64>,
-    /// The most regulators in one clause (0: no limit)
-    #[arg(long, value_name = "L", default_value_t = 0)]
-    length: usize,
+    #[command(flatten)]
+    #[serde(flatten)]
+    problem: ProblemArgs,
     #[command(flatten)]
     #[serde(flatten)]
     study: StudyArgs,
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+    let results = session.abandonable(|session| examine(args, session))?;
+    session.output("check").finish(session, args, results)?;
+    Ok(Status::Done)
+}
+
+fn examine(args: &Args, session: &mut Session) -> Result<Value> {
     let prior = args.study.prior.read(session, &args.prior)?;
+    inputs::check_always_on(&args.problem.always_on, prior.names(), &args.prior)?;
     let setup = args.study.setup.read(session)?;
     let options = args.study.data.options(session, setup.as_ref())?;
     let measurements = inputs::read_measurements(session, &args.data, &options, Against::Prior(&prior))?;
     let last = args.time.or(measurements.times().pop());
     let dataset = measurements.at(last).in_file(&args.data)?;
+    let dataset = dataset.project(&dataset.setup().clone().with_always_on(args.problem.always_on.clone()));
+    session.context.check()?;
 
-    let mut results = columns(session, &measurements, &prior);
+    let mut results = columns(session, &measurements, dataset.setup(), &prior);
     results["times"] = times(session, &measurements, args.time);
     let prior = args.study.cut(session, prior, dataset.setup());
     results["prior"] = shape(session, &prior, dataset.setup());
-    let options = learn::Options { length: args.length, ..learn::Options::default() };
-    results["search"] = match Problem::new(&prior, &dataset, &options) {
+    results["search"] = match Problem::new(&prior, &dataset, &args.problem.options()?) {
         Ok(problem) => search(session, &problem),
-        Err(error @ learn::Error::TooManyClauses { clauses, .. }) => {
+        Err(error @ (learn::Error::TooManyClauses { .. } | learn::Error::TooLarge { .. })) => {
+            let clauses =
+                if let learn::Error::TooManyClauses { clauses, .. } = error { Some(clauses) } else { None };
             session.warn(format_args!("learning would be refused: {error}"));
             object!({ "clauses": clauses, "within_limit": false })
         }
         Err(error) => return Err(error).in_file(&args.prior),
     };
-    session.output("check").finish(session, args, results)?;
-    Ok(Status::Done)
+    Ok(results)
 }
 
 /// What each column was taken for.
-fn columns(session: &Session, measurements: &Measurements, prior: &Prior) -> Value {
-    let setup = measurements.setup();
+fn columns(session: &Session, measurements: &Measurements, setup: &Setup, prior: &Prior) -> Value {
     let roles =
         [("Stimuli", setup.stimuli()), ("Inhibitors", setup.inhibitors()), ("Readouts", setup.readouts())];
     for (kind, names) in
@@ -183,7 +192,9 @@ fn shape(session: &Session, prior: &Prior, setup: &Setup) -> Value {
         let gates = prior.names().species().filter(|&species| prior.is_gate(species)).count();
         (prior.names().len() - gates, prior.edges().len(), gates)
     };
-    let ((species, edges, gates), cycles) = (size(prior), prior.feedback_groups());
+    let is_species = |name: &&str| prior.names().get(name).is_none_or(|species| !prior.is_gate(species));
+    let ((species, edges, gates), mut cycles) = (size(prior), prior.feedback_groups());
+    cycles.iter_mut().for_each(|group| group.retain(is_species));
     let with_gates = if gates > 0 { format!(", {gates} AND gates") } else { String::new() };
     session.say(format_args!("\nPrior: {species} species, {edges} edges{with_gates}"));
     for group in cycles.iter().take(PRINTED) {
@@ -196,8 +207,9 @@ fn shape(session: &Session, prior: &Prior, setup: &Setup) -> Value {
     });
 
     let compression = Compression::new(prior, setup);
-    let ((kept_species, kept_edges, _), removed) = (size(compression.prior()), compression.removed());
-    let names = if removed.is_empty() { String::new() } else { format!(": {}", list(removed)) };
+    let (kept_species, kept_edges, _) = size(compression.prior());
+    let removed = compression.removed().iter().map(String::as_str).filter(is_species).collect_vec();
+    let names = if removed.is_empty() { String::new() } else { format!(": {}", list(&removed)) };
     session.say(format_args!(
         "Compression leaves {kept_species} species and {kept_edges} edges, and removes {}{names}",
         removed.len()

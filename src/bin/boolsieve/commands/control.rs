@@ -64,7 +64,12 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         }
     }
     let options = Options { interventions, max_size: (args.size > 0).then_some(args.size), setup };
-    let outcome = control(&family, &scenarios.rows, &options, &session.context);
+    let outcome = control(&family, &scenarios.rows, &options, &session.context).map_err(|partial| {
+        anyhow!(
+            "{}: {partial}; give the whole family, as `learn` lists it in networks.csv",
+            args.networks.display()
+        )
+    })?;
     let found = outcome.value();
 
     let mut output = session.output("control");
@@ -75,7 +80,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         "scenarios": scenarios.rows.len(),
         "strategies": found.len(),
         "size": found.first().map(Vec::len),
-        "complete": family.complete && outcome.is_proved(),
+        "complete": outcome.is_proved(),
     });
     output.finish(session, args, results)?;
 

@@ -51,6 +51,9 @@ pub enum Command {
 
 impl Command {
     pub fn run(&self, session: &mut Session) -> Result<Status> {
+        if !matches!(self, Self::Completions(_)) {
+            crate::output::check_writable(&session.out)?;
+        }
         match self {
             Self::Run(args) => run::run(args, session),
             Self::Learn(args) => learn::run(args, session),

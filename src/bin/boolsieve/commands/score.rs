@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use boolsieve::Outcome;
 use boolsieve::formats::results::scores;
-use boolsieve::learn::edges::{self, Unexplained};
+use boolsieve::learn::edges::Unexplained;
 use boolsieve::model::{Dataset, Family, Setup};
 use boolsieve::score::{Assessment, Fit};
 use boolsieve::simulate::Wiring;
+use boolsieve::validation::{self, Gap};
 use boolsieve::words::{counted, grouped, list};
 use itertools::Itertools;
 
@@ -80,7 +81,8 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let outcome =
         Assessment::new(&family, &dataset, discretization, &session.context).in_file(&args.networks)?;
     let (assessment, floor) = (outcome.value(), Fit::new(&dataset, discretization).best_boolean_mse());
-    let unexplained = problem.map(|problem| edges::unexplained(&problem, &session.context));
+    let unexplained =
+        problem.map(|problem| validation::unexplained(&problem, &session.context)).transpose()?;
     let finished = outcome.is_proved() && unexplained.iter().all(Outcome::is_proved);
 
     let mut output = session.output("score");
@@ -111,7 +113,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     output.finish(session, args, results)?;
 
     print(session, assessment, networks, floor, &dataset);
-    unexplained.iter().for_each(|found| print_unexplained(session, found, dataset.setup()));
+    unexplained.iter().for_each(|found| print_unexplained(session, found, &dataset));
     if !finished {
         session.say("Stopped early: the results cover only what was reached.");
     }
@@ -170,16 +172,29 @@ fn print(session: &Session, assessment: &Assessment, networks: u128, floor: f64,
     session.terminal.table(&["Readout", "MSE", "Measured less predicted"], rows);
 }
 
-fn print_unexplained(session: &Session, found: &Outcome<Vec<Unexplained>>, setup: &Setup) {
-    let counts = found.value().iter().map(|one| &setup.readouts()[one.readout]).sorted().dedup_with_count();
-    let counts = counts.sorted_by(|a, b| b.0.cmp(&a.0)).map(|(count, name)| format!("{name} ({count})"));
-    if !found.value().is_empty() {
-        session.say(format_args!(
-            "No network of the prior explains {} (unexplained.csv), so edges may be missing upstream of: {}.",
-            counted(found.value().len(), "measurement"),
-            list(counts)
-        ));
-    } else if found.is_proved() {
+fn print_unexplained(session: &Session, found: &Outcome<Vec<Unexplained>>, dataset: &Dataset) {
+    let gaps = found.value().iter().into_group_map_by(|one| Gap::of(one, dataset));
+    for (gap, measurements) in gaps.into_iter().sorted_by_key(|(gap, _)| *gap) {
+        let names = measurements.iter().map(|one| &dataset.setup().readouts()[one.readout]);
+        let counts = names.sorted().dedup_with_count().sorted_by(|a, b| b.0.cmp(&a.0));
+        let names = list(counts.map(|(count, name)| format!("{name} ({count})")));
+        let count = counted(measurements.len(), "measurement");
+        session.say(match gap {
+            Gap::Edge => format!(
+                "No network of the prior explains {count} (unexplained.csv), so edges may be missing upstream of: {names}."
+            ),
+            Gap::OwnInhibitor => format!(
+                "No edge can explain {count} of a readout that is high under its own inhibitor: {names}. A drug can block \
+                 a kinase and leave it phosphorylated. If so, leave those values blank, or put a species for its activity \
+                 after it in the prior and point the inhibitor at that with --aliases."
+            ),
+            Gap::OwnStimulus => format!(
+                "No edge can explain {count} of a readout that is itself a stimulus or always on: {names}. To let it be \
+                 regulated too, put a species for the treatment before it in the prior, and make that the stimulus."
+            ),
+        });
+    }
+    if found.value().is_empty() && found.is_proved() {
         session.say("Each measurement, taken alone, is explained by some network of the prior.");
     }
 }

@@ -21,7 +21,7 @@ pub use learner::{Anchor, Learned, Learner, Width};
 use resampling::ResamplingArgs;
 
 use crate::inputs::{StudyArgs, warn_about};
-use crate::output::stage;
+use crate::output::write_whole;
 use crate::record::FileRecord;
 use crate::session::{InFile, Session, Status};
 use crate::values::non_negative;
@@ -85,7 +85,5 @@ fn export(session: &Session, problem: &Problem, path: &Path) -> Result<()> {
         ensure!(!session.inputs.iter().any(is_input), "it is an input; give --write-wcnf another name");
         ensure!(target.is_file(), "it is no regular file; give --write-wcnf another name");
     }
-    let path = std::path::absolute(path)?;
-    let (temporary, _) = stage(&path, Box::new(|out| problem.write_wcnf(out)))?;
-    Ok(temporary.persist(&path)?)
+    write_whole(path, |out| problem.write_wcnf(out))
 }
