@@ -8,7 +8,7 @@ use std::error::Error;
 use std::time::{Duration, Instant};
 
 use boolsieve::Context;
-use boolsieve::learn::{Options, Problem, Search, Tolerance};
+use boolsieve::learn::{Problem, ProblemOptions, Search, Tolerance};
 use planted::Shape;
 
 const SEEDS: u64 = 3;
@@ -21,7 +21,7 @@ fn cases() -> Vec<(String, Shape, Tolerance)> {
         cases.extend([
             (format!("experiments-x{times}"), base.longer(times), exact),
             (format!("pathways-x{times}"), base.wider(times), exact),
-            (format!("pathways-x{times} fit-0.002"), base.wider(times), Tolerance { fit: 0.002, size: 0 }),
+            (format!("pathways-x{times} fit-0.002"), base.wider(times), Tolerance::new(0.002, 0)),
             (format!("both-x{times}"), base.wider(times).longer(times), exact),
         ]);
     }
@@ -30,8 +30,8 @@ fn cases() -> Vec<(String, Shape, Tolerance)> {
         Shape { species: base.species * 2, readouts: base.readouts * 2, ..base },
         exact,
     ));
-    cases.extend([0.002, 0.02].map(|fit| (format!("fit-{fit}"), base, Tolerance { fit, size: 0 })));
-    cases.extend([1, 3].map(|size| (format!("size-{size}"), base, Tolerance { fit: 0.0, size })));
+    cases.extend([0.002, 0.02].map(|fit| (format!("fit-{fit}"), base, Tolerance::new(fit, 0))));
+    cases.extend([1, 3].map(|size| (format!("size-{size}"), base, Tolerance::new(0.0, size))));
     cases
 }
 
@@ -41,7 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (mut seconds, mut networks) = (Vec::new(), Vec::new());
         for (prior, dataset) in (0..SEEDS).map(|seed| shape.plant(seed)) {
             let (start, context) = (Instant::now(), Context::default().with_time_limit(LIMIT));
-            let problem = Problem::new(&prior, &dataset, &Options { length: 2, ..Options::default() })?;
+            let problem = Problem::new(&prior, &dataset, &ProblemOptions::with_length(2))?;
             let family = Search::new(&problem).learn(tolerance, &context)?.family.proved();
             seconds.push(format!("{:.2}", start.elapsed().as_secs_f64()));
             networks.push(family.map_or("unfinished".to_owned(), |family| family.count().to_string()));

@@ -13,8 +13,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let dataset = data.at(None)?;
     let (setup, context) = (dataset.setup(), Context::default().single_threaded());
 
-    let problem = Problem::new(&prior, &dataset, &learn::Options::default())?;
-    let learned = Search::new(&problem).learn(Tolerance { fit: fit.parse()?, size: 0 }, &context)?;
+    let problem = Problem::new(&prior, &dataset, &learn::ProblemOptions::default())?;
+    let learned = Search::new(&problem).learn(Tolerance::new(fit.parse()?, 0), &context)?;
     let family = learned.family.proved()?;
     let behaviors = family.behaviors(&context)?;
     println!("{} networks, {} behaviours", family.count(), behaviors.members.len());

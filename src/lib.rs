@@ -15,6 +15,7 @@ pub mod learn;
 pub mod model;
 pub mod normalize;
 pub mod predict;
+pub mod prepare;
 mod random;
 #[cfg(feature = "report")]
 pub mod report;
@@ -28,5 +29,5 @@ pub mod validation;
 #[doc(hidden)]
 pub mod words;
 
-pub use context::{Context, Outcome, Progress, Stopped};
+pub use context::{Context, FailedCheck, Outcome, Progress, Stopped};
 pub use share::Share;

@@ -77,7 +77,7 @@ enum Source {
 /// A prior, the experiments to start from and to choose among, and where their results come from.
 pub struct Study<'a> {
     pub(super) prior: &'a Prior,
-    pub(super) options: &'a learn::Options,
+    pub(super) options: &'a learn::ProblemOptions,
     /// The problem with no data, for its clauses and setup.
     blank: Problem,
     start: Vec<Perturbation>,
@@ -91,7 +91,7 @@ impl<'a> Study<'a> {
         prior: &'a Prior,
         setup: &Setup,
         simulation: Simulation,
-        options: &'a learn::Options,
+        options: &'a learn::ProblemOptions,
     ) -> Result<Self, Error> {
         let blank = Problem::new(prior, &Dataset::new(setup.clone(), Vec::new()), options)?;
         let list = |limits: CueLimits, flag| {
@@ -109,7 +109,7 @@ impl<'a> Study<'a> {
         prior: &'a Prior,
         start: &Dataset,
         full: &Dataset,
-        options: &'a learn::Options,
+        options: &'a learn::ProblemOptions,
     ) -> Result<Self, Error> {
         let setup = full.setup();
         let blank = Problem::new(prior, &Dataset::new(setup.clone(), Vec::new()), options)?;

@@ -115,12 +115,13 @@ impl<'a> Runner<'a> {
     /// The record of the round, its best network, and its behaviours.
     fn learn(
         &self,
-        search: &mut Search<'_>,
+        search: &mut Search,
         added: &[Perturbation],
         experiments: usize,
     ) -> Result<(Round, Network, Family), Error> {
         let learned = search.learn(self.settings.tolerance, self.context)?;
-        let (best, family) = (learned.optimum.proved()?, learned.family.proved()?);
+        let best = learned.anchor.searched().expect("no optimum was given").clone().proved()?;
+        let family = learned.family.proved()?;
         let behaviors = family.behaviors(self.context)?;
         let testing_mse = self.testing.weighted_mse(&self.wiring, &behaviors.members).ok().flatten();
         let round = Round {

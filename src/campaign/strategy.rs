@@ -46,7 +46,7 @@ pub(super) struct Situation<'a> {
     pub study: &'a Study<'a>,
     pub settings: &'a Settings,
     pub problem: &'a Problem,
-    pub search: Search<'a>,
+    pub search: Search,
     pub best: Network,
     pub behaviors: Family,
     pub done: &'a [Perturbation],
@@ -116,7 +116,7 @@ impl Situation<'_> {
             if self.behaviors.members.len() > 1 {
                 break;
             }
-            let tolerance = Tolerance { fit: base.fit + step.fit, size: base.size.saturating_add(step.size) };
+            let tolerance = Tolerance::new(base.fit + step.fit, base.size.saturating_add(step.size));
             self.behaviors =
                 self.search.learn(tolerance, self.context)?.family.proved()?.behaviors(self.context)?;
         }

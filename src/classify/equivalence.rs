@@ -29,7 +29,11 @@ pub(super) fn are_equal(
     // Inputs are older than their gates, so this order evaluates them first.
     let cone = upstream.ones().map(|index| (Function(index as u32), &gates[index])).collect_vec();
     let cues = cone.iter().filter(|(_, gate)| matches!(gate, Gate::Cue(_))).count();
-    if cues <= MAX_TABLE_CUES { Ok(by_table(&cone, cues, a, b)) } else { by_solver(&cone, a, b, context) }
+    if cues > MAX_TABLE_CUES {
+        return by_solver(&cone, a, b, context);
+    }
+    context.spend(cone.len() * (100 + (1 << cues) / 32));
+    Ok(by_table(&cone, cues, a, b))
 }
 
 fn place(cone: &[(Function, &Gate)], function: Function) -> usize {

@@ -58,6 +58,7 @@ fn group(
         let circuit = wiring.circuit(&member.network)?;
         if index % 256 == 0 {
             context.report("classifying", format_args!("{} behaviours in {index} networks", groups.len()));
+            context.spend(256 * 100 * (1 + member.network.clauses().len()));
             if context.check().is_err() {
                 break;
             }

@@ -5,7 +5,7 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::Problem;
+use super::Instance;
 use super::domain::Rule;
 use crate::model::{ClauseId, Species};
 use crate::simulate::{Circuit, States};
@@ -15,13 +15,13 @@ const MAX_TRIALS: usize = 20_000;
 
 /// Rules that could each replace one of `circuit`, adding at most `spare` to its size.
 pub(super) fn alternatives(
-    problem: &Problem,
+    instance: &Instance,
     circuit: &Circuit<'_>,
     states: &States,
     spare: usize,
 ) -> Vec<(Species, Rule)> {
-    let Problem { catalog, roles, .. } = problem;
-    let batch = problem.fit.batch();
+    let Instance { catalog, roles, .. } = instance;
+    let batch = instance.fit.batch();
     // For each species that is in the network, those on which it depends, itself among them.
     let mut upstream = roles.iter().map(|role| role.is_held().then(FixedBitSet::new)).collect_vec();
     for (species, rule) in circuit.rules() {
@@ -40,7 +40,7 @@ pub(super) fn alternatives(
         let can_regulate = |source: Species| {
             upstream[source.index()].as_ref().is_some_and(|own| !own.contains(species.index()))
         };
-        let fitting = problem.candidates.of(species).iter().filter_map(|&id| {
+        let fitting = instance.usable.of(species).iter().filter_map(|&id| {
             catalog[id].regulators.iter().all(|regulator| can_regulate(regulator.species)).then_some(())?;
             let mut on = vec![0; batch.words()];
             roles[species.index()].evaluate(
@@ -53,7 +53,7 @@ pub(super) fn alternatives(
             );
             on.iter().zip(wanted).all(|(on, wanted)| on & !wanted == 0).then_some((id, on))
         });
-        let mut covers = Covers { problem, chosen: Vec::new(), trials: 0, found: Vec::new() };
+        let mut covers = Covers { instance, chosen: Vec::new(), trials: 0, found: Vec::new() };
         covers.extend(&fitting.collect_vec(), wanted, catalog.size_of(rule).saturating_add(spare));
         found.extend(covers.found.into_iter().map(|rule| (species, rule)));
     }
@@ -61,7 +61,7 @@ pub(super) fn alternatives(
 }
 
 struct Covers<'a> {
-    problem: &'a Problem,
+    instance: &'a Instance,
     chosen: Vec<ClauseId>,
     trials: usize,
     found: Vec<Rule>,
@@ -70,7 +70,7 @@ struct Covers<'a> {
 impl Covers<'_> {
     /// Adds clauses of `options`, of at most `room` regulators, to turn on the conditions `missing`.
     fn extend(&mut self, options: &[(ClauseId, Vec<u64>)], missing: &[u64], room: usize) {
-        let catalog = &self.problem.catalog;
+        let catalog = &self.instance.catalog;
         for (at, (id, on)) in options.iter().enumerate() {
             let nests = |other: &ClauseId| {
                 catalog[*id].contains(&catalog[*other]) || catalog[*other].contains(&catalog[*id])

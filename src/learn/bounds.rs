@@ -1,29 +1,39 @@
 //! How far from the optimum a network may be and still belong to the family.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::Instance;
 use crate::score::Score;
 
 /// Limits relative to the optimum.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tolerance {
     /// The share by which the RSS may exceed the least: 0.02 is 2%.
     pub fit: f64,
     /// The regulators by which the size may exceed the optimum's.
     pub size: usize,
+    /// The largest MSE, in place of `fit`.
+    pub max_mse: Option<f64>,
 }
 
 impl Tolerance {
+    /// Allows the RSS to exceed the least by the share `fit`, and the size the optimum's by `size`.
+    pub fn new(fit: f64, size: usize) -> Self {
+        Self { fit, size, max_mse: None }
+    }
+
     /// The steps by which the paper widens a family that has one behaviour: none, sizes 1 to 5,
     /// then fits of 1% to 5%.
     pub fn widening() -> impl Iterator<Item = Self> + Clone {
-        let sizes = (0..=5).map(|size| Self { fit: 0.0, size });
-        sizes.chain((1..=5).map(|percent| Self { fit: f64::from(percent) / 100.0, size: 0 }))
+        let sizes = (0..=5).map(|size| Self::new(0.0, size));
+        sizes.chain((1..=5).map(|percent| Self::new(f64::from(percent) / 100.0, 0)))
     }
 
     /// The absolute limits around `optimum`.
-    pub fn around(self, optimum: &Score) -> Bounds {
-        Bounds { rss: self.most_rss(optimum.rss), size: optimum.size.saturating_add(self.size), mse: None }
+    pub(super) fn around(self, optimum: &Score, instance: &Instance) -> Bounds {
+        let size = optimum.size.saturating_add(self.size);
+        self.max_mse
+            .map_or(Bounds::new(self.most_rss(optimum.rss), size), |mse| Bounds::for_mse(mse, size, instance))
     }
 
     pub(super) fn most_rss(self, least: u64) -> u64 {
@@ -38,7 +48,7 @@ pub struct Bounds {
     pub rss: u64,
     /// The largest size.
     pub size: usize,
-    /// The largest MSE, if that replaces the limit on RSS; see [`super::Problem::bounds_for_mse`].
+    /// The largest MSE, if that replaces the limit on RSS.
     pub(super) mse: Option<f64>,
 }
 
@@ -46,6 +56,17 @@ impl Bounds {
     /// The limits that admit the networks with at most this RSS and size.
     pub fn new(rss: u64, size: usize) -> Self {
         Self { rss, size, mse: None }
+    }
+
+    /// The limits that admit exactly the networks with at most this MSE and size.
+    fn for_mse(mse: f64, size: usize, Instance { fit, readouts, .. }: &Instance) -> Self {
+        // The solver works on rounded values, so it gets the loosest RSS that this MSE can have.
+        let cells = (0..readouts.len()).flat_map(|readout| fit.cells(readout));
+        let excess =
+            cells.map(|cell| [0, 1].map(|on| cell.rss[on] as f64 - fit.scale() * cell.squared_error[on]));
+        let rounding: f64 = excess.map(|[off, on]| off.max(on)).sum();
+        let rss = (mse * fit.measurements() as f64 * fit.scale() + rounding + 1.0) as u64;
+        Self { rss, size, mse: Some(mse) }
     }
 
     pub(super) fn admit(&self, score: &Score) -> bool {
@@ -57,19 +78,3 @@ impl Bounds {
 
 /// An MSE this close to its limit counts as within it, whatever the order of its additions.
 pub(super) const MSE_PRECISION: f64 = 1e-12;
-
-impl super::Problem {
-    /// The limits that admit exactly the networks with at most this MSE and size.
-    pub fn bounds_for_mse(&self, mse: f64, size: usize) -> Bounds {
-        // The solver works on rounded values, so it gets the loosest RSS that this MSE can have.
-        let scale = self.fit.scale();
-        let cells = (0..self.readouts.len()).flat_map(|readout| self.fit.cells(readout));
-        let excess = cells.map(|cell| [0, 1].map(|on| cell.rss[on] as f64 - scale * cell.squared_error[on]));
-        let rounding: f64 = excess.map(|[off, on]| off.max(on)).sum();
-        Bounds {
-            rss: (mse * self.fit.measurements() as f64 * scale + rounding + 1.0) as u64,
-            size,
-            mse: Some(mse),
-        }
-    }
-}

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::alternatives::alternatives;
-use super::{Bounds, Problem};
+use super::{Bounds, Instance};
 use crate::model::{ClauseId, Network, Species};
 use crate::score::Scorer;
 
@@ -50,8 +50,8 @@ pub(super) struct Domain {
 }
 
 impl Domain {
-    pub fn new(problem: &Problem) -> Self {
-        Self { parts: vec![Parts::default(); problem.roles.len()], witnesses: Vec::new() }
+    pub fn new(instance: &Instance) -> Self {
+        Self { parts: vec![Parts::default(); instance.roles.len()], witnesses: Vec::new() }
     }
 
     /// Numbers the signals by their content, so that the order in which they were found leaves no trace.
@@ -68,11 +68,11 @@ impl Domain {
     }
 
     /// Adds the parts of `network` if it is within `bounds`, and says whether it is.
-    pub fn insert(&mut self, problem: &Problem, network: Network, bounds: &Bounds) -> bool {
-        let wiring = problem.wiring();
+    pub fn insert(&mut self, instance: &Instance, network: Network, bounds: &Bounds) -> bool {
+        let wiring = instance.wiring();
         let circuit = wiring.circuit(&network).expect("an admissible network has no cycle");
-        let states = circuit.evaluate(problem.fit.batch());
-        let score = Scorer::new(&problem.fit).score(&wiring, &network, &states);
+        let states = circuit.evaluate(instance.fit.batch());
+        let score = Scorer::new(&instance.fit).score(&wiring, &network, &states);
         if !bounds.admit(&score) {
             return false;
         }
@@ -81,7 +81,7 @@ impl Domain {
         let mut is_new = false;
         let signals = self.parts.iter_mut().zip(rules).enumerate().map(|(index, (parts, rule))| {
             is_new |= parts.rules.insert(rule.into());
-            (!rule.is_empty() || problem.roles[index].is_held()).then(|| {
+            (!rule.is_empty() || instance.roles[index].is_held()).then(|| {
                 let (number, was_added) = parts.signals.insert_full(states.row(Species::new(index)).into());
                 is_new |= was_added;
                 number as u32
@@ -89,7 +89,7 @@ impl Domain {
         });
         let signals = signals.collect();
         if is_new {
-            for (species, rule) in alternatives(problem, &circuit, &states, bounds.size - score.size) {
+            for (species, rule) in alternatives(instance, &circuit, &states, bounds.size - score.size) {
                 self.parts[species.index()].rules.insert(rule);
             }
         }

@@ -10,14 +10,14 @@ use super::domain::{Combination, Domain};
 use super::encoding::Encoding;
 use super::fitting::Fitting;
 use super::question::Question;
-use super::{Bounds, Problem};
+use super::{Bounds, Instance};
 use crate::model::Species;
 use crate::sat::{Limit, Lit, Solver};
 use crate::{Context, Stopped};
 
 /// A solver whose models are the members of a family, and perhaps a few networks just outside it.
 pub(super) struct Explorer<'a> {
-    problem: &'a Problem,
+    instance: &'a Instance,
     bounds: &'a Bounds,
     context: &'a Context,
     encoding: Encoding,
@@ -29,7 +29,7 @@ pub(super) struct Explorer<'a> {
 impl<'a> Explorer<'a> {
     /// `solver` has the formula of `fitting`. What is found goes into `domain`.
     pub fn new(
-        problem: &'a Problem,
+        instance: &'a Instance,
         encoding: &Encoding,
         (fitting, mut solver): (&Fitting, Solver),
         bounds: &'a Bounds,
@@ -37,15 +37,15 @@ impl<'a> Explorer<'a> {
         context: &'a Context,
     ) -> Self {
         let limits = [fitting.limit.clone(), fitting.size.clone().at_most(&mut solver, bounds.size as u64)];
-        Self { problem, bounds, context, encoding: encoding.clone(), solver, limits, domain }
+        Self { instance, bounds, context, encoding: encoding.clone(), solver, limits, domain }
     }
 
     /// The parts of every network within the bounds.
     pub fn complete(&mut self) -> Result<&Domain, Stopped> {
         if self.next(Lit::TRUE)? {
             self.specialize()?;
-            let Problem { catalog, candidates, .. } = self.problem;
-            let regulated = catalog.names().species().filter(|&species| !candidates.of(species).is_empty());
+            let Instance { catalog, usable, .. } = self.instance;
+            let regulated = catalog.names().species().filter(|&species| !usable.of(species).is_empty());
             let questions = regulated.flat_map(|species| {
                 [Question::rules(species, &mut self.solver), Question::signals(&[species], &mut self.solver)]
             });
@@ -63,6 +63,7 @@ impl<'a> Explorer<'a> {
         cluster: &[Species],
         most_calls: usize,
     ) -> Result<Option<FxHashSet<Combination>>, Stopped> {
+        self.context.report("pairing signals", format_args!("of {} species", cluster.len()));
         let question = Question::signals(cluster, &mut self.solver);
         let is_exhausted = self.exhaust(vec![question], most_calls)?;
         Ok(is_exhausted
@@ -85,7 +86,7 @@ impl<'a> Explorer<'a> {
             self.solver.add([!one_varies]);
         }
         self.encoding.specialize(
-            self.problem,
+            self.instance,
             &constant.into_iter().collect(),
             &mut formula,
             self.context,
@@ -100,7 +101,7 @@ impl<'a> Explorer<'a> {
         let mut is_exhausted = false;
         for _ in 0..most_calls {
             for question in &mut questions {
-                question.exclude_seen(self.problem, &self.encoding, self.domain, &mut self.solver);
+                question.exclude_seen(self.instance, &self.encoding, self.domain, &mut self.solver);
             }
             is_exhausted = !self.next(goal)?;
             if is_exhausted {
@@ -115,7 +116,8 @@ impl<'a> Explorer<'a> {
     /// Adds to the domain a member for which `goal` holds, if there is one.
     fn next(&mut self, goal: Lit) -> Result<bool, Stopped> {
         while self.solver.solve(&[goal])? {
-            if self.domain.insert(self.problem, self.encoding.network(&self.solver), self.bounds) {
+            self.context.spend(100 * self.instance.catalog.len() * self.instance.fit.batch().words());
+            if self.domain.insert(self.instance, self.encoding.network(&self.solver), self.bounds) {
                 let met = self.domain.witnesses.len();
                 self.context.report("finding the family", format_args!("{met} networks met so far"));
                 return Ok(true);
@@ -124,7 +126,7 @@ impl<'a> Explorer<'a> {
                 // Only a limit on the MSE is unknown to the solver, and that depends on the fit alone.
                 let other_fit = self
                     .encoding
-                    .fit(self.problem)
+                    .fit(self.instance)
                     .map(|lit| lit.equals(!self.solver.value(lit)))
                     .collect_vec();
                 self.solver.add(other_fit);

@@ -12,21 +12,22 @@ impl Problem {
     /// One unit of RSS outweighs any size. Comments at the top say how a cost turns back into
     /// an RSS and a size, and which variable selects each clause.
     pub fn write_wcnf(&self, mut out: impl Write) -> io::Result<()> {
-        let (encoding, formula) = Encoding::new(self, &Context::default()).map_err(io::Error::other)?;
-        let rss = encoding.rss(self);
-        let sizes = self
-            .candidates
+        let instance = self.instance();
+        let (encoding, formula) = Encoding::new(instance, &Context::default()).map_err(io::Error::other)?;
+        let rss = encoding.rss(instance);
+        let sizes = instance
+            .usable
             .all()
-            .map(|id| (encoding.selected[id.index()], self.catalog[id].regulators.len() as u128));
+            .map(|id| (encoding.selected[id.index()], instance.catalog[id].regulators.len() as u128));
         let unit = sizes.clone().map(|(_, size)| size).sum::<u128>() + 1;
         writeln!(out, "c rss = {} + cost div {unit}", rss.lower_bound())?;
         writeln!(out, "c size = cost mod {unit}")?;
-        for id in self.candidates.all() {
+        for id in instance.usable.all() {
             writeln!(
                 out,
                 "c clause {} {}",
                 encoding.selected[id.index()],
-                self.catalog.name(id).escape_debug()
+                instance.catalog.name(id).escape_debug()
             )?;
         }
         formula

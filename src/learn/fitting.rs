@@ -2,16 +2,13 @@
 
 use itertools::Itertools;
 
-use super::Problem;
+use super::Instance;
 use super::encoding::Encoding;
 use crate::sat::{Formula, Limit, Lit, Objective, Solver};
 use crate::{Context, Stopped};
 
 /// Up to this many ways of fitting the data are listed, in place of the counters for the RSS.
 const MAX_LISTED_FITS: usize = 32;
-
-/// On a smaller formula the counters cost less than the listing would.
-const LEAST_CLAUSES_TO_LIST: usize = 10_000;
 
 /// The [`Solver::effort`] after which listing is given up: about a second.
 const LISTING_EFFORT: u64 = 8 << 20;
@@ -29,7 +26,7 @@ impl Fitting {
     /// Starts from a `solver` with `rss` minimised on it, and ends with one for the new formula.
     /// `observe` follows the search for the least size.
     pub fn new(
-        problem: &Problem,
+        instance: &Instance,
         encoding: &Encoding,
         (mut solver, rss): (Solver, Objective),
         most_rss: u64,
@@ -38,16 +35,17 @@ impl Fitting {
     ) -> Result<(Self, Solver), Stopped> {
         let has_slack = most_rss > rss.lower_bound();
         let mut limit = rss.at_most(&mut solver, most_rss);
-        if has_slack && solver.len() >= LEAST_CLAUSES_TO_LIST {
+        if has_slack && solver.len() >= instance.thresholds.least_clauses_to_list {
             let mut formula = solver.formula().clone();
-            if let Some(fits) = fits(problem, encoding, solver, most_rss)? {
+            if let Some(fits) = fits(instance, encoding, solver, most_rss)? {
+                context.report("listing the fits", format_args!("{} found", fits.len()));
                 formula.remove(encoding.value_clauses.end..formula.len());
                 require_one_of(&mut formula, &fits);
                 limit = Limit::default();
             }
             solver = Solver::new(formula, context);
         }
-        let mut size = encoding.size(problem);
+        let mut size = encoding.size(instance);
         size.minimize(&mut solver, observe)?;
         Ok((Self { most_rss, formula: solver.formula().clone(), limit, size }, solver))
     }
@@ -55,7 +53,7 @@ impl Fitting {
 
 /// The distinct values that the readouts take within `most_rss`, if they are few.
 fn fits(
-    problem: &Problem,
+    instance: &Instance,
     encoding: &Encoding,
     mut solver: Solver,
     most_rss: u64,
@@ -68,9 +66,9 @@ fn fits(
         if !solver.solve(&[])? {
             return Ok(Some(fits));
         }
-        let fit = encoding.fit(problem).map(|lit| lit.equals(solver.value(lit))).collect_vec();
+        let fit = encoding.fit(instance).map(|lit| lit.equals(solver.value(lit))).collect_vec();
         solver.add(fit.iter().map(|&lit| !lit));
-        if problem.score(&encoding.network(&solver)).rss <= most_rss {
+        if instance.score(&encoding.network(&solver)).rss <= most_rss {
             fits.push(fit);
         }
     }

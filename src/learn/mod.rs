@@ -10,18 +10,17 @@
 
 mod alternatives;
 mod bounds;
-mod candidates;
-mod compress;
+mod contradiction;
 mod diagram;
 mod domain;
 pub mod edges;
 mod encoding;
 mod error;
-mod expand;
 mod explore;
 mod export;
 mod fitting;
-mod knowledge;
+mod instance;
+mod obstacle;
 mod parts;
 mod problem;
 mod question;
@@ -29,10 +28,10 @@ mod search;
 mod stages;
 
 pub use bounds::{Bounds, Tolerance};
-pub use compress::Compression;
 pub use diagram::Diagram;
 pub use error::Error;
-use expand::MAX_CLAUSES;
-pub use knowledge::Statement;
-pub use problem::{Options, Problem};
-pub use search::{Learned, Optimum, Search};
+use instance::Instance;
+pub use instance::Thresholds;
+pub use obstacle::Obstacle;
+pub use problem::{Problem, ProblemOptions};
+pub use search::{Anchor, Learned, Optimum, Search};

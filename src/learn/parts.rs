@@ -3,14 +3,15 @@
 //! RSS and size add up over such *parts*, so the best network is made of the best of each. One
 //! solver for all of them would pay for every part in every call, and take time with their square.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 
-use super::candidates::Candidates;
-use super::knowledge::Requirement;
-use super::{Compression, Problem};
+use super::Instance;
 use crate::groups::group_by;
 use crate::model::{Catalog, ClauseId, Setup, Species};
+use crate::prepare::{Requirement, UsableClauses};
 use crate::simulate::Wiring;
 
 /// Small parts are put together, so that there are about this many at most.
@@ -20,18 +21,18 @@ const MAX_SHARE: f64 = 0.75;
 
 #[derive(Clone, Debug)]
 pub(super) struct Part {
-    pub problem: Problem,
-    /// What each of its species and clauses is in the whole problem.
+    pub instance: Arc<Instance>,
+    /// What each of its species and clauses is in the whole instance.
     pub species: Vec<Species>,
     pub clauses: Vec<ClauseId>,
 }
 
-impl Problem {
+impl Instance {
     /// The parts, or none if the problem is better solved whole. Each readout is in one of them.
     pub(super) fn split(&self) -> Vec<Part> {
         let target = |id: ClauseId| self.catalog[id].target.index();
         let mut linked = UnionFind::new(self.roles.len());
-        for id in self.candidates.all() {
+        for id in self.usable.all() {
             let sources = self.catalog.sources([&id]).filter(|source| !self.roles[source.index()].is_held());
             sources.for_each(|source| _ = linked.union(source.index(), target(id)));
         }
@@ -43,8 +44,8 @@ impl Problem {
                 .for_each(|(&one, &next)| _ = linked.union(target(one), target(next)));
         }
 
-        let (usable, mut groups) = (self.usable_clauses(), Vec::<Vec<ClauseId>>::new());
-        for clauses in group_by(self.candidates.all(), |&id| linked.find(target(id))).into_values() {
+        let (usable, mut groups) = (self.usable.all().count(), Vec::<Vec<ClauseId>>::new());
+        for clauses in group_by(self.usable.all(), |&id| linked.find(target(id))).into_values() {
             match groups.last_mut() {
                 Some(last) if last.len() < usable / MAX_PARTS => last.extend(clauses),
                 _ => groups.push(clauses),
@@ -65,35 +66,31 @@ impl Problem {
 
     /// The problem of fitting the readouts at the positions `readouts` with `clauses`.
     fn part(&self, clauses: Vec<ClauseId>, readouts: &[usize]) -> Part {
-        let (whole, mut catalog) = (self.dataset.setup(), Catalog::default());
+        let (whole, mut catalog) = (&self.setup, Catalog::default());
         let clauses = clauses.into_iter().sorted().collect_vec();
         clauses.iter().for_each(|&id| _ = catalog.adopt(&self.catalog, id));
         let names = readouts.iter().map(|&readout| whole.readouts()[readout].clone()).collect();
         let setup = Setup::new(whole.stimuli().to_vec(), whole.inhibitors().to_vec(), names)
             .expect("the names are distinct");
         let setup = setup.with_always_on(whole.always_on().to_vec());
-        let own_readouts = setup.readouts().iter().map(|name| catalog.add_species(name)).collect();
+        setup.readouts().iter().for_each(|name| _ = catalog.add_species(name));
 
         let requirements = self.requirements.iter().filter_map(|requirement| {
             let own = requirement.clauses.iter().filter_map(|id| clauses.binary_search(id).ok());
             let clauses = own.map(ClauseId::new).collect_vec();
             (!clauses.is_empty()).then(|| Requirement { statement: requirement.statement.clone(), clauses })
         });
-        let wiring = Wiring::new(&catalog, &setup);
+        let requirements = requirements.collect();
+        let usable = UsableClauses::new(&Wiring::new(&catalog, &setup), catalog.iter().map(|(id, _)| id));
         let species = catalog.names().iter().filter_map(|name| self.catalog.names().get(name)).collect();
-        let problem = Problem {
-            dataset: self.dataset.project(&setup),
-            fit: self.fit.of_readouts(readouts),
-            roles: wiring.roles().to_vec(),
-            readouts: own_readouts,
-            candidates: Candidates::new(&wiring, catalog.iter().map(|(id, _)| id)),
-            requirements: requirements.collect(),
-            forbidden: self.forbidden.clone(),
-            origins: Vec::new(),
-            compression: Compression::default(),
-            parts: Vec::new().into(),
+        let instance = Instance::new(
             catalog,
-        };
-        Part { problem, species, clauses }
+            setup,
+            self.fit.of_readouts(readouts),
+            usable,
+            requirements,
+            self.thresholds,
+        );
+        Part { instance: Arc::new(instance), species, clauses }
     }
 }

@@ -1,18 +1,12 @@
 //! A prior and a data set, made ready for searching.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use fixedbitset::FixedBitSet;
-use itertools::Itertools;
-
-use super::candidates::Candidates;
-use super::expand::Expansion;
-use super::knowledge::{Requirement, Statement};
 use super::parts::Part;
-use super::{Compression, Error};
-use crate::model::{Catalog, ClauseId, Dataset, Network, Prior, Species};
-use crate::score::{Discretization, Fit, Score};
-use crate::simulate::{Role, Wiring};
+use super::{Error, Instance, Thresholds};
+use crate::model::{Catalog, Dataset, Prior};
+use crate::prepare::{self, CandidateClauses, ClauseOptions};
+use crate::score::{Discretization, Fit};
 
 // Each is far above what the solver could finish, and keeps the formula within a few gigabytes.
 const MAX_SPECIES: usize = 2_000;
@@ -21,90 +15,68 @@ const MAX_CLAUSE_VALUES: usize = 10_000_000;
 
 /// Which networks are admissible, and how they are scored.
 #[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// The most regulators in one clause; 0 means no limit.
-    pub length: usize,
+pub struct ProblemOptions {
+    /// The clauses that networks may and must have.
+    pub clauses: ClauseOptions,
     /// How measured values become integers.
     pub discretization: Discretization,
-    /// Edges and clauses that every network must have.
-    pub required: Vec<Statement>,
-    /// Edges and clauses that no network may have.
-    pub forbidden: Vec<Statement>,
+    #[doc(hidden)]
+    pub thresholds: Thresholds,
+}
+
+impl ProblemOptions {
+    /// The defaults, with at most `length` regulators in a clause; 0 means no limit.
+    pub fn with_length(length: usize) -> Self {
+        Self { clauses: ClauseOptions { length, ..ClauseOptions::default() }, ..Self::default() }
+    }
 }
 
 /// What is to be learned: the candidate clauses of a prior, and the data that they should fit.
+/// Clones share their content.
 #[derive(Clone, Debug)]
 pub struct Problem {
-    pub(super) dataset: Dataset,
-    pub(super) catalog: Catalog,
-    pub(super) fit: Fit,
-    pub(super) roles: Vec<Role>,
-    pub(super) readouts: Vec<Species>,
-    pub(super) candidates: Candidates,
-    pub(super) requirements: Vec<Requirement>,
-    pub(super) forbidden: Vec<Statement>,
-    /// For each clause, the edges of the original prior that it stands for.
-    pub(super) origins: Vec<Vec<usize>>,
-    pub(super) compression: Compression,
-    /// The independent parts, once a search has asked for them.
-    pub(super) parts: OnceLock<Vec<Part>>,
+    candidates: Arc<CandidateClauses>,
+    dataset: Arc<Dataset>,
+    instance: Arc<Instance>,
+    parts: Arc<OnceLock<Vec<Part>>>,
 }
 
 impl Problem {
     /// Compresses and expands `prior` for the setup of `dataset`.
-    pub fn new(prior: &Prior, dataset: &Dataset, options: &Options) -> Result<Self, Error> {
-        let setup = dataset.setup();
-        let forbidden_edges = options.forbidden.iter().map(|statement| statement.edges(prior));
-        let forbidden_edges: FixedBitSet = forbidden_edges.flatten_ok().try_collect()?;
-        let compression = Compression::avoiding(prior, setup, &forbidden_edges);
-        let Expansion { mut catalog, mut origins } = compression.expand(options.length)?;
-        let readouts = setup.readouts().iter().map(|name| catalog.add_species(name)).collect();
-        for statement in &options.forbidden {
-            statement.clause(&catalog)?.into_iter().for_each(|id| origins[id.index()].clear());
-        }
-
-        let wiring = Wiring::new(&catalog, setup);
-        let candidates =
-            Candidates::new(&wiring, origins.iter().positions(|edges| !edges.is_empty()).map(ClauseId::new));
-        let requirements = options
-            .required
-            .iter()
-            .map(|statement| Requirement::new(statement, prior, &catalog, &origins))
-            .try_collect()?;
-        let problem = Self {
-            dataset: dataset.clone(),
-            fit: Fit::new(dataset, options.discretization),
-            roles: wiring.roles().to_vec(),
-            catalog,
-            readouts,
-            candidates,
-            requirements,
-            forbidden: options.forbidden.clone(),
-            origins,
-            compression,
-            parts: OnceLock::new(),
-        };
-        problem.check_size()?;
-        problem.check_requirements(prior, options)?;
-        Ok(problem)
-    }
-
-    fn check_size(&self) -> Result<(), Error> {
-        let regulated = self.candidates.clauses.iter().filter(|clauses| !clauses.is_empty()).count();
-        let cyclic = self.candidates.components.iter().map(Vec::len).max().unwrap_or(0);
-        let values = self.usable_clauses() * self.fit.conditions().len();
+    pub fn new(prior: &Prior, dataset: &Dataset, options: &ProblemOptions) -> Result<Self, Error> {
+        let candidates = CandidateClauses::new(prior, dataset.setup(), &options.clauses)?;
+        let (usable, fit) = (candidates.usable.clone(), Fit::new(dataset, options.discretization));
+        let regulated = usable.clauses.iter().filter(|clauses| !clauses.is_empty()).count();
+        let cyclic = usable.components.iter().map(Vec::len).max().unwrap_or(0);
+        let values = usable.all().count() * fit.conditions().len();
         let limits = [
             ("species between its stimuli and readouts", regulated, MAX_SPECIES),
             ("species that all feed back on each other", cyclic, MAX_COMPONENT),
             ("pairs of a clause and a distinct condition", values, MAX_CLAUSE_VALUES),
         ];
-        let exceeded = limits.into_iter().find(|(_, found, limit)| found > limit);
-        exceeded.map_or(Ok(()), |(what, found, limit)| Err(Error::TooLarge { what, found, limit }))
+        if let Some((what, found, limit)) = limits.into_iter().find(|(_, found, limit)| found > limit) {
+            return Err(Error::TooLarge { what, found, limit });
+        }
+        let (catalog, requirements) = (candidates.catalog().clone(), candidates.requirements.clone());
+        let instance =
+            Instance::new(catalog, dataset.setup().clone(), fit, usable, requirements, options.thresholds);
+        let (candidates, dataset) = (candidates.into(), dataset.clone().into());
+        Ok(Self { candidates, dataset, instance: instance.into(), parts: Arc::default() })
+    }
+
+    /// What was made of the prior.
+    pub fn candidates(&self) -> &CandidateClauses {
+        &self.candidates
     }
 
     /// The candidate clauses, including those that no admissible network can hold.
     pub fn catalog(&self) -> &Catalog {
-        &self.catalog
+        self.candidates.catalog()
+    }
+
+    /// How many of the candidate clauses lie on some path from stimuli to a readout.
+    pub fn usable_clauses(&self) -> usize {
+        self.candidates.usable().count()
     }
 
     /// The data.
@@ -113,48 +85,23 @@ impl Problem {
     }
 
     pub(crate) fn fit(&self) -> &Fit {
-        &self.fit
+        &self.instance.fit
     }
 
-    /// What compression made of the prior.
-    pub fn compression(&self) -> &Compression {
-        &self.compression
+    pub(super) fn instance(&self) -> &Arc<Instance> {
+        &self.instance
     }
 
-    /// How many of the candidate clauses lie on some path from stimuli to a readout.
-    pub fn usable_clauses(&self) -> usize {
-        self.candidates.all().count()
+    /// The independent parts, or none if the problem is better solved whole.
+    pub(super) fn parts(&self) -> &[Part] {
+        self.parts.get_or_init(|| self.instance.split())
     }
 
-    /// The readouts that no stimulus reaches, which every network predicts off.
-    pub fn unreachable_readouts(&self) -> impl Iterator<Item = &str> {
-        let unreached =
-            self.readouts.iter().filter(|species| !self.candidates.reached.contains(species.index()));
-        unreached.map(|&species| self.catalog.names().name(species))
-    }
-
-    /// The species that keep the stimuli from getting further: the inputs that no stimulus
-    /// reaches, of gates that some stimulus does.
-    pub fn blocking_species(&self) -> Vec<&str> {
-        let is_reached = |species: Species| self.candidates.reached.contains(species.index());
-        let stuck = self.catalog.iter().map(|(_, clause)| clause).filter(|clause| {
-            !is_reached(clause.target)
-                && clause.regulators.iter().any(|regulator| is_reached(regulator.species))
-        });
-        let inputs = stuck.flat_map(|clause| &clause.regulators).map(|regulator| regulator.species);
-        inputs
-            .filter(|&input| !is_reached(input))
-            .map(|input| self.catalog.names().name(input))
-            .sorted()
-            .dedup()
-            .collect()
-    }
-
-    pub(super) fn wiring(&self) -> Wiring<'_> {
-        Wiring::new(&self.catalog, self.dataset.setup())
-    }
-
-    pub(super) fn score(&self, network: &Network) -> Score {
-        self.fit.score(&self.wiring(), network).expect("an admissible network has no cycle")
+    /// Adds the prohibitions to a contradiction that the solver found, since it does not see them.
+    pub(super) fn with_prohibitions(&self, mut error: Error) -> Error {
+        if let Error::Prior(prepare::Error::Contradiction { forbidden, .. }) = &mut error {
+            forbidden.clone_from(&self.candidates.forbidden);
+        }
+        error
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::Problem;
+use super::Instance;
 use super::domain::{Combination, Domain};
 use super::encoding::Encoding;
 use crate::bits::has;
@@ -42,7 +42,7 @@ impl Question {
     /// Excludes the answers that `domain` has gained since the last call.
     pub fn exclude_seen(
         &mut self,
-        problem: &Problem,
+        instance: &Instance,
         encoding: &Encoding,
         domain: &Domain,
         formula: &mut Formula,
@@ -51,7 +51,7 @@ impl Question {
             Topic::Rules(species) => {
                 let rules = &domain.parts[species.index()].rules;
                 for rule in &rules[std::mem::replace(&mut self.excluded, rules.len())..] {
-                    let clauses = problem.candidates.of(*species).iter();
+                    let clauses = instance.usable.of(*species).iter();
                     let differs = clauses.map(|id| encoding.selected[id.index()].equals(!rule.contains(id)));
                     formula.add(differs.chain([!self.is_new]));
                 }

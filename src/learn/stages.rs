@@ -4,13 +4,16 @@
 //! A tolerance is then a small limit on that sum, where a limit on the cost as first written
 //! would leave the solver to prove the minimum all over again, by counting.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
+use super::contradiction::contradiction;
 use super::domain::Domain;
 use super::encoding::Encoding;
 use super::explore::Explorer;
 use super::fitting::Fitting;
-use super::{Bounds, Diagram, Error, Learned, Optimum, Problem, Tolerance};
+use super::{Bounds, Diagram, Error, Instance, Optimum, Tolerance};
 use crate::model::Network;
 use crate::sat::{Formula, Objective, Solver};
 use crate::score::Score;
@@ -21,8 +24,8 @@ use crate::{Context, Outcome, Stopped};
 struct Found(Vec<(Network, Score)>);
 
 impl Found {
-    fn insert(&mut self, problem: &Problem, network: Network) {
-        let score = problem.score(&network);
+    fn insert(&mut self, instance: &Instance, network: Network) {
+        let score = instance.score(&network);
         if !self.0.iter().any(|(_, other)| other.rss <= score.rss && other.size <= score.size) {
             self.0.retain(|(_, other)| other.rss < score.rss || other.size < score.size);
             self.0.push((network, score));
@@ -48,9 +51,9 @@ struct Fitted {
     rss: Objective,
 }
 
-/// What has been proved of one problem, solved whole.
-pub(super) struct Stages<'a> {
-    problem: &'a Problem,
+/// What has been proved of one instance, solved whole.
+pub(super) struct Stages {
+    instance: Arc<Instance>,
     fitted: Option<Fitted>,
     /// The tightest limit on the RSS, and the latest other one.
     fittings: Vec<Fitting>,
@@ -59,20 +62,31 @@ pub(super) struct Stages<'a> {
     least_size: usize,
 }
 
-impl<'a> Stages<'a> {
-    pub fn new(problem: &'a Problem) -> Self {
+impl Stages {
+    pub fn new(instance: &Arc<Instance>) -> Self {
         let mut found = Found::default();
-        if problem.requirements.is_empty() {
-            found.insert(problem, Network::default());
+        if instance.requirements.is_empty() {
+            found.insert(instance, Network::default());
         }
-        Self { problem, fitted: None, fittings: Vec::new(), found, least_rss: 0, least_size: 0 }
+        Self {
+            instance: Arc::clone(instance),
+            fitted: None,
+            fittings: Vec::new(),
+            found,
+            least_rss: 0,
+            least_size: 0,
+        }
     }
 
-    pub fn learn(&mut self, tolerance: Tolerance, context: &Context) -> Result<Learned<'a>, Error> {
+    pub fn learn(
+        &mut self,
+        tolerance: Tolerance,
+        context: &Context,
+    ) -> Result<(Outcome<Optimum>, Outcome<Diagram>), Error> {
         let prepared = self.prepare(|least| tolerance.most_rss(least), true, context);
         let optimum = self.best(prepared.as_ref().err())?;
-        let bounds = tolerance.around(&optimum.value().score);
-        Ok(Learned { family: self.explore(prepared, bounds, context)?, optimum, bounds })
+        let bounds = tolerance.around(&optimum.value().score, &self.instance);
+        Ok((optimum, self.explore(prepared, bounds, context)?))
     }
 
     pub fn optimum(&mut self, context: &Context) -> Result<Outcome<Optimum>, Error> {
@@ -81,7 +95,7 @@ impl<'a> Stages<'a> {
         self.best(failure.as_ref())
     }
 
-    pub fn family(&mut self, bounds: Bounds, context: &Context) -> Result<Outcome<Diagram<'a>>, Error> {
+    pub fn family(&mut self, bounds: Bounds, context: &Context) -> Result<Outcome<Diagram>, Error> {
         let prepared = self.prepare(|_| bounds.rss, false, context);
         self.explore(prepared, bounds, context)
     }
@@ -103,12 +117,12 @@ impl<'a> Stages<'a> {
         prepared: Result<Solver, Error>,
         bounds: Bounds,
         context: &Context,
-    ) -> Result<Outcome<Diagram<'a>>, Error> {
-        let mut domain = Domain::new(self.problem);
+    ) -> Result<Outcome<Diagram>, Error> {
+        let mut domain = Domain::new(&self.instance);
         let compiled = prepared.and_then(|solver| {
             let fitting = self.fitting(bounds.rss).expect("it was prepared");
             let mut explorer = Explorer::new(
-                self.problem,
+                &self.instance,
                 &self.fitted().encoding,
                 (fitting, solver),
                 &bounds,
@@ -116,15 +130,19 @@ impl<'a> Stages<'a> {
                 context,
             );
             let parts = explorer.complete()?.clone();
-            Diagram::compile(self.problem, &parts, &bounds, fitting.size.tally(), &mut explorer, context)
+            Diagram::compile(&self.instance, &parts, &bounds, fitting.size.tally(), &mut explorer, context)
         });
         match compiled {
-            Ok(diagram) => Ok(diagram.checked(&bounds, context)),
+            Ok(diagram) => Ok(diagram.checked(
+                &bounds,
+                self.found.0.iter().map(|(network, score)| (network, score)),
+                context,
+            )),
             Err(Error::Stopped(_)) => {
                 let found =
                     self.found.0.iter().filter(|(_, score)| bounds.admit(score)).map(|(network, _)| network);
                 let met = domain.witnesses.iter().map(|witness| &witness.network).chain(found).unique();
-                Ok(Outcome::BestFound(Diagram::of_networks(self.problem, met)))
+                Ok(Outcome::BestFound(Diagram::of_networks(&self.instance, met)))
             }
             Err(error) => Err(error),
         }
@@ -151,7 +169,7 @@ impl<'a> Stages<'a> {
         self.fittings.retain(|fitting| [least, most].contains(&fitting.most_rss));
         let own = || self.minimize_size(most, solver, context);
         let (own, tightest) = if with_optimum && most != least && self.fitting(least).is_none() {
-            context.join(own, || {
+            context.join(own, |context| {
                 let solver = Solver::new(self.fitted().formula.clone(), context);
                 let (fitting, progress) = self.minimize_size(least, solver, context);
                 Some((fitting.map(|(fitting, _)| fitting), progress))
@@ -163,7 +181,7 @@ impl<'a> Stages<'a> {
         // What a search has met is kept even if it was stopped.
         let ((own, progress), (tightest, more_progress)) = (own, tightest.unzip());
         for SizeProgress { found, least_size } in more_progress.into_iter().chain([progress]) {
-            found.0.into_iter().for_each(|(network, _)| self.found.insert(self.problem, network));
+            found.0.into_iter().for_each(|(network, _)| self.found.insert(&self.instance, network));
             self.least_size = self.least_size.max(least_size);
         }
         self.fittings.extend(tightest.transpose()?);
@@ -192,29 +210,29 @@ impl<'a> Stages<'a> {
         let observe = |model: Option<&Solver>, least: u64| {
             model
                 .into_iter()
-                .for_each(|solver| progress.found.insert(self.problem, encoding.network(solver)));
+                .for_each(|solver| progress.found.insert(&self.instance, encoding.network(solver)));
             // Under a limit that no network meets, any bound holds, and says nothing of the optimum.
             progress.least_size = if most_rss >= self.least_rss { least as usize } else { 0 };
             let fitting = progress.found.0.iter().filter(|(_, score)| score.rss <= most_rss);
             let best = fitting.map(|(_, score)| score.size).min().unwrap_or_default();
             context.report("finding the least size", format_args!("between {least} and {best}"));
         };
-        (Fitting::new(self.problem, encoding, (solver, rss.clone()), most_rss, context, observe), progress)
+        (Fitting::new(&self.instance, encoding, (solver, rss.clone()), most_rss, context, observe), progress)
     }
 
     fn minimize_rss(&mut self, context: &Context) -> Result<Solver, Error> {
-        let (encoding, formula) = Encoding::new(self.problem, context)?;
+        let (encoding, formula) = Encoding::new(&self.instance, context)?;
         let mut solver = Solver::new(formula, context);
-        let mut rss = encoding.rss(self.problem);
+        let mut rss = encoding.rss(&self.instance);
         let minimum = rss.minimize(&mut solver, |model, least| {
-            model.into_iter().for_each(|solver| self.found.insert(self.problem, encoding.network(solver)));
+            model.into_iter().for_each(|solver| self.found.insert(&self.instance, encoding.network(solver)));
             self.least_rss = least;
             if let Some((_, best)) = self.found.best() {
                 context.report("finding the best fit", format_args!("RSS between {least} and {}", best.rss));
             }
         });
         if minimum?.is_none() {
-            return Err(self.problem.contradiction(context));
+            return Err(contradiction(&self.instance, context));
         }
         self.fitted = Some(Fitted { encoding, formula: solver.formula().clone(), rss });
         Ok(solver)

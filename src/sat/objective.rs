@@ -112,7 +112,9 @@ impl Objective {
         let mut stratum = stratum_of(self.terms.values().max());
         // Counters wait until the stratum is satisfiable, so that its cores are disjoint.
         let mut waiting = Vec::new();
+        let mut upper_bound = u64::MAX;
         loop {
+            solver.context().ensure(self.lower_bound <= upper_bound, "a lower bound passed a known cost")?;
             self.terms.retain(|_, weight| *weight > 0);
             let unpaid = self.terms.iter().filter(|(_, weight)| **weight >= stratum).map(|(&lit, _)| !lit);
             let effort = solver.effort();
@@ -124,17 +126,19 @@ impl Objective {
                     );
                 }
                 waiting.drain(..).for_each(|counter| _ = self.extend(solver, counter));
+                upper_bound = upper_bound.min(self.cost(solver));
                 if self.cost(solver) == self.lower_bound {
                     return Ok(Some(self.lower_bound));
                 }
                 continue;
             }
-            let mut core = solver.core();
+            let (mut core, mut allowance) = (solver.suspects(), 0);
             // A small core says much more, but shrinking takes up to a call like this for each member.
             if (solver.effort() - effort) * core.len() as u64 <= 4 * SHRINKING_EFFORT {
                 core.sort_by_cached_key(|&lit| Reverse(self.terms[&!lit]));
-                core = solver.shrink(core, SHRINKING_EFFORT)?;
+                allowance = SHRINKING_EFFORT;
             }
+            let core = solver.shrink(core, allowance)?;
             if core.is_empty() {
                 return Ok(None);
             }

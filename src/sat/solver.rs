@@ -1,10 +1,14 @@
 //! An incremental varisat solver that can be stopped and whose cores can be trusted.
 //!
 //! **Cores.** When varisat 0.2.2 explains a failed assumption, it leaves a mark on each fixed
-//! variable that it meets. It also hands the slots of fixed variables to new ones, which inherit
-//! the mark and cut a later explanation short, so that `failed_core()` is no core. Before any new
-//! variable arrives, we therefore mention all the old ones: the fixed ones take their slots back,
-//! and a mark only ever sits on a variable that no explanation needs.
+//! variable that it meets. It also frees the slots of fixed variables, and of those that are in no
+//! clause. A variable that then gets a marked slot cuts a later explanation short, so that
+//! `failed_core()` is no core. We keep the marks on fixed variables, which no explanation needs:
+//!
+//! - Before any new variable arrives, we mention all the old ones, so the fixed ones take their slots back.
+//! - Each new variable comes in a clause that is already satisfied, so it keeps its slot until it is fixed.
+//!
+//! Even so, no core is taken on trust: the solver must refute it once more, on its own.
 //!
 //! **Stopping.** varisat has no interrupt, but it gives up when its proof cannot be written. We
 //! have it write the proof to a sink that fails once the [`Context`] says to stop.
@@ -12,6 +16,7 @@
 use std::cell::Cell;
 use std::io;
 use std::ops::{Deref, DerefMut};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
@@ -20,6 +25,11 @@ use varisat::{ExtendFormula, ProofFormat};
 
 use super::{Formula, Lit};
 use crate::{Context, Stopped};
+
+// What loading a literal, writing a byte of proof, and a call cost for each variable, as work.
+const TICKS_PER_LITERAL: usize = 100;
+const TICKS_PER_BYTE: usize = 100;
+const TICKS_PER_VARIABLE: usize = 20;
 
 /// A solver for the [`Formula`] that it dereferences to. Clauses can be added between calls.
 pub(crate) struct Solver {
@@ -51,11 +61,12 @@ impl Solver {
         if context.is_verifying() {
             inner.enable_self_checking();
         }
+        inner.add_clause(&[native(Lit::TRUE)]);
         Self {
             formula,
             inner,
             loaded_clauses: 0,
-            known: FixedBitSet::new(),
+            known: FixedBitSet::from_iter([0]),
             model: Vec::new(),
             effort,
             context: context.clone(),
@@ -66,7 +77,16 @@ impl Solver {
     pub fn solve(&mut self, assumptions: &[Lit]) -> Result<bool, Stopped> {
         // A stop is final, so a solver that was interrupted is never entered again.
         self.context.check()?;
+        // varisat panics when its proof checker objects, and might again if it were dropped.
+        catch_unwind(AssertUnwindSafe(|| self.search(assumptions))).unwrap_or_else(|_| {
+            std::mem::forget(std::mem::take(&mut self.inner));
+            Err(self.context.fail("the solver's answer does not follow from its proof"))
+        })
+    }
+
+    fn search(&mut self, assumptions: &[Lit]) -> Result<bool, Stopped> {
         self.load(assumptions)?;
+        self.context.spend(TICKS_PER_VARIABLE * self.formula.variables());
         self.inner.assume(&assumptions.iter().map(|&lit| native(lit)).collect::<Vec<_>>());
         let satisfiable = self.inner.solve().map_err(|_| Stopped)?;
         if let Some(model) = self.inner.model() {
@@ -80,6 +100,10 @@ impl Solver {
         &self.formula
     }
 
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
     fn load(&mut self, assumptions: &[Lit]) -> Result<(), Stopped> {
         // A variable that nothing mentions stays unknown to varisat, which would branch on it.
         let old = self.known.clone();
@@ -87,9 +111,11 @@ impl Solver {
         let mentioned = self.formula.clauses_from(self.loaded_clauses).flatten().chain(assumptions);
         self.known.extend(mentioned.map(|lit| lit.code() / 2));
         if self.known.difference(&old).next().is_some() {
-            let variables = old.ones().chain(self.known.difference(&old));
-            self.inner
-                .assume(&variables.map(|index| varisat::Lit::from_index(index, true)).collect::<Vec<_>>());
+            let variable = |index| varisat::Lit::from_index(index, true);
+            self.inner.assume(&old.ones().map(variable).collect::<Vec<_>>());
+            for new in self.known.difference(&old) {
+                self.inner.add_clause(&[native(Lit::TRUE), variable(new)]);
+            }
         }
         let mut buffer = Vec::new();
         for (count, clause) in self.formula.clauses_from(self.loaded_clauses).enumerate() {
@@ -99,6 +125,7 @@ impl Solver {
             buffer.clear();
             buffer.extend(clause.iter().map(|&lit| native(lit)));
             self.inner.add_clause(&buffer);
+            self.context.spend(TICKS_PER_LITERAL * clause.len());
         }
         self.loaded_clauses = self.formula.len();
         Ok(())
@@ -109,8 +136,9 @@ impl Solver {
         self.model[lit.code() / 2] == (lit.code() & 1 == 0)
     }
 
-    /// After an unsatisfiable call, some of its assumptions that cannot hold together.
-    pub fn core(&self) -> Vec<Lit> {
+    /// After an unsatisfiable call, some of its assumptions that varisat says cannot hold together.
+    /// They are a core once [`Self::shrink`] has confirmed it.
+    pub fn suspects(&self) -> Vec<Lit> {
         let core = self.inner.failed_core().expect("the last call was unsatisfiable");
         core.iter().map(|lit| Lit::from_code(lit.code())).collect()
     }
@@ -121,8 +149,8 @@ impl Solver {
         self.effort.get()
     }
 
-    /// Shrinks `core`, trying to drop its last members first. It ends
-    /// up minimal, unless that takes more than `allowance` of [`Self::effort`].
+    /// Shrinks `core`, trying to drop its last members first, and confirms that the rest cannot hold
+    /// together. It ends up minimal, unless that takes more than `allowance` of [`Self::effort`].
     pub fn shrink(&mut self, mut core: Vec<Lit>, allowance: u64) -> Result<Vec<Lit>, Stopped> {
         let (mut needed, start) = (Vec::new(), self.effort());
         while needed.len() + core.len() > 1
@@ -132,11 +160,14 @@ impl Solver {
             if self.solve(&[needed.as_slice(), &core].concat())? {
                 needed.push(candidate);
             } else {
-                let smaller = self.core();
+                let smaller = self.suspects();
                 core.retain(|lit| smaller.contains(lit));
             }
         }
-        Ok([needed, core].concat())
+        needed.extend(core);
+        let is_core = !self.solve(&needed)?;
+        self.context.ensure(is_core, "the solver blamed assumptions that can hold together")?;
+        Ok(needed)
     }
 }
 
@@ -166,6 +197,7 @@ struct ProofSink {
 impl io::Write for ProofSink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.bytes.update(|written| written + bytes.len() as u64);
+        self.context.spend(TICKS_PER_BYTE * bytes.len());
         self.context.check().map(|()| bytes.len()).map_err(io::Error::other)
     }
 
@@ -179,24 +211,27 @@ mod tests {
     use std::time::Duration;
 
     use itertools::Itertools;
+    use rand::seq::IndexedRandom;
+    use rand::{RngExt, SeedableRng};
 
     use super::*;
 
+    /// Clauses to add, and then assumptions to solve under.
+    const FALSE_CORE: [(&[&[isize]], &[isize]); 3] =
+        [(&[&[-2]], &[2]), (&[&[3]], &[]), (&[&[4, 5], &[-6, -7]], &[6, 4, 5, 7])];
+
+    fn dimacs(numbers: &[isize]) -> Vec<varisat::Lit> {
+        numbers.iter().map(|&number| varisat::Lit::from_dimacs(number)).collect()
+    }
+
     #[test]
     fn varisat_alone_returns_a_false_core() {
-        let lits =
-            |numbers: &[isize]| numbers.iter().map(|&number| varisat::Lit::from_dimacs(number)).collect_vec();
         let mut solver = varisat::Solver::new();
-        solver.add_clause(&lits(&[-1]));
-        solver.assume(&lits(&[1]));
-        assert!(!solver.solve().unwrap());
-        solver.add_clause(&lits(&[2]));
-        solver.assume(&[]);
-        assert!(solver.solve().unwrap());
-        solver.add_clause(&lits(&[3, 4]));
-        solver.add_clause(&lits(&[-5, -6]));
-        solver.assume(&lits(&[5, 3, 4, 6]));
-        assert!(!solver.solve().unwrap());
+        for (clauses, assumptions) in FALSE_CORE {
+            clauses.iter().for_each(|clause| solver.add_clause(&dimacs(clause)));
+            solver.assume(&dimacs(assumptions));
+            assert_eq!(solver.solve().unwrap(), assumptions.is_empty());
+        }
         let core = solver.failed_core().unwrap().to_vec();
         solver.assume(&core);
         assert!(solver.solve().unwrap(), "varisat is mended, so `load` need not mention old variables");
@@ -215,7 +250,87 @@ mod tests {
         solver.add([a, b]);
         solver.add([!c, !d]);
         assert_eq!(solver.solve(&[c, a, b, d]), Ok(false));
-        assert_eq!(solver.core().into_iter().sorted().collect_vec(), [c, d]);
+        assert_eq!(solver.suspects().into_iter().sorted().collect_vec(), [c, d]);
+    }
+
+    #[test]
+    fn a_false_core_is_a_failed_check() {
+        let context = Context::default();
+        let mut solver = Solver::new(Formula::default(), &context);
+        let innocent = vec![solver.fresh(), solver.fresh()];
+        assert_eq!(solver.shrink(innocent, 0), Err(Stopped));
+        assert!(context.checks_passed().is_err());
+        assert_eq!(solver.solve(&[]), Err(Stopped));
+    }
+
+    #[test]
+    fn a_broken_proof_is_a_failed_check() {
+        let context = Context::default().verifying();
+        let mut solver = Solver::new(Formula::default(), &context);
+        (0..6).for_each(|_| _ = solver.fresh());
+        solver.known = (0..7).collect();
+        // Behind the wrapper's back, lead varisat to its false core.
+        for (clauses, assumptions) in FALSE_CORE {
+            clauses.iter().for_each(|clause| solver.inner.add_clause(&dimacs(clause)));
+            let assumptions = dimacs(assumptions).iter().map(|lit| Lit::from_code(lit.code())).collect_vec();
+            _ = solver.solve(&assumptions);
+        }
+        assert!(context.checks_passed().is_err());
+    }
+
+    /// Random sequences of new variables, units, tautologies, clauses and calls. A formula's models are
+    /// kept as a list, of which each is a bit for each variable.
+    #[test]
+    fn answers_and_cores_agree_with_brute_force() {
+        let holds = |model: u32, lit: &Lit| (model >> (lit.code() / 2) & 1 == 1) == (lit.code() & 1 == 0);
+        let mut cores = 0;
+        for seed in 0..4000 {
+            let mut random = crate::random::Random::seed_from_u64(seed);
+            let mut solver = Solver::new(Formula::default(), &Context::default());
+            let (mut variables, mut models) = (vec![Lit::TRUE], vec![1_u32]);
+            for _ in 0..60 {
+                let (action, count) = (random.random_range(0..12), random.random_range(1..=4));
+                let mut draw = || variables.choose(&mut random).unwrap().equals(random.random());
+                let lits = (0..count).map(|_| draw()).collect_vec();
+                let clause = match action {
+                    0..3 if variables.len() < 10 => {
+                        models =
+                            models.iter().flat_map(|model| [*model, model | 1 << variables.len()]).collect();
+                        variables.push(solver.fresh());
+                        continue;
+                    }
+                    3 => vec![lits[0]],
+                    4 => vec![lits[0], !lits[0]],
+                    5 => lits,
+                    _ => {
+                        let can_hold = |lits: &[Lit]| {
+                            models.iter().any(|&model| lits.iter().all(|lit| holds(model, lit)))
+                        };
+                        assert_eq!(solver.solve(&lits), Ok(can_hold(&lits)), "seed {seed}");
+                        if can_hold(&lits) {
+                            let model =
+                                variables.iter().positions(|&lit| solver.value(lit)).map(|at| 1 << at).sum();
+                            assert!(models.contains(&model) && lits.iter().all(|lit| holds(model, lit)));
+                        } else {
+                            let core = solver.suspects();
+                            assert!(
+                                !can_hold(&core) && core.iter().all(|lit| lits.contains(lit)),
+                                "seed {seed}"
+                            );
+                            cores += usize::from(core.len() > 1);
+                        }
+                        continue;
+                    }
+                };
+                // A formula with no model left would make the rest of the sequence idle.
+                let meets = |model: &u32| clause.iter().any(|lit| holds(*model, lit));
+                if models.iter().any(meets) {
+                    models.retain(meets);
+                    solver.add(clause);
+                }
+            }
+        }
+        assert!(cores > 1000, "{cores}");
     }
 
     #[test]

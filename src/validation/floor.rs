@@ -17,7 +17,8 @@ pub struct Floor {
 impl Floor {
     /// The floor of `problem`.
     pub fn new(problem: &Problem) -> Self {
-        let (unreachable, mut floor) = (problem.unreachable_readouts().collect_vec(), Self::default());
+        let (unreachable, mut floor) =
+            (problem.candidates().unreachable_readouts().collect_vec(), Self::default());
         for (readout, name) in problem.dataset().setup().readouts().iter().enumerate() {
             let costs = problem.fit().cells(readout).iter().map(|cell| cell.rss);
             if unreachable.contains(&name.as_str()) {

@@ -1,9 +1,7 @@
-//! The measurements that no network of a prior can explain, and whether more edges could.
+//! Whether more edges could explain a measurement that no network of a prior does.
 
-use crate::learn::edges::{self, Unexplained};
-use crate::learn::{Error, Problem, Search};
+use crate::learn::edges::Unexplained;
 use crate::model::Dataset;
-use crate::{Context, Outcome};
 
 /// Why no network predicts a measurement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,15 +27,4 @@ impl Gap {
             Self::Edge
         }
     }
-}
-
-/// The measurements that no admissible network explains. It is an error if no network is admissible.
-pub fn unexplained(problem: &Problem, context: &Context) -> Result<Outcome<Vec<Unexplained>>, Error> {
-    let found = edges::unexplained(problem, context);
-    let decided = problem.dataset().measurements().filter(|(_, _, value)| *value != 0.5);
-    if found.is_proved() && found.value().len() == decided.count() {
-        // That is how contradictory requirements show, and the search names them.
-        _ = Search::new(problem).optimum(context)?;
-    }
-    Ok(found)
 }

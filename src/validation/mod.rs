@@ -8,7 +8,7 @@ mod resampling;
 mod survival;
 
 pub use floor::Floor;
-pub use gaps::{Gap, unexplained};
+pub use gaps::Gap;
 pub use replicates::{Disagreement, Noise, disagreements};
 pub use resampling::{Bootstrap, Fold, Permutations, Resampler};
 pub use survival::survivors;

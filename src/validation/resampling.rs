@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use crate::learn::{Diagram, Error, Options, Problem, Search, Tolerance, edges};
+use crate::learn::{Diagram, Error, Problem, ProblemOptions, Search, Tolerance, edges};
 use crate::model::{Dataset, Experiment, Prior};
 use crate::random::stream;
 use crate::score::{Fit, Score};
@@ -27,7 +27,7 @@ pub struct Resampler<'a> {
     /// The data as measured.
     pub dataset: &'a Dataset,
     /// Which networks are admissible.
-    pub options: &'a Options,
+    pub options: &'a ProblemOptions,
     /// The width of each family, around the optimum for its own data.
     pub tolerance: Tolerance,
     /// The seed.
@@ -130,8 +130,7 @@ impl Resampler<'_> {
         };
         let measure = |_, problem: &Problem, context: &Context| {
             let family = self.family(problem, context)?;
-            let support =
-                edges::support(self.prior, problem, &family, family.frequencies(context).value(), context)?;
+            let support = edges::support(problem, &family, family.frequencies(context).value(), context)?;
             Ok(support.iter().map(|edge| edge.frequency).collect())
         };
         let results = self.repeat("bootstrapping", draws, redraw, measure, context)?;
@@ -197,9 +196,8 @@ impl Resampler<'_> {
         Dataset::new(self.dataset.setup().clone(), experiments)
     }
 
-    fn family<'p>(&self, problem: &'p Problem, context: &Context) -> Result<Diagram<'p>, Error> {
+    fn family(&self, problem: &Problem, context: &Context) -> Result<Diagram, Error> {
         let learned = Search::new(problem).learn(self.tolerance, context)?;
-        learned.optimum.proved()?;
         Ok(learned.family.proved()?)
     }
 }

@@ -98,7 +98,9 @@ fn families_with_too_many_perturbations_are_still_written() {
 fn the_leukaemia_families_have_the_clauses_that_their_authors_found() {
     let Some(folder) = published("aml-dream9") else { return };
     let workspace = Workspace::new();
-    workspace.copy_from(&folder).succeed("cohorts kegg.sif k20_CR.csv k20_PR.csv --length 2");
+    workspace
+        .copy_from(&folder)
+        .succeed("cohorts kegg.sif k20_CR.csv k20_PR.csv --length 2 --compression caspo");
     assert_eq!(
         cells(&workspace, "out/cohorts.csv", &["rss", "size", "networks"]),
         ["74751 5 1", "84194 10 2"]

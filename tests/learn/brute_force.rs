@@ -3,23 +3,24 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::panic::catch_unwind;
+use std::sync::{Arc, Mutex};
 
-use boolsieve::Context;
 use boolsieve::classify::classify;
 use boolsieve::learn::edges::{self, Verdict};
-use boolsieve::learn::{Bounds, Diagram, Error, Problem, Search, Tolerance};
+use boolsieve::learn::{Bounds, Diagram, Error, Learned, Problem, Search, Thresholds, Tolerance};
 use boolsieve::model::{ClauseId, Family};
-use boolsieve::score::Assessment;
+use boolsieve::score::{Assessment, Score};
 use boolsieve::validation::{Floor, survivors};
+use boolsieve::{Context, prepare};
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use crate::cases::{names, random_case};
-use crate::naive::{Case, Known, Solution};
+use crate::cases::{names, random_case, thresholds};
+use crate::naive::{Case, Clause, Known, Solution};
 
-/// `BOOLSIEVE_CASES` asks for more.
-const CASES: u64 = 3000;
+/// `BOOLSIEVE_CASES` asks for more, and has all of them verified.
+const CASES: u64 = 5000;
 
 /// What the cases happened to cover, so that the test can tell that it was not idle.
 type Seen = BTreeSet<&'static str>;
@@ -32,8 +33,20 @@ fn learning_agrees_with_brute_force() {
     let (seen, failed): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
     assert!(failed.is_empty(), "seeds {failed:?} fail; the first is {:?}", random_case(failed[0]).0);
     let counts = seen.into_iter().flatten().counts();
-    for kind in
-        ["contradiction", "behaviors", "large", "partners", "refuted", "redundant", "unexplained", "gone"]
+    let shortcuts = ["differences", "term gates", "listing the fits", "pairing signals"];
+    for kind in [
+        "contradiction",
+        "behaviors",
+        "large",
+        "partners",
+        "refuted",
+        "redundant",
+        "unexplained",
+        "gone",
+        "feedback",
+    ]
+    .into_iter()
+    .chain(shortcuts)
     {
         assert!(counts.get(kind) > Some(&50), "too few cases of `{kind}` in {counts:?}");
     }
@@ -45,21 +58,31 @@ fn close(a: f64, b: f64) -> bool {
 
 fn check(seed: u64) -> Seen {
     let (case, mut random) = random_case(seed);
-    let context = Context::default().single_threaded();
-    let context = if seed.is_multiple_of(10) { context.verifying() } else { context };
+    let stages = Arc::new(Mutex::new(Seen::new()));
+    let heard = Arc::clone(&stages);
+    let context = Context::default().single_threaded().with_progress(move |progress| {
+        let shortcut =
+            ["listing the fits", "pairing signals"].into_iter().find(|&stage| stage == progress.stage);
+        heard.lock().unwrap().extend(shortcut);
+    });
+    let context = if seed.is_multiple_of(10) || std::env::var_os("BOOLSIEVE_CASES").is_some() {
+        context.verifying()
+    } else {
+        context
+    };
     let all = case.solutions();
     let Some((rss, size)) = all.iter().map(|solution| (solution.rss, solution.size)).min() else {
         check_contradiction(&case, &context);
         return Seen::from(["contradiction"]);
     };
-    let problem = case.problem().unwrap();
+    let problem = case.problem_with(thresholds(seed)).unwrap();
     let catalog = problem.catalog();
     assert_eq!(
         names(catalog, &catalog.iter().map(|(id, _)| id).collect_vec()),
         case.candidates().keys().map(|clause| clause.name()).sorted().collect_vec()
     );
     assert!(Floor::new(&problem).total() <= rss);
-    let mut seen = Seen::new();
+    let mut seen = encodings(&case, thresholds(seed));
     check_unexplained(&case, &problem, &all, &context, &mut seen);
 
     // One search serves several tolerances, in any order.
@@ -67,9 +90,9 @@ fn check(seed: u64) -> Seen {
     let mut families = Vec::new();
     for _ in 0..2 {
         let fit = *[0.0, 0.0, 0.02, 0.1, 0.5, 2.0, 1e6].choose(&mut random).unwrap();
-        let tolerance = Tolerance { fit, size: *[0, 0, 1, 2, 3, 5, 50].choose(&mut random).unwrap() };
+        let tolerance = Tolerance::new(fit, *[0, 0, 1, 2, 3, 5, 50].choose(&mut random).unwrap());
         let learned = search.learn(tolerance, &context).unwrap();
-        let optimum = learned.optimum.proved().unwrap();
+        let optimum = learned.anchor.searched().unwrap().clone().proved().unwrap();
         assert_eq!(
             [(optimum.score.rss, optimum.score.size), (optimum.least_rss, optimum.least_size)],
             [(rss, size); 2]
@@ -77,44 +100,53 @@ fn check(seed: u64) -> Seen {
         let most = ((rss as f64 + rss as f64 * fit).floor() as u64, size + tolerance.size);
         let expected = all.iter().filter(|one| one.rss <= most.0 && one.size <= most.1).collect_vec();
         assert!(expected.iter().any(|one| one.names() == names(catalog, optimum.network.clauses())));
+        check_edges(&case, &learned, [&all.iter().collect_vec(), &expected], &mut seen);
         let family = learned.family.proved().unwrap();
-        check_edges(
-            &case,
-            &problem,
-            (&family, &learned.bounds),
-            [&all.iter().collect_vec(), &expected],
-            &mut seen,
-        );
         families.push((check_family(&case, &family, &expected, &context, &mut seen), expected));
     }
     check_survivors(&case, &families[0], &families[1], &mut seen);
 
     // Absolute bounds need not admit the optimum, or anything.
     let [one, other] = [0, 1].map(|_| all.choose(&mut random).unwrap());
-    let (bounds, expected) = if seed.is_multiple_of(2) {
-        let fits = |solution: &&Solution| solution.mse <= one.mse + 1e-12;
-        (problem.bounds_for_mse(one.mse, other.size), all.iter().filter(fits).collect_vec())
+    let mut search = if seed.is_multiple_of(3) { Search::new(&problem) } else { search };
+    let (family, expected) = if seed.is_multiple_of(2) {
+        let mut search = search.around(Score { rss: other.rss, mse: other.mse, size: other.size });
+        let family = search.learn(Tolerance { max_mse: Some(one.mse), ..Tolerance::default() }, &context);
+        (family.unwrap().family, all.iter().filter(|solution| solution.mse <= one.mse + 1e-12).collect_vec())
     } else {
         let most = one.rss.saturating_sub(1);
-        (Bounds::new(most, other.size), all.iter().filter(|solution| solution.rss <= most).collect_vec())
+        let family = search.family(Bounds::new(most, other.size), &context);
+        (family.unwrap(), all.iter().filter(|solution| solution.rss <= most).collect_vec())
     };
     let expected = expected.into_iter().filter(|solution| solution.size <= other.size).collect_vec();
-    let mut search = if seed.is_multiple_of(3) { Search::new(&problem) } else { search };
-    check_family(
-        &case,
-        &search.family(bounds, &context).unwrap().proved().unwrap(),
-        &expected,
-        &context,
-        &mut seen,
-    );
+    check_family(&case, &family.proved().unwrap(), &expected, &context, &mut seen);
+    seen.extend(stages.lock().unwrap().iter());
     seen
+}
+
+/// The encodings that `forced` switches on, as seen from the formula.
+fn encodings(case: &Case, forced: Thresholds) -> Seen {
+    let formula = |thresholds| {
+        let mut text = Vec::new();
+        case.problem_with(thresholds).unwrap().write_wcnf(&mut text).unwrap();
+        text
+    };
+    let usual = Thresholds::default();
+    let each = [
+        ("differences", Thresholds { least_component: usual.least_component, ..forced }),
+        ("term gates", Thresholds { max_table_inputs: usual.max_table_inputs, ..forced }),
+    ];
+    let own = formula(forced);
+    each.into_iter().filter(|(_, without)| formula(*without) != own).map(|(kind, _)| kind).collect()
 }
 
 /// The statements that are blamed must contradict each other with no help from the rest.
 fn check_contradiction(case: &Case, context: &Context) {
     let searched = case.problem().and_then(|problem| Search::new(&problem).optimum(context));
-    let Err(Error::Contradiction { required, forbidden }) = searched else { panic!("{searched:?}") };
-    let options = case.options();
+    let Err(Error::Prior(prepare::Error::Contradiction { required, forbidden })) = searched else {
+        panic!("{searched:?}")
+    };
+    let options = case.options().clauses;
     let blamed = |all: &[Known], statements: &[_], named: &[_]| {
         all.iter()
             .zip(statements)
@@ -133,7 +165,7 @@ fn check_contradiction(case: &Case, context: &Context) {
 /// Gives the behaviours.
 fn check_family(
     case: &Case,
-    family: &Diagram<'_>,
+    family: &Diagram,
     expected: &[&Solution],
     context: &Context,
     seen: &mut Seen,
@@ -199,18 +231,12 @@ fn check_family(
     behaviors
 }
 
-fn check_edges(
-    case: &Case,
-    problem: &Problem,
-    (family, bounds): (&Diagram<'_>, &Bounds),
-    [all, expected]: [&[&Solution]; 2],
-    seen: &mut Seen,
-) {
-    let (prior, context) = (case.prior(), Context::default().single_threaded());
-    let support =
-        edges::support(&prior, problem, family, family.frequencies(&context).value(), &context).unwrap();
-    let support = edges::explain(&prior, problem, bounds, &support, &context);
-    for (edge, own) in case.edges.iter().zip_eq(support.proved().unwrap()) {
+fn check_edges(case: &Case, learned: &Learned, [all, expected]: [&[&Solution]; 2], seen: &mut Seen) {
+    let (Learned { problem, bounds, .. }, family) = (learned, learned.family.value());
+    let context = Context::default().single_threaded();
+    let support = edges::support(problem, family, family.frequencies(&context).value(), &context).unwrap();
+    let support = edges::explain(learned, &support, &context);
+    for (index, (edge, own)) in case.edges.iter().zip_eq(support.proved().unwrap()).enumerate() {
         let having = expected.iter().filter(|solution| solution.edges.contains(edge)).count();
         let least =
             all.iter().filter(|solution| solution.edges.contains(edge)).map(|solution| solution.rss).min();
@@ -218,6 +244,9 @@ fn check_edges(
             _ if having > 0 => (Verdict::Used, "used"),
             _ if case.forbidden.contains(&Known::Edge(edge.clone())) => (Verdict::Forbidden, "forbidden"),
             None => (Verdict::Untestable, "untestable"),
+            Some(least_rss) if least_rss > bounds.rss && closes_loop(problem, index, expected) => {
+                (Verdict::Feedback, "feedback")
+            }
             Some(least_rss) if least_rss > bounds.rss => (Verdict::Refuted { least_rss }, "refuted"),
             Some(least_rss) => (Verdict::Redundant { least_rss }, "redundant"),
         };
@@ -225,6 +254,23 @@ fn check_edges(
         assert!(close(own.frequency, having as f64 / expected.len() as f64));
         seen.insert(kind);
     }
+}
+
+/// Whether every usable clause that stands for the edge at `index` has a regulator that `family` puts
+/// downstream of its target.
+fn closes_loop(problem: &Problem, index: usize, family: &[&Solution]) -> bool {
+    let clauses: BTreeSet<&Clause> = family.iter().flat_map(|solution| &solution.clauses).collect();
+    let (candidates, names) = (problem.candidates(), problem.catalog().names());
+    candidates.usable().filter(|&id| candidates.origins(id).contains(&index)).all(|id| {
+        let closing = &problem.catalog()[id];
+        let mut downstream = BTreeSet::from([names.name(closing.target)]);
+        for clause in clauses.iter().cycle().take(clauses.len().pow(2)) {
+            if clause.regulators.iter().any(|(name, _)| downstream.contains(name.as_str())) {
+                downstream.insert(&clause.target);
+            }
+        }
+        closing.regulators.iter().any(|regulator| downstream.contains(names.name(regulator.species)))
+    })
 }
 
 fn check_unexplained(case: &Case, problem: &Problem, all: &[Solution], context: &Context, seen: &mut Seen) {
@@ -242,7 +288,7 @@ fn check_unexplained(case: &Case, problem: &Problem, all: &[Solution], context: 
             .filter(|(readout, value)| value.is_some_and(|value| is_missed(*readout, value)));
         expected.extend(missed.map(|(readout, _)| (experiment, readout)));
     }
-    let own = edges::unexplained(problem, context).proved().unwrap();
+    let own = edges::unexplained(problem, context).unwrap().proved().unwrap();
     assert_eq!(own.iter().map(|one| (one.experiment, one.readout)).collect_vec(), expected);
     seen.extend(expected.first().map(|_| "unexplained"));
 }

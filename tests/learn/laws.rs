@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use boolsieve::Context;
 use boolsieve::classify::classify;
 use boolsieve::formats::networks;
-use boolsieve::learn::{Search, Tolerance};
+use boolsieve::learn::{Search, Thresholds, Tolerance};
 use boolsieve::model::Setup;
 use itertools::Itertools;
 use rand::seq::{IndexedRandom, SliceRandom};
+use rayon::prelude::*;
 
-use crate::cases::{names, random_case};
-use crate::naive::{Case, Row};
+use crate::cases::{larger_case, names, random_case, thresholds};
+use crate::naive::{Case, Row, is_gate};
 
 /// Cases without prior knowledge, which always have a family.
 fn cases() -> impl Iterator<Item = (Case, crate::cases::Random)> {
@@ -23,7 +24,7 @@ fn cases() -> impl Iterator<Item = (Case, crate::cases::Random)> {
 fn family(case: &Case, fit: f64, size: usize, context: &Context) -> Vec<Vec<String>> {
     let problem = case.problem().unwrap();
     let family =
-        Search::new(&problem).learn(Tolerance { fit, size }, context).unwrap().family.proved().unwrap();
+        Search::new(&problem).learn(Tolerance::new(fit, size), context).unwrap().family.proved().unwrap();
     family
         .list(usize::MAX)
         .members
@@ -40,7 +41,7 @@ fn order_names_and_threads_change_nothing() {
 
         case.rows.shuffle(&mut random);
         case.edges.shuffle(&mut random);
-        // Compression goes by the order of the names, which a common suffix keeps.
+        // A common suffix keeps the order of the names, by which caspo compresses.
         let roles = &mut case.roles;
         let lists = [&mut roles.stimuli, &mut roles.inhibitors, &mut roles.readouts, &mut roles.always_on];
         let ends = case.edges.iter_mut().flat_map(|(source, _, target)| [source, target]);
@@ -53,6 +54,62 @@ fn order_names_and_threads_change_nothing() {
             .map(|network| network.iter().map(|name| name.replace('#', "")).sorted().collect_vec());
         assert_eq!(restored.sorted().collect_vec(), listed.into_iter().sorted().collect_vec());
     }
+}
+
+/// The least RSS and size, and each behaviour as a truth table with its count of networks.
+fn answer(case: &Case, thresholds: Thresholds, context: &Context) -> (u64, usize, Vec<(Vec<bool>, u128)>) {
+    let problem = case.problem_with(thresholds).unwrap();
+    let learned = Search::new(&problem).learn(Tolerance::new(0.01, 0), context).unwrap();
+    let behaviors = learned.family.proved().unwrap().behaviors(context).unwrap();
+    let candidates = case.candidates();
+    let tables = behaviors.members.iter().map(|member| {
+        let own = names(problem.catalog(), member.network.clauses());
+        let clauses = candidates.keys().filter(|clause| own.contains(&clause.name())).cloned().collect_vec();
+        (case.roles.behavior(&clauses), member.weight)
+    });
+    (learned.anchor.score().rss, learned.anchor.score().size, tables.sorted().collect())
+}
+
+/// `BOOLSIEVE_CASES` asks for more cases.
+#[test]
+fn hidden_names_and_shortcuts_change_no_answer_of_larger_cases() {
+    let cases = std::env::var("BOOLSIEVE_CASES").map_or(300, |cases| cases.parse().unwrap());
+    (0..cases).into_par_iter().for_each(|seed| {
+        let (mut case, mut random) = larger_case(seed);
+        let context = Context::default().single_threaded().verifying();
+        let expected = answer(&case, Thresholds::default(), &context);
+
+        let setup = case.roles.setup();
+        let ends = case.edges.iter().flat_map(|edge| [edge.0.clone(), edge.2.clone()]).unique();
+        let hidden = ends.filter(|name| !is_gate(name) && !setup.species().contains(name)).collect_vec();
+        let mut shuffled = hidden.clone();
+        shuffled.shuffle(&mut random);
+        for name in case.edges.iter_mut().flat_map(|(source, _, target)| [source, target]) {
+            if let Some(at) = hidden.iter().position(|own| own == name) {
+                name.clone_from(&shuffled[at]);
+            }
+        }
+        case.edges.shuffle(&mut random);
+        assert_eq!(answer(&case, thresholds(seed), &context), expected, "seed {seed}");
+    });
+}
+
+#[test]
+fn a_limit_on_work_stops_at_the_same_place_on_any_number_of_threads() {
+    let mut proved = Vec::new();
+    for (seed, ticks) in (0..40).cartesian_product([300_000, 3_000_000, 30_000_000]) {
+        let (problem, outer) = (larger_case(seed).0.problem().unwrap(), Context::default());
+        let [one, many] = [outer.clone().single_threaded(), outer.clone()].map(|context| {
+            let context = context.with_work_limit(ticks);
+            let learned = Search::new(&problem).learn(Tolerance::new(0.02, 1), &context).unwrap();
+            let members = learned.family.value().list(1000).members;
+            (learned.family.is_proved(), learned.anchor.score(), members, context.work_left())
+        });
+        assert_eq!(one, many);
+        assert_eq!(outer.check(), Ok(()));
+        proved.push(one.0);
+    }
+    assert!(proved.iter().counts().values().all(|&count| (20..=100).contains(&count)), "{proved:?}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod commands;
 mod folder;
 mod laws;
 mod naive;
+mod pitfalls;
 mod published;
 mod stopping;
 #[path = "../support/mod.rs"]

@@ -49,6 +49,8 @@ pub struct Case {
     pub roles: Roles,
     pub rows: Vec<Row>,
     pub length: usize,
+    /// Whether compression goes as in caspo.
+    pub by_name: bool,
     pub factor: u32,
     pub rounding: &'static str,
     pub required: Vec<Known>,
@@ -75,7 +77,7 @@ impl Solution {
 /// The ways in which something can be made of original edges.
 type Ways = Vec<Vec<Edge>>;
 
-fn is_gate(name: &str) -> bool {
+pub fn is_gate(name: &str) -> bool {
     name.to_lowercase().strip_prefix("and").is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
@@ -116,35 +118,110 @@ impl Roles {
     }
 }
 
-impl Case {
-    fn compress(&self) -> BTreeMap<Edge, Ways> {
-        let mut graph: BTreeMap<Edge, Ways> =
-            self.edges.iter().map(|edge| (edge.clone(), vec![vec![edge.clone()]])).collect();
-        let Roles { stimuli, inhibitors, readouts, always_on } = &self.roles;
-        let mut kept: BTreeSet<&String> =
-            [stimuli, inhibitors, readouts, always_on].into_iter().flatten().collect();
-        let at_gates = self.edges.iter().filter(|(source, _, target)| is_gate(source) || is_gate(target));
-        kept.extend(at_gates.flat_map(|(source, _, target)| [source, target]));
+type Graph = BTreeMap<Edge, Ways>;
+type Set = BTreeSet<String>;
 
-        let all: BTreeSet<&String> =
-            self.edges.iter().flat_map(|(source, _, target)| [source, target]).collect();
-        for &species in all.difference(&kept) {
-            let into = graph.clone().into_iter().filter(|(edge, _)| edge.2 == *species).collect_vec();
-            let from = graph.clone().into_iter().filter(|(edge, _)| edge.0 == *species).collect_vec();
-            let before: BTreeSet<_> = into.iter().map(|(edge, _)| &edge.0).collect();
-            let after: BTreeSet<_> = from.iter().map(|(edge, _)| &edge.2).collect();
-            let is_narrow = |side: &BTreeSet<&String>, other: &BTreeSet<&String>| {
+/// The predecessors of `species` if `upstream`, or else its successors.
+fn neighbors(graph: &Graph, species: &String, upstream: bool) -> Set {
+    let pairs =
+        graph.keys().map(|(source, _, target)| if upstream { (target, source) } else { (source, target) });
+    pairs.filter(|(own, _)| *own == species).map(|(_, other)| other.clone()).collect()
+}
+
+fn bypass(graph: &mut Graph, species: &String) {
+    let into = graph.clone().into_iter().filter(|(edge, _)| edge.2 == *species).collect_vec();
+    let from = graph.clone().into_iter().filter(|(edge, _)| edge.0 == *species).collect_vec();
+    graph.retain(|edge, _| edge.0 != *species && edge.2 != *species);
+    for ((first, head), (second, tail)) in into.iter().cartesian_product(&from) {
+        let edge = (first.0.clone(), first.1 == second.1, second.2.clone());
+        graph.entry(edge).or_default().extend(joined([head, tail].into_iter()));
+    }
+}
+
+/// Keeps only the species that are `upstream` of `kept`, or else downstream.
+fn prune(graph: &mut Graph, kept: &Set, upstream: bool) {
+    let mut linked = kept.clone();
+    for _ in 0..graph.len() {
+        linked.extend(linked.clone().iter().flat_map(|species| neighbors(graph, species, upstream)));
+    }
+    graph.retain(|edge, _| linked.contains(&edge.0) && linked.contains(&edge.2));
+}
+
+/// Merges `hidden` species into their only neighbours, in layers, until none is left to merge.
+fn merge(mut graph: Graph, hidden: &Set) -> Graph {
+    let sole = |graph: &Graph, species: &String, upstream: bool| {
+        let only = neighbors(graph, species, upstream).into_iter().exactly_one().ok();
+        only.filter(|only| hidden.contains(species) && !neighbors(graph, species, !upstream).contains(only))
+    };
+    let mut names: BTreeMap<String, String> =
+        hidden.iter().map(|name| (name.clone(), name.clone())).collect();
+    for upstream in [true, false].repeat(hidden.len()) {
+        let mut next = hidden.clone();
+        while !next.is_empty() {
+            let pairs = next.iter().filter_map(|own| Some((own.clone(), sole(&graph, own, upstream)?)));
+            let layer = pairs.filter(|(_, into)| sole(&graph, into, upstream).is_none()).collect_vec();
+            next = layer.iter().flat_map(|(own, _)| neighbors(&graph, own, !upstream)).collect();
+            for (own, into) in layer {
+                let ends = [&own, &into];
+                let is_plain =
+                    graph.keys().all(|edge| edge.1 || !ends.contains(&&edge.0) || !ends.contains(&&edge.2));
+                if hidden.contains(&into) && is_plain && neighbors(&graph, &into, !upstream).len() == 1 {
+                    names.insert(into.clone(), names[&own].clone().max(names[&into].clone()));
+                }
+                bypass(&mut graph, &own);
+            }
+        }
+    }
+    let name = |species: String| names.get(&species).cloned().unwrap_or(species);
+    graph
+        .into_iter()
+        .map(|((source, sign, target), ways)| ((name(source), sign, name(target)), ways))
+        .collect()
+}
+
+impl Case {
+    fn compress(&self) -> Graph {
+        let mut graph: Graph =
+            self.edges.iter().map(|edge| (edge.clone(), vec![vec![edge.clone()]])).collect();
+        let Roles { stimuli, inhibitors, readouts, always_on } = self.roles.clone();
+        let mut kept: Set = [stimuli, inhibitors, readouts, always_on].into_iter().flatten().collect();
+        if !self.by_name {
+            prune(&mut graph, &kept, true);
+        }
+        let ends = graph.keys().map(|edge| [edge.0.clone(), edge.2.clone()]);
+        kept.extend(ends.clone().filter(|ends| ends.iter().any(|end| is_gate(end))).flatten());
+        let hidden: Set = ends.flatten().filter(|species| !kept.contains(species)).collect();
+        if !self.by_name {
+            prune(&mut graph, &kept, false);
+            return merge(graph, &hidden);
+        }
+        for species in &hidden {
+            let [before, after] = [true, false].map(|upstream| neighbors(&graph, species, upstream));
+            let is_narrow = |side: &Set, other: &Set| {
                 side.is_empty() || side.len() == 1 && !other.contains(side.first().unwrap())
             };
             if is_narrow(&before, &after) || is_narrow(&after, &before) {
-                graph.retain(|edge, _| edge.0 != *species && edge.2 != *species);
-                for ((first, head), (second, tail)) in into.iter().cartesian_product(&from) {
-                    let edge = (first.0.clone(), first.1 == second.1, second.2.clone());
-                    graph.entry(edge).or_default().extend(joined([head, tail].into_iter()));
-                }
+                bypass(&mut graph, species);
             }
         }
         graph
+    }
+
+    fn is_allowed(&self, way: &[Edge]) -> bool {
+        way.iter().all(|edge| !self.forbidden.contains(&Known::Edge(edge.clone())))
+    }
+
+    /// Whether the stimuli can get to `species` without passing any of `avoided`.
+    fn can_be_on(&self, graph: &Graph, species: &String, avoided: &[&String]) -> bool {
+        if self.roles.is_source(species) || avoided.contains(&species) {
+            return self.roles.is_source(species);
+        }
+        let is_open = |edge: &Edge| graph[edge].iter().any(|way| self.is_allowed(way));
+        let passes =
+            |edge: &Edge| is_open(edge) && self.can_be_on(graph, &edge.0, &[avoided, &[species]].concat());
+        let mut inputs = graph.keys().filter(|edge| edge.2 == *species);
+        (!is_gate(species) || inputs.clone().all(|edge| if edge.1 { passes(edge) } else { is_open(edge) }))
+            && inputs.any(passes)
     }
 
     /// Every candidate clause.
@@ -167,7 +244,15 @@ impl Case {
                     add(&inputs, None);
                 }
             }
-            gated.into_iter().for_each(|output| add(&into(&output.0), Some(output)));
+            for output in gated {
+                let mut inputs = into(&output.0);
+                if inputs.iter().all(|edge| graph[*edge].iter().any(|way| self.is_allowed(way))) {
+                    inputs.retain(|edge| edge.1 || self.can_be_on(&graph, &edge.0, &[target]));
+                }
+                if !inputs.is_empty() {
+                    add(&inputs, Some(output));
+                }
+            }
         }
         candidates
     }
@@ -199,7 +284,7 @@ impl Case {
     pub fn solutions(&self) -> Vec<Solution> {
         let mut edges_of = BTreeMap::new();
         for (clause, mut ways) in self.candidates() {
-            ways.retain(|way| way.iter().all(|edge| !self.forbidden.contains(&Known::Edge(edge.clone()))));
+            ways.retain(|way| self.is_allowed(way));
             if !ways.is_empty() && !self.forbidden.contains(&Known::Clause(clause.clone())) {
                 edges_of.insert(clause, ways.concat());
             }

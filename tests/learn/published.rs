@@ -170,7 +170,7 @@ fn the_start_of_the_replay() {
 
 fn aml(cohort: &str, counts: &Value, family: &str) {
     let Some(workspace) = workspace("aml-dream9") else { return };
-    workspace.succeed(&format!("learn kegg.sif {cohort}.csv 10 --length 2"));
+    workspace.succeed(&format!("learn kegg.sif {cohort}.csv 10 --length 2 --compression caspo"));
     assert_eq!(keys(&workspace, "learn", ["clauses", "rss", "size", "networks"]), *counts);
     assert_eq!(digest(&workspace.read("out/networks.csv")), family);
 }
@@ -194,7 +194,9 @@ fn aml_k10() {
 #[test]
 fn bt20() {
     let Some(workspace) = workspace("hpn-dream") else { return };
-    workspace.succeed("learn merge_hpn_cmpr_CS.sif BT20Refined-remove-ready.csv 30 --length 2");
+    workspace.succeed(
+        "learn merge_hpn_cmpr_CS.sif BT20Refined-remove-ready.csv 30 --length 2 --compression caspo",
+    );
     assert_eq!(
         keys(&workspace, "learn", ["clauses", "rss", "size", "networks"]),
         json!([376, 596_979, 23, "16"])

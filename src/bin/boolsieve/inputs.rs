@@ -9,7 +9,7 @@ use boolsieve::formats::{self, convert, sif};
 use boolsieve::learn::Problem;
 use boolsieve::model::{Catalog, Dataset, Family, Names, Prior, Setup, Sign};
 use boolsieve::validation::disagreements;
-use boolsieve::words::{counted, list};
+use boolsieve::words::counted;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -272,26 +272,12 @@ fn at(path: &Path, measurements: &Measurements, time: Option<f64>) -> Result<Dat
 
 /// Warns of what makes a fit worse than it need be. `check` says more of each.
 pub fn warn_about(session: &mut Session, problem: &Problem) {
-    warn_of_unreachable(session, problem);
+    crate::commands::learn::warn_of_obstacles(session, problem);
     let cases = disagreements(problem.dataset()).len();
     if cases > 0 {
         session.warn(format_args!(
             "replicates disagree on whether a readout is on, in {}; `boolsieve check` lists them",
             counted(cases, "case")
-        ));
-    }
-}
-
-/// Leaves out the readouts that the prior lacks, of which the reader has warned.
-pub fn warn_of_unreachable(session: &mut Session, problem: &Problem) {
-    let unreachable = problem
-        .unreachable_readouts()
-        .filter(|name| problem.compression().prior().names().get(name).is_some());
-    let unreachable = unreachable.collect_vec();
-    if !unreachable.is_empty() {
-        session.warn(format_args!(
-            "readouts that no stimulus reaches, so they are predicted as 0: {}",
-            list(unreachable)
         ));
     }
 }

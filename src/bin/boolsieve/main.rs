@@ -14,7 +14,7 @@ mod values;
 
 use std::process::ExitCode;
 
-use boolsieve::Stopped;
+use boolsieve::{Stopped, campaign};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use commands::Command;
@@ -52,7 +52,12 @@ fn main() -> ExitCode {
             // Errors wrap `Stopped` transparently, which hides it from all but their text.
             let stopped = error.chain().any(|cause| cause.to_string().contains(&Stopped.to_string()));
             let loss = if stopped { ", so nothing was written" } else { "" };
-            terminal::error(format_args!("{error:#}{loss}{}", if earlier { &note } else { "" }));
+            let hint = error.chain().find_map(|cause| match cause.downcast_ref() {
+                Some(campaign::Error::Learn(cause)) => commands::learn::hint(cause),
+                _ => commands::learn::hint(cause.downcast_ref()?),
+            });
+            let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
+            terminal::error(format_args!("{error:#}{hint}{loss}{}", if earlier { &note } else { "" }));
             ExitCode::from(if stopped { 3 } else { 1 })
         }
     }

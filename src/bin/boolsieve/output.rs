@@ -84,6 +84,7 @@ impl Output {
         options: &impl Serialize,
         results: impl Serialize,
     ) -> Result<()> {
+        session.context.checks_passed()?;
         let (name, earlier, outputs) =
             (self.summary_name(), Manifest::read(&self.folder.join(self.summary_name())), self.records());
         if earlier.is_none() && self.folder.join(&name).is_file() {

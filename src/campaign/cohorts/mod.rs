@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use compare::{Contrast, Sharing};
 
 use super::saved;
-use crate::learn::{Error, Options, Problem, Search, Tolerance};
+use crate::learn::{Error, Problem, ProblemOptions, Search, Tolerance};
 use crate::model::{Catalog, Dataset, Family, Member, Prior, Setup};
 use crate::score::Assessment;
 use crate::{Context, Share};
@@ -84,7 +84,7 @@ impl Cohorts {
         prior: &Prior,
         setup: &Setup,
         datasets: &[Dataset],
-        (options, tolerance): (&Options, Tolerance),
+        (options, tolerance): (&ProblemOptions, Tolerance),
         share: Share,
         context: &Context,
     ) -> Result<Self, Failure> {
@@ -140,20 +140,21 @@ impl Cohort {
         tolerance: Tolerance,
         index: usize,
         datasets: &[Dataset],
-        options: &Options,
+        options: &ProblemOptions,
         context: &Context,
     ) -> Result<Self, Error> {
         let learned = Search::new(problem).learn(tolerance, context)?;
-        let (family, score) = (learned.family.value(), learned.optimum.value().score);
+        let optimum = learned.anchor.searched().expect("no optimum was given");
+        let (family, score) = (learned.family.value(), optimum.value().score);
         // A family too large to classify in the time left is stood in for by its best network.
         let classified = match family.behaviors(&context.with_grace()) {
             Err(Error::Stopped(_)) => None,
             behaviors => Some(behaviors?),
         };
-        let complete = learned.optimum.is_proved() && learned.family.is_proved() && classified.is_some();
+        let complete = learned.family.is_proved() && classified.is_some();
         let behaviors = classified.unwrap_or_else(|| Family {
             catalog: problem.catalog().clone(),
-            members: vec![Member { network: learned.optimum.value().network.clone(), weight: 1 }],
+            members: vec![Member { network: optimum.value().network.clone(), weight: 1 }],
             complete,
         });
         let unhurried = Context::default().single_threaded();
@@ -167,7 +168,7 @@ impl Cohort {
             rss: score.rss,
             mse: score.mse,
             size: score.size,
-            optimal: learned.optimum.is_proved(),
+            optimal: optimum.is_proved(),
             complete,
             networks: family.count(),
             frequencies: family

@@ -18,6 +18,7 @@ pub fn status(verdict: Verdict) -> &'static str {
         Verdict::Unused => "unused",
         Verdict::Refuted { .. } => "refuted",
         Verdict::Redundant { .. } => "redundant",
+        Verdict::Feedback => "feedback",
         Verdict::Untestable => "untestable",
         Verdict::Forbidden => "forbidden",
     }

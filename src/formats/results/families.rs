@@ -18,7 +18,7 @@ const ROWS_PER_CHECK: u128 = 256;
 const MAX_REMEMBERED: usize = 1 << 16;
 
 /// Roughly the bytes in a row of `family`'s list.
-pub fn row_bytes(family: &Diagram<'_>) -> u128 {
+pub fn row_bytes(family: &Diagram) -> u128 {
     2 * family.catalog().len() as u128 + 24
 }
 
@@ -26,7 +26,7 @@ pub fn row_bytes(family: &Diagram<'_>) -> u128 {
 ///
 /// If `context` stops it, the error holds [`crate::Stopped`], and what was written must be
 /// discarded: its header lacks the column that marks a list as partial.
-pub fn write_all(out: impl io::Write, family: &Diagram<'_>, context: &Context) -> io::Result<()> {
+pub fn write_all(out: impl io::Write, family: &Diagram, context: &Context) -> io::Result<()> {
     let mut rows = Rows::new(out, family, true, context)?;
     let walk = family.for_each(|clauses, score| proceed(rows.add(clauses, score)));
     walk.break_value().transpose()?;
@@ -39,7 +39,7 @@ pub fn write_all(out: impl io::Write, family: &Diagram<'_>, context: &Context) -
 /// error, as in [`write_all`].
 pub fn write_some(
     out: impl io::Write,
-    family: &Diagram<'_>,
+    family: &Diagram,
     best: Option<(&Network, Score)>,
     most: u128,
     context: &Context,
@@ -78,7 +78,7 @@ struct Rows<'a, W: io::Write> {
 }
 
 impl<'a, W: io::Write> Rows<'a, W> {
-    fn new(out: W, family: &Diagram<'_>, complete: bool, context: &'a Context) -> io::Result<Self> {
+    fn new(out: W, family: &Diagram, complete: bool, context: &'a Context) -> io::Result<Self> {
         let writer = Writer::new(out, family.catalog(), &["mse", "size"], complete)?;
         Ok(Self { writer, digits: FxHashMap::default(), count: 0, total: family.count(), context })
     }

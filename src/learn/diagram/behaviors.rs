@@ -30,11 +30,11 @@ type Kind = Vec<(Species, Value)>;
 
 type Groups<K> = IndexMap<K, Member, FxBuildHasher>;
 
-impl Diagram<'_> {
+impl Diagram {
     /// One representative for each behaviour, exactly as [`crate::classify::classify`] gives them
     /// for the listed family.
     pub fn behaviors(&self, context: &Context) -> Result<Family, Error> {
-        let (wiring, order) = (self.problem.wiring(), NetworkOrder::new(self.catalog()));
+        let (wiring, order) = (self.instance.wiring(), NetworkOrder::new(self.catalog()));
         let mut functions = Functions::new(&wiring, context);
         let (needs, need_of) = self.needs();
         let mut kinds = IndexSet::<Kind, FxBuildHasher>::from_iter([Kind::new()]);
@@ -49,10 +49,12 @@ impl Diagram<'_> {
                 context.check()?;
                 let (groups, need) = (&mut halves[arc.next as usize], need_of[arc.next as usize]);
                 held -= groups.len();
+                context.spend(500 * arriving.len());
                 for (&kind, half) in &arriving {
                     let extended = match steps.get(&(kind, arc.choice, need)) {
                         Some(&known) => known,
                         None => {
+                            context.spend(2000);
                             let extended =
                                 self.extend(kinds[kind].clone(), arc.choice, &needs[need], &mut functions)?;
                             *steps.entry((kind, arc.choice, need)).or_insert(kinds.insert_full(extended).0)
@@ -83,8 +85,8 @@ impl Diagram<'_> {
 
     /// The distinct sets of species that matter at some node, and which of them is each node's.
     fn needs(&self) -> (IndexSet<FixedBitSet, FxBuildHasher>, Vec<usize>) {
-        let mut readouts = FixedBitSet::with_capacity(self.problem.roles.len());
-        readouts.extend(self.problem.readouts.iter().map(|species| species.index()));
+        let mut readouts = FixedBitSet::with_capacity(self.instance.roles.len());
+        readouts.extend(self.instance.readouts.iter().map(|species| species.index()));
         let (mut needs, mut need_of) = (IndexSet::from_iter([readouts]), Vec::new());
         for arcs in &self.nodes {
             let mut need = needs[0].clone();
@@ -113,7 +115,7 @@ impl Diagram<'_> {
             Value::Waiting(choice) => Some(&self.choices[choice as usize]),
             Value::Known(_) => None,
         };
-        let is_held = |species: Species| self.problem.roles[species.index()].is_held();
+        let is_held = |species: Species| self.instance.roles[species.index()].is_held();
         let known = |kind: &Kind, species| match kind
             .binary_search_by_key(&species, |entry| entry.0)
             .map(|at| kind[at].1)

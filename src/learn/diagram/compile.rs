@@ -6,6 +6,8 @@
 //! and is worked out once for each such state. The cores that proved the least size cut many
 //! dead ends short, and [`Filters`] deal with the worst of the rest.
 
+use std::sync::Arc as Shared;
+
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -17,7 +19,7 @@ use super::{Arc, Choice, Diagram};
 use crate::Context;
 use crate::learn::domain::Domain;
 use crate::learn::explore::Explorer;
-use crate::learn::{Bounds, Error, Problem};
+use crate::learn::{Bounds, Error, Instance};
 use crate::model::{ClauseId, Species};
 use crate::sat::Tally;
 
@@ -48,7 +50,7 @@ type Results = FxHashMap<Box<[u64]>, Vec<(i64, Span)>>;
 struct Compiler<'a, 'e> {
     explorer: &'a mut Explorer<'e>,
     filters: Filters,
-    problem: &'a Problem,
+    instance: &'a Instance,
     domain: &'a Domain,
     bounds: &'a Bounds,
     steps: &'a [Step],
@@ -66,11 +68,11 @@ struct Compiler<'a, 'e> {
     result_count: usize,
 }
 
-impl<'a> Diagram<'a> {
+impl Diagram {
     /// The networks within `bounds` that are made of the parts in `domain`. `sizes` bounds the
     /// size of any network that fits well enough, given the sizes of some of its species.
     pub(in crate::learn) fn compile(
-        problem: &'a Problem,
+        instance: &Shared<Instance>,
         domain: &Domain,
         bounds: &Bounds,
         sizes: Tally,
@@ -78,21 +80,21 @@ impl<'a> Diagram<'a> {
         context: &Context,
     ) -> Result<Self, Error> {
         if domain.witnesses.is_empty() {
-            return Ok(Self::of_networks(problem, std::iter::empty()));
+            return Ok(Self::of_networks(instance, std::iter::empty()));
         }
         let held = |is_held: bool| Slot { signal: is_held.then_some(0), ..Slot::default() };
-        let steps = plan::steps(problem, domain, bounds);
+        let steps = plan::steps(instance, domain, bounds);
         let mut compiler = Compiler {
             explorer,
-            filters: Filters::new(steps.len()),
-            problem,
+            filters: Filters::new(steps.len(), &instance.thresholds),
+            instance,
             domain,
             bounds,
             steps: &steps,
             context,
             sizes,
-            slots: problem.roles.iter().map(|role| held(role.is_held())).collect(),
-            rows: [(); 2].map(|()| vec![0; problem.fit.batch().words()]),
+            slots: instance.roles.iter().map(|role| held(role.is_held())).collect(),
+            rows: [(); 2].map(|()| vec![0; instance.fit.batch().words()]),
             choices: Vec::new(),
             choice_numbers: FxHashMap::default(),
             nodes: IndexSet::from_iter([Box::default()]),
@@ -100,8 +102,8 @@ impl<'a> Diagram<'a> {
             key: Vec::new(),
             result_count: 0,
         };
-        let root = compiler.node(0, &(0..problem.requirements.len()).collect_vec(), bounds.budget())?.node;
-        Self::rooted(problem, compiler.choices, compiler.nodes, root)
+        let root = compiler.node(0, &(0..instance.requirements.len()).collect_vec(), bounds.budget())?.node;
+        Self::rooted(instance, compiler.choices, compiler.nodes, root)
     }
 }
 
@@ -141,10 +143,11 @@ impl Compiler<'_, '_> {
 
     /// Makes a node from each rule of the species at step `at`, with each guess that it needs.
     fn branch(&mut self, at: usize, unmet: &[usize], budget: Cost) -> Result<Span, Error> {
-        let Self { problem, domain, steps, .. } = *self;
+        let Self { instance, domain, steps, .. } = *self;
         let (step, species) = (&steps[at], steps[at].species.index());
         let room = budget.size - steps.get(at + 1).map_or(0, |next| next.least.size);
         let barred = self.barred_clauses(step);
+        self.context.spend(500 + 30 * step.clauses.len() + 10 * step.rules.len());
         let before = step.involved.iter().map(|species| self.slots[species.index()]).collect_vec();
         let (mut arcs, mut span) = (Vec::new(), Span::impossible(UNBOUNDED));
         for (number, rule) in step.rules.iter().enumerate().take_while(|(_, rule)| rule.size as i64 <= room) {
@@ -157,8 +160,9 @@ impl Compiler<'_, '_> {
                 span.to = span.to.min(budget.misfit);
                 break;
             }
-            let is_unmet =
-                |&index: &usize| !problem.requirements[index].clauses.iter().any(|id| rule.rule.contains(id));
+            let is_unmet = |&index: &usize| {
+                !instance.requirements[index].clauses.iter().any(|id| rule.rule.contains(id))
+            };
             let unmet = unmet.iter().copied().filter(is_unmet).collect_vec();
             let unknown = rule
                 .regulators
@@ -175,10 +179,11 @@ impl Compiler<'_, '_> {
                     guess /= signals(regulator);
                 }
                 let choice = self.take(step, number);
+                self.context.spend(200);
                 if choice.is_some() && !self.filters.admit(at, |species| self.slots[species.index()].signal) {
                     span.to = span.to.min(budget.misfit);
                 } else if let Some(choice) = choice {
-                    let cost = self.bounds.cost(problem, &self.choices[choice as usize]);
+                    let cost = self.bounds.cost(instance, &self.choices[choice as usize]);
                     let rest = self.node(at + 1, &unmet, budget.less(cost))?;
                     arcs.extend(span.follow(rest, cost).map(|next| Arc { choice, next }));
                 }
@@ -195,14 +200,14 @@ impl Compiler<'_, '_> {
 
     /// Puts into `rows[1]` where `species` is on under `rule`, whose regulators have signals.
     fn evaluate(&mut self, species: Species, rule: &[ClauseId]) {
-        let Self { problem, domain, ref slots, rows: [ref mut scratch, ref mut output], .. } = *self;
+        let Self { instance, domain, ref slots, rows: [ref mut scratch, ref mut output], .. } = *self;
         let signal = |regulator: Species| slots[regulator.index()].signal.expect("known or guessed") as usize;
         let row = |regulator: Species| &*domain.parts[regulator.index()].signals[signal(regulator)];
-        problem.roles[species.index()].evaluate(
-            &problem.catalog,
+        instance.roles[species.index()].evaluate(
+            &instance.catalog,
             rule,
             row,
-            problem.fit.batch(),
+            instance.fit.batch(),
             scratch,
             output,
         );
@@ -212,7 +217,7 @@ impl Compiler<'_, '_> {
     /// target on where no network of the family does. Either rules out every rule that has it.
     fn barred_clauses(&mut self, step: &Step) -> Vec<bool> {
         let barred = step.clauses.iter().map(|&id| {
-            let regulators = self.problem.catalog[id]
+            let regulators = self.instance.catalog[id]
                 .regulators
                 .iter()
                 .map(|regulator| self.slots[regulator.species.index()]);
@@ -230,9 +235,9 @@ impl Compiler<'_, '_> {
     /// Gives the species of `step` its rule of this `number`, and returns the choice, unless no
     /// network of the family can follow.
     fn take(&mut self, step: &Step, number: usize) -> Option<u32> {
-        let (problem, species, rule) = (self.problem, step.species, &step.rules[number]);
+        let (instance, species, rule) = (self.instance, step.species, &step.rules[number]);
         self.evaluate(species, &rule.rule);
-        let is_used = rule.size > 0 || problem.roles[species.index()].is_held();
+        let is_used = rule.size > 0 || instance.roles[species.index()].is_held();
         let signals = &self.domain.parts[species.index()].signals;
         let signal = if is_used { Some(signals.get_index_of(&self.rows[1][..])? as u32) } else { None };
         let promised = self.slots[species.index()].signal;
@@ -252,7 +257,7 @@ impl Compiler<'_, '_> {
             step.component.iter().for_each(|member| self.slots[member.index()].inward = 0);
         }
         Some(*self.choice_numbers.entry((species, number, signal)).or_insert_with(|| {
-            self.choices.push(Choice::new(problem, species, &rule.rule, &self.rows[1]));
+            self.choices.push(Choice::new(instance, species, &rule.rule, &self.rows[1]));
             self.choices.len() as u32 - 1
         }))
     }

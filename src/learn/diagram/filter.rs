@@ -9,12 +9,10 @@ use rustc_hash::FxHashSet;
 
 use super::plan::Step;
 use crate::Stopped;
+use crate::learn::Thresholds;
 use crate::learn::domain::{Combination, Domain};
 use crate::learn::explore::Explorer;
 use crate::model::Species;
-
-/// How many dead ends are borne before the solver is first asked.
-const FIRST_ALLOWANCE: usize = 1_500;
 
 /// From here on the allowance grows slowly. The solver keeps what it found in earlier turns, so a
 /// longer wait would only pile up dead ends.
@@ -26,9 +24,6 @@ const DEAD_ENDS_PER_CALL: usize = 256;
 /// Even the first question gets this many calls, since an answer saves most when it comes early.
 const LEAST_CALLS: usize = 256;
 
-/// The species with the fewest signals are not asked about, while they make only so many combinations.
-const HARMLESS_VARIETY: usize = 64;
-
 pub(super) struct Filters {
     /// For each step, lists of species decided by its end, with the signals that they have together.
     by_step: Vec<Vec<(Vec<Species>, FxHashSet<Combination>)>>,
@@ -36,15 +31,17 @@ pub(super) struct Filters {
     dead_ends: Vec<usize>,
     allowance: usize,
     left: usize,
+    harmless_variety: usize,
 }
 
 impl Filters {
-    pub fn new(steps: usize) -> Self {
+    pub fn new(steps: usize, thresholds: &Thresholds) -> Self {
         Self {
             by_step: vec![Vec::new(); steps],
             dead_ends: vec![0; steps],
-            allowance: FIRST_ALLOWANCE,
-            left: FIRST_ALLOWANCE,
+            allowance: thresholds.first_dead_ends,
+            left: thresholds.first_dead_ends,
+            harmless_variety: thresholds.harmless_variety,
         }
     }
 
@@ -70,8 +67,9 @@ impl Filters {
         }
         // The worst step has at most the states of the one before it, times that one's rules.
         let worst = self.dead_ends.iter().position_max().unwrap_or(0);
-        let clusters =
-            [worst.saturating_sub(1), worst].into_iter().map(|at| cluster(&steps[..at], &steps[at], domain));
+        let clusters = [worst.saturating_sub(1), worst]
+            .into_iter()
+            .map(|at| cluster(&steps[..at], &steps[at], domain, self.harmless_variety));
         let is_known = |cluster: &[Species]| {
             self.by_step
                 .iter()
@@ -99,7 +97,7 @@ impl Filters {
 }
 
 /// The species that make the frontier of `step` so varied, in the order of the `earlier` steps.
-fn cluster(earlier: &[Step], step: &Step, domain: &Domain) -> Vec<Species> {
+fn cluster(earlier: &[Step], step: &Step, domain: &Domain, harmless_variety: usize) -> Vec<Species> {
     let variety = |species: Species| domain.parts[species.index()].signals.len();
     let mut cluster = earlier
         .iter()
@@ -108,7 +106,7 @@ fn cluster(earlier: &[Step], step: &Step, domain: &Domain) -> Vec<Species> {
         .collect_vec();
     let mut combinations = 1;
     while let Some(at) = cluster.iter().map(|&species| variety(species)).position_min()
-        && combinations * variety(cluster[at]) <= HARMLESS_VARIETY
+        && combinations * variety(cluster[at]) <= harmless_variety
     {
         combinations *= variety(cluster.remove(at));
     }

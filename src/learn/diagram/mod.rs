@@ -14,13 +14,14 @@ mod verify;
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
+use std::sync::Arc as Shared;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::domain::{Rule, Signal};
-use super::{Error, Problem};
+use super::{Error, Instance};
 use crate::model::{Catalog, ClauseId, Family, Frequency, Member, Network, Species};
 use crate::score::Score;
 use crate::simulate::Signals;
@@ -40,10 +41,10 @@ struct Choice {
 }
 
 impl Choice {
-    fn new(problem: &Problem, species: Species, rule: &[ClauseId], signal: &[u64]) -> Self {
-        let readout = problem.readouts.iter().position(|&readout| readout == species);
-        let (rss, squared_error) = readout.map_or((0, 0.0), |readout| problem.fit.cost(readout, signal));
-        let size = problem.catalog.size_of(rule);
+    fn new(instance: &Instance, species: Species, rule: &[ClauseId], signal: &[u64]) -> Self {
+        let readout = instance.readouts.iter().position(|&readout| readout == species);
+        let (rss, squared_error) = readout.map_or((0, 0.0), |readout| instance.fit.cost(readout, signal));
+        let size = instance.catalog.size_of(rule);
         Self { species, rule: rule.into(), signal: signal.into(), size, rss, squared_error }
     }
 }
@@ -59,8 +60,8 @@ const END: u32 = 0;
 
 /// All the networks of a family. Every readout has a choice on every path.
 #[derive(Clone, Debug)]
-pub struct Diagram<'a> {
-    problem: &'a Problem,
+pub struct Diagram {
+    instance: Shared<Instance>,
     choices: Vec<Choice>,
     /// The arcs of each node, which lead to earlier nodes. The last is the root.
     nodes: Vec<Box<[Arc]>>,
@@ -68,38 +69,41 @@ pub struct Diagram<'a> {
     paths: Vec<u128>,
 }
 
-impl<'a> Diagram<'a> {
-    fn new(problem: &'a Problem, choices: Vec<Choice>, nodes: Vec<Box<[Arc]>>) -> Result<Self, Error> {
+impl Diagram {
+    fn new(instance: &Shared<Instance>, choices: Vec<Choice>, nodes: Vec<Box<[Arc]>>) -> Result<Self, Error> {
         let mut paths = vec![1_u128];
         for arcs in &nodes[1..] {
             let total =
                 arcs.iter().try_fold(0_u128, |total, arc| total.checked_add(paths[arc.next as usize]));
             paths.push(total.ok_or(Error::FamilyTooLarge)?);
         }
-        Ok(Self { problem, choices, nodes, paths })
+        Ok(Self { instance: Shared::clone(instance), choices, nodes, paths })
     }
 
     /// The diagram that starts at `root`, or with none, the empty one.
     fn rooted(
-        problem: &'a Problem,
+        instance: &Shared<Instance>,
         choices: Vec<Choice>,
         nodes: IndexSet<Box<[Arc]>, FxBuildHasher>,
         root: Option<u32>,
     ) -> Result<Self, Error> {
         let mut nodes = nodes.into_iter().collect_vec();
         nodes.push(root.map(|root| nodes[root as usize].clone()).unwrap_or_default());
-        Self::new(problem, choices, nodes)
+        Self::new(instance, choices, nodes)
     }
 
     /// A path of its own for each of `networks`, which are distinct.
-    pub(super) fn of_networks<'n>(problem: &'a Problem, networks: impl Iterator<Item = &'n Network>) -> Self {
-        let wiring = problem.wiring();
+    pub(super) fn of_networks<'n>(
+        instance: &Shared<Instance>,
+        networks: impl Iterator<Item = &'n Network>,
+    ) -> Self {
+        let wiring = instance.wiring();
         let mut choices = IndexSet::<(Species, Rule, Signal), FxBuildHasher>::default();
         let (mut nodes, mut roots) = (vec![Box::default()], Vec::new());
         for network in networks.sorted() {
             let circuit = wiring.circuit(network).expect("an admissible network has no cycle");
-            let states = circuit.evaluate(problem.fit.batch());
-            let unregulated = problem
+            let states = circuit.evaluate(instance.fit.batch());
+            let unregulated = instance
                 .readouts
                 .iter()
                 .filter(|&&readout| circuit.rules().all(|(target, _)| target != readout));
@@ -120,14 +124,14 @@ impl<'a> Diagram<'a> {
         nodes.push(roots.into());
         let choices = choices
             .iter()
-            .map(|(species, rule, signal)| Choice::new(problem, *species, rule, signal))
+            .map(|(species, rule, signal)| Choice::new(instance, *species, rule, signal))
             .collect();
-        Self::new(problem, choices, nodes).expect("a list can be counted")
+        Self::new(instance, choices, nodes).expect("a list can be counted")
     }
 
     /// The clauses that the networks draw on.
-    pub fn catalog(&self) -> &'a Catalog {
-        &self.problem.catalog
+    pub fn catalog(&self) -> &Catalog {
+        &self.instance.catalog
     }
 
     /// How many networks there are.
@@ -157,7 +161,7 @@ impl<'a> Diagram<'a> {
             clauses.truncate(*length);
             clauses.extend_from_slice(&choice.rule);
             if arc.next == END {
-                visit(&clauses, Score { mse: self.problem.fit.mean(sums.mse), ..sums })?;
+                visit(&clauses, Score { mse: self.instance.fit.mean(sums.mse), ..sums })?;
             } else {
                 path.push((self.nodes[arc.next as usize].iter(), clauses.len(), sums));
             }
@@ -219,6 +223,11 @@ impl<'a> Diagram<'a> {
         Outcome::new(frequencies, finished.get())
     }
 
+    /// The clauses that some network has.
+    pub(super) fn clauses_in_use(&self) -> Vec<ClauseId> {
+        self.clause_counts(None).into_iter().positions(|count| count > 0).map(ClauseId::new).collect()
+    }
+
     /// How many networks have at least one of `clauses`.
     pub(super) fn count_with_any(&self, clauses: &[ClauseId]) -> u128 {
         let uses = self.uses(|choice| !choice.rule.iter().any(|id| clauses.contains(id)));
@@ -226,13 +235,13 @@ impl<'a> Diagram<'a> {
             .choices
             .iter()
             .zip(uses)
-            .filter(|(choice, _)| Some(&choice.species) == self.problem.readouts.first());
+            .filter(|(choice, _)| Some(&choice.species) == self.instance.readouts.first());
         self.count() - first.map(|(_, uses)| uses).sum::<u128>()
     }
 
     /// The MSE of the family's mean prediction, or `None` if the family is empty.
     pub fn weighted_mse(&self) -> Option<f64> {
-        let Problem { fit, readouts, .. } = self.problem;
+        let Instance { fit, readouts, .. } = &*self.instance;
         let mut signals = Signals::new(readouts.len());
         for (choice, uses) in self.choices.iter().zip(self.uses(|_| true)) {
             if let Some(readout) = readouts.iter().position(|&readout| readout == choice.species) {

@@ -7,10 +7,10 @@ use itertools::Itertools;
 
 use super::Choice;
 use crate::learn::bounds::MSE_PRECISION;
-use crate::learn::candidates::components;
 use crate::learn::domain::{Domain, Rule};
-use crate::learn::{Bounds, Problem};
+use crate::learn::{Bounds, Instance};
 use crate::model::{ClauseId, Species};
+use crate::prepare::components;
 
 /// The two things that a network may use only so much of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,10 +35,10 @@ impl Bounds {
         Cost { misfit: most(mse.unwrap_or(self.rss)), size: most(self.size as u64) }
     }
 
-    pub(super) fn cost(&self, problem: &Problem, choice: &Choice) -> Cost {
+    pub(super) fn cost(&self, instance: &Instance, choice: &Choice) -> Cost {
         let misfit = self
             .mse
-            .map_or(choice.rss as i64, |_| (problem.fit.mean(choice.squared_error) * MSE_UNITS) as i64);
+            .map_or(choice.rss as i64, |_| (instance.fit.mean(choice.squared_error) * MSE_UNITS) as i64);
         Cost { misfit, size: choice.size as i64 }
     }
 }
@@ -80,19 +80,19 @@ pub(super) struct Step {
 
 impl Step {
     fn new(
-        problem: &Problem,
+        instance: &Instance,
         domain: &Domain,
         bounds: &Bounds,
         species: Species,
         component: &[Species],
     ) -> Self {
-        let (catalog, parts) = (&problem.catalog, &domain.parts[species.index()]);
+        let (catalog, parts) = (&instance.catalog, &domain.parts[species.index()]);
         let (mut clauses, mut inward) = (IndexSet::new(), IndexSet::from([Vec::new()]));
         let rules =
             parts.rules.iter().sorted_by_cached_key(|&rule| (catalog.size_of(rule), rule)).map(|rule| {
                 let regulators = catalog.sources(rule);
                 let regulators = regulators
-                    .filter(|regulator| !problem.roles[regulator.index()].is_held())
+                    .filter(|regulator| !instance.roles[regulator.index()].is_held())
                     .sorted()
                     .dedup()
                     .collect_vec();
@@ -114,15 +114,15 @@ impl Step {
             });
         let rules = rules.collect_vec();
 
-        let off = vec![0; problem.fit.batch().words()];
+        let off = vec![0; instance.fit.batch().words()];
         let signals =
             parts.signals.iter().map(|signal| &**signal).chain((rules[0].size == 0).then_some(&off[..]));
         let misfit = signals
-            .map(|signal| bounds.cost(problem, &Choice::new(problem, species, &[], signal)).misfit)
+            .map(|signal| bounds.cost(instance, &Choice::new(instance, species, &[], signal)).misfit)
             .min();
         Self {
             species,
-            is_readout: problem.readouts.contains(&species),
+            is_readout: instance.readouts.contains(&species),
             ever_on: (0..off.len())
                 .map(|word| parts.signals.iter().fold(0, |ever, signal| ever | signal[word]))
                 .collect(),
@@ -144,18 +144,18 @@ impl Step {
     }
 }
 
-pub(super) fn steps(problem: &Problem, domain: &Domain, bounds: &Bounds) -> Vec<Step> {
+pub(super) fn steps(instance: &Instance, domain: &Domain, bounds: &Bounds) -> Vec<Step> {
     let clauses =
         domain.parts.iter().flat_map(|parts| parts.rules.iter().flatten().copied().sorted().dedup());
-    let components = components(&problem.catalog, clauses);
+    let components = components(&instance.catalog, clauses);
     let waiting = components.iter().flat_map(|component| {
-        component.iter().map(|&species| Step::new(problem, domain, bounds, species, component))
+        component.iter().map(|&species| Step::new(instance, domain, bounds, species, component))
     });
     let waiting = waiting.filter(|step| step.is_readout || !step.clauses.is_empty()).collect();
     let mut steps = order(waiting, domain);
 
     // A species matters from its first mention, as a target or a regulator, to its last.
-    let mut last = vec![0; problem.roles.len()];
+    let mut last = vec![0; instance.roles.len()];
     for (at, step) in steps.iter().enumerate() {
         step.involved.iter().for_each(|species| last[species.index()] = at);
     }

@@ -3,6 +3,8 @@
 //! A network is a path through each diagram in turn. They share only the budgets of misfit and size,
 //! so a node is copied once for each set of paths that some budget leaves of it.
 
+use std::sync::Arc as Shared;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -11,18 +13,18 @@ use super::span::{Span, UNBOUNDED, count_result};
 use super::{Arc, Choice, Diagram, END};
 use crate::Context;
 use crate::learn::parts::Part;
-use crate::learn::{Bounds, Error, Problem};
+use crate::learn::{Bounds, Error, Instance};
 
 /// Every network that has a member of the family of each part.
-pub(in crate::learn) struct Product<'a> {
-    problem: &'a Problem,
+pub(in crate::learn) struct Product {
+    instance: Shared<Instance>,
     choices: Vec<Choice>,
     nodes: Vec<Box<[Arc]>>,
 }
 
-impl<'a> Product<'a> {
+impl Product {
     /// None of `families` is empty.
-    pub fn new<'p>(problem: &'a Problem, families: Vec<(&'p Part, Diagram<'p>)>) -> Self {
+    pub fn new(instance: &Shared<Instance>, families: Vec<(&Part, Diagram)>) -> Self {
         // The end of each diagram becomes the root of the next, which is already in place.
         let (mut choices, mut nodes) = (Vec::new(), vec![Box::default()]);
         for (part, family) in families.into_iter().rev() {
@@ -35,7 +37,7 @@ impl<'a> Product<'a> {
                 ..choice
             }));
         }
-        Self { problem, choices, nodes }
+        Self { instance: Shared::clone(instance), choices, nodes }
     }
 
     /// The least size of those with at most `rss`, of which there is one.
@@ -49,11 +51,11 @@ impl<'a> Product<'a> {
     }
 
     /// Those within `bounds`.
-    pub fn within(self, bounds: &Bounds, context: &Context) -> Result<Diagram<'a>, Error> {
+    pub fn within(self, bounds: &Bounds, context: &Context) -> Result<Diagram, Error> {
         let mut trimming = Trimming::new(&self, bounds, context);
         let root = trimming.copy(self.root(), bounds.budget())?.node;
         let nodes = trimming.trimmed;
-        Diagram::rooted(self.problem, self.choices, nodes, root)
+        Diagram::rooted(&self.instance, self.choices, nodes, root)
     }
 
     fn root(&self) -> u32 {
@@ -75,9 +77,9 @@ struct Trimming<'a> {
 }
 
 impl<'a> Trimming<'a> {
-    fn new(product: &'a Product<'_>, bounds: &Bounds, context: &'a Context) -> Self {
+    fn new(product: &'a Product, bounds: &Bounds, context: &'a Context) -> Self {
         let costs: Vec<_> =
-            product.choices.iter().map(|choice| bounds.cost(product.problem, choice)).collect();
+            product.choices.iter().map(|choice| bounds.cost(&product.instance, choice)).collect();
         let mut ranges = vec![(Cost::default(), 0)];
         for arcs in &product.nodes[1..] {
             let (mut least, mut most) = (Cost { misfit: UNBOUNDED, size: UNBOUNDED }, 0);
@@ -117,6 +119,7 @@ impl<'a> Trimming<'a> {
         span.node = (!arcs.is_empty()).then(|| self.trimmed.insert_full(arcs.into()).0 as u32);
         self.copies.entry((node, budget.size)).or_default().insert(at, span);
         self.copy_count += 1;
+        self.context.spend(300 + 50 * self.nodes[node as usize].len());
         count_result(self.copy_count, self.trimmed.len(), self.context)?;
         Ok(span)
     }

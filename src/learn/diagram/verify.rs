@@ -1,58 +1,81 @@
-//! Checking each network of a diagram on its own, by simulation.
+//! Checks on a finished diagram: always that it has the best network known, and on request each of
+//! its networks, by simulation.
 
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
 
-use super::Diagram;
+use super::{Arc, Diagram};
 use crate::learn::Bounds;
 use crate::model::{Network, Species};
+use crate::score::Score;
 use crate::{Context, Outcome, Stopped};
 
-impl Diagram<'_> {
-    /// A complete family as an outcome. It is verified first, if the context asks for that.
-    pub(in crate::learn) fn checked(self, bounds: &Bounds, context: &Context) -> Outcome<Self> {
-        let proved = !context.is_verifying() || self.verify(bounds, context).is_ok();
+impl Diagram {
+    /// The whole family within `bounds` as an outcome, which is proved if it passes its checks. Of the
+    /// `known` networks, it must have those that the bounds admit.
+    pub(in crate::learn) fn checked<'n>(
+        self,
+        bounds: &Bounds,
+        known: impl IntoIterator<Item = (&'n Network, &'n Score)>,
+        context: &Context,
+    ) -> Outcome<Self> {
+        let mut members = known.into_iter().filter(|(_, score)| bounds.admit(score));
+        let has_them = members.all(|(network, _)| self.contains(network));
+        let proved = context.ensure(has_them, "a family lacks a network within its bounds").is_ok()
+            && (!context.is_verifying() || self.verify(bounds, context).is_ok());
         Outcome::new(self, proved)
     }
 
-    /// Panics unless each network is admissible, has the score that the diagram gives it, and is
+    fn contains(&self, network: &Network) -> bool {
+        let is_within = self.choices.iter().map(|choice| choice.rule.iter().all(|&id| network.contains(id)));
+        let is_within = is_within.collect_vec();
+        // For each node, the most clauses on a path from it that has only clauses of the network.
+        let mut most = vec![Some(0)];
+        for arcs in &self.nodes[1..] {
+            let count =
+                |arc: &Arc| Some(most[arc.next as usize]? + self.choices[arc.choice as usize].rule.len());
+            most.push(arcs.iter().filter(|arc| is_within[arc.choice as usize]).filter_map(count).max());
+        }
+        most[self.root()] == Some(network.clauses().len())
+    }
+
+    /// Fails unless each network is admissible, has the score that the diagram gives it, and is
     /// within `bounds`.
     fn verify(&self, bounds: &Bounds, context: &Context) -> Result<(), Stopped> {
-        let (problem, wiring, mut checked) = (self.problem, self.problem.wiring(), 0_u128);
+        let (wiring, mut checked) = (self.instance.wiring(), 0_u128);
         let walk = self.for_each(|clauses, stated| {
             let network: Network = clauses.iter().copied().collect();
-            let score = problem.fit.score(&wiring, &network).expect("verification: a network has no cycle");
-            assert!(
-                (score.rss, score.size) == (stated.rss, stated.size) && bounds.admit(&score),
-                "verification: a wrong score"
-            );
-            assert!(self.is_admissible(&network), "verification: an inadmissible network");
+            let is_right = self.instance.fit.score(&wiring, &network).is_ok_and(|score| {
+                (score.rss, score.size) == (stated.rss, stated.size) && bounds.admit(&score)
+            });
             checked += 1;
             context.report("verifying", format_args!("{checked} of {} networks", self.count()));
-            context.check().map_or_else(ControlFlow::Break, ControlFlow::Continue)
+            let passed =
+                context.ensure(is_right && self.is_admissible(&network), "a family has a wrong network");
+            passed.and(context.check()).map_or_else(ControlFlow::Break, ControlFlow::Continue)
         });
         walk.break_value().map_or(Ok(()), Err)
     }
 
     fn is_admissible(&self, network: &Network) -> bool {
-        let problem = self.problem;
-        let clauses = network.clauses().iter().map(|&id| &problem.catalog[id]).collect_vec();
+        let instance = &self.instance;
+        let clauses = network.clauses().iter().map(|&id| &instance.catalog[id]).collect_vec();
         let regulators = clauses
             .iter()
             .flat_map(|clause| &clause.regulators)
             .map(|regulator| regulator.species)
             .collect_vec();
-        let is_held = |species: Species| problem.roles[species.index()].is_held();
+        let is_held = |species: Species| instance.roles[species.index()].is_held();
         let is_regulated = |species: Species| clauses.iter().any(|clause| clause.target == species);
         regulators.iter().all(|&regulator| is_held(regulator) || is_regulated(regulator))
-            && problem
+            && instance
                 .requirements
                 .iter()
                 .all(|requirement| requirement.clauses.iter().any(|&id| network.contains(id)))
             && clauses.iter().all(|clause| {
                 !is_held(clause.target)
-                    && (problem.readouts.contains(&clause.target) || regulators.contains(&clause.target))
+                    && (instance.readouts.contains(&clause.target) || regulators.contains(&clause.target))
                     && clauses
                         .iter()
                         .filter(|other| other.target == clause.target && clause.contains(other))

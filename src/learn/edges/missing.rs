@@ -5,8 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::learn::Problem;
+use crate::learn::contradiction::contradiction;
 use crate::learn::encoding::Encoding;
+use crate::learn::{Error, Problem};
 use crate::sat::{Lit, Solver};
 use crate::{Context, Outcome};
 
@@ -22,16 +23,20 @@ pub struct Unexplained {
 }
 
 /// The measurements of `problem` that no admissible network explains. If stopped, the first ones.
-pub fn unexplained(problem: &Problem, context: &Context) -> Outcome<Vec<Unexplained>> {
-    let Ok((encoding, formula)) = Encoding::new(problem, context) else {
-        return Outcome::BestFound(Vec::new());
+pub fn unexplained(problem: &Problem, context: &Context) -> Result<Outcome<Vec<Unexplained>>, Error> {
+    let instance = problem.instance();
+    let Ok((encoding, formula)) = Encoding::new(instance, context) else {
+        return Ok(Outcome::BestFound(Vec::new()));
     };
     let mut solver = Solver::new(formula, context);
+    if solver.solve(&[]) == Ok(false) {
+        return Err(problem.with_prohibitions(contradiction(instance, context)));
+    }
     let needs: Vec<(Unexplained, Lit)> =
-        (problem.dataset.measurements().filter(|(_, _, value)| *value != 0.5))
+        (problem.dataset().measurements().filter(|(_, _, value)| *value != 0.5))
             .map(|(experiment, readout, measured)| {
-                let on =
-                    encoding.values[problem.readouts[readout].index()][problem.fit.condition_of(experiment)];
+                let on = encoding.values[instance.readouts[readout].index()]
+                    [instance.fit.condition_of(experiment)];
                 (Unexplained { experiment, readout, measured }, on.equals(measured > 0.5))
             })
             .collect();
@@ -46,10 +51,10 @@ pub fn unexplained(problem: &Problem, context: &Context) -> Outcome<Vec<Unexplai
                     possible.extend(open.extract_if(.., |lit| solver.value(*lit)).map(|lit| (lit, true)))
                 }
                 Ok(false) => possible.extend([(need, false)]),
-                Err(_) => return Outcome::BestFound(found),
+                Err(_) => return Ok(Outcome::BestFound(found)),
             }
         }
         found.extend((!possible[&need]).then_some(measurement));
     }
-    Outcome::Proved(found)
+    Ok(Outcome::Proved(found))
 }

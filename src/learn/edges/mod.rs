@@ -1,7 +1,7 @@
 //! What a family says of each edge of the original prior, and of the edges that it lacks.
 //!
 //! A clause stands for the original edges on the paths that compression folded into it, so an edge
-//! is in a network if one of those clauses is. That no network has an edge can mean three things,
+//! is in a network if one of those clauses is. That no network has an edge can mean several things,
 //! which [`explain`] tells apart by forcing the edge in and finding the best fit again.
 
 mod missing;
@@ -12,9 +12,10 @@ use rustc_hash::FxHashMap;
 pub use missing::{Unexplained, unexplained};
 
 use super::encoding::Encoding;
-use super::{Bounds, Diagram, Problem};
+use super::{Diagram, Learned, Problem};
 use crate::groups::group_by;
-use crate::model::{ClauseId, Frequency, Prior};
+use crate::model::{ClauseId, Frequency};
+use crate::prepare::CandidateClauses;
 use crate::sat::Solver;
 use crate::score::Score;
 use crate::{Context, Outcome, Stopped};
@@ -31,6 +32,9 @@ pub enum Verdict {
         /// The least RSS of those networks.
         least_rss: u64,
     },
+    /// It closes a loop with edges that the family uses. Networks have no cycle, so one that has it
+    /// loses those edges, and its worse fit is no evidence against the feedback.
+    Feedback,
     /// Some network that has it fits well enough, but is too large.
     Redundant {
         /// The least RSS of the networks that have it.
@@ -51,20 +55,17 @@ pub struct Support {
     pub verdict: Verdict,
 }
 
-/// The support in `family` for each edge of `prior`, from which `problem` was made. It takes no
+/// The support in `family` for each edge of the prior of `problem`. It takes no
 /// search, and the family's `frequencies` settle most edges.
 pub fn support(
-    prior: &Prior,
     problem: &Problem,
-    family: &Diagram<'_>,
+    family: &Diagram,
     frequencies: &[Frequency],
     context: &Context,
 ) -> Result<Vec<Support>, Stopped> {
-    let forbidden =
-        problem.forbidden.iter().filter_map(|statement| statement.edges(prior).ok()?).collect_vec();
     let shares: FxHashMap<_, _> =
         frequencies.iter().map(|clause| (ClauseId::new(clause.item), clause.share)).collect();
-    let carriers = carriers(prior, problem);
+    let carriers = carriers(problem.candidates());
     let in_use = carriers
         .iter()
         .map(|clauses| clauses.iter().copied().filter(|id| shares.contains_key(id)).collect_vec());
@@ -80,7 +81,7 @@ pub fn support(
     let support = in_use.iter().enumerate().map(|(edge, clauses)| {
         let verdict = match clauses[..] {
             [_, ..] => Verdict::Used,
-            [] if forbidden.contains(&edge) => Verdict::Forbidden,
+            [] if problem.candidates().forbidden_edges.contains(edge) => Verdict::Forbidden,
             [] if carriers[edge].is_empty() => Verdict::Untestable,
             [] => Verdict::Unused,
         };
@@ -89,16 +90,16 @@ pub fn support(
     Ok(support.collect())
 }
 
-/// `support`, of the complete family within `bounds`, with a reason in place of each
+/// `support`, of a complete family, with a reason in place of each
 /// [`Verdict::Unused`]. If stopped, some are left as they were.
 pub fn explain(
-    prior: &Prior,
-    problem: &Problem,
-    bounds: &Bounds,
+    Learned { problem, bounds, family, .. }: &Learned,
     support: &[Support],
     context: &Context,
 ) -> Outcome<Vec<Support>> {
-    let carriers = carriers(prior, problem);
+    let carriers = carriers(problem.candidates());
+    let in_use = family.value().clauses_in_use();
+    let closes_loop = |&id: &ClauseId| problem.candidates().way_back(id, in_use.iter().copied()).is_some();
     let unused = support.iter().positions(|edge| edge.verdict == Verdict::Unused);
     // The edges of one path stand or fall together.
     let paths = group_by(unused, |&edge| &carriers[edge]).into_iter().collect_vec();
@@ -110,6 +111,7 @@ pub fn explain(
             Some(best) if bounds.admit(&Score { size: 0, ..best }) => {
                 Verdict::Redundant { least_rss: best.rss }
             }
+            Some(_) if clauses.iter().all(closes_loop) => Verdict::Feedback,
             Some(best) => Verdict::Refuted { least_rss: best.rss },
         })
     });
@@ -120,11 +122,11 @@ pub fn explain(
     Outcome::new(support, verdicts.iter().all(Result::is_ok))
 }
 
-/// For each edge of `prior`, the usable clauses that stand for it.
-fn carriers(prior: &Prior, problem: &Problem) -> Vec<Vec<ClauseId>> {
-    let mut carriers = vec![Vec::new(); prior.edges().len()];
-    for id in problem.candidates.all() {
-        problem.origins[id.index()].iter().for_each(|&edge| carriers[edge].push(id));
+/// For each edge of the prior, the usable clauses that stand for it.
+fn carriers(candidates: &CandidateClauses) -> Vec<Vec<ClauseId>> {
+    let mut carriers = vec![Vec::new(); candidates.prior().edges().len()];
+    for id in candidates.usable() {
+        candidates.origins(id).iter().for_each(|&edge| carriers[edge].push(id));
     }
     carriers
 }
@@ -137,13 +139,14 @@ impl Problem {
         having: Option<&[ClauseId]>,
         context: &Context,
     ) -> Result<Option<Score>, Stopped> {
-        let (encoding, mut formula) = Encoding::new(self, context)?;
+        let instance = self.instance();
+        let (encoding, mut formula) = Encoding::new(instance, context)?;
         if let Some(clauses) = having {
             formula.add(clauses.iter().map(|id| encoding.selected[id.index()]));
         }
         let mut scores = Vec::new();
-        encoding.rss(self).minimize(&mut Solver::new(formula, context), |model, _| {
-            scores.extend(model.map(|solver| self.score(&encoding.network(solver))));
+        encoding.rss(instance).minimize(&mut Solver::new(formula, context), |model, _| {
+            scores.extend(model.map(|solver| instance.score(&encoding.network(solver))));
         })?;
         Ok(scores.into_iter().min_by_key(|score| score.rss))
     }

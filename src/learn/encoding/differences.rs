@@ -7,12 +7,9 @@
 use itertools::Itertools;
 
 use super::Encoding;
-use crate::learn::Problem;
+use crate::learn::Instance;
 use crate::model::{Cue, Sign};
 use crate::sat::{Formula, Lit};
-
-/// In smaller strongly connected parts the solver needs no help.
-const LEAST_COMPONENT: usize = 12;
 
 /// Each pair adds a variable for each edge and direction, and more pairs slow every call.
 const MAX_PAIRS: usize = 20;
@@ -21,30 +18,36 @@ const MAX_PAIRS: usize = 20;
 const MAX_CONDITIONS: usize = 256;
 
 impl Encoding {
-    pub(super) fn add_differences(&self, problem: &Problem, formula: &mut Formula) {
-        if problem.candidates.components.iter().all(|component| component.len() < LEAST_COMPONENT) {
+    pub(super) fn add_differences(&self, instance: &Instance, formula: &mut Formula) {
+        if instance
+            .usable
+            .components
+            .iter()
+            .all(|component| component.len() < instance.thresholds.least_component)
+        {
             return;
         }
-        let regulators = problem.catalog.names().species().map(|target| {
-            problem
-                .candidates
+        let regulators = instance.catalog.names().species().map(|target| {
+            instance
+                .usable
                 .of(target)
                 .iter()
-                .flat_map(|&id| &problem.catalog[id].regulators)
+                .flat_map(|&id| &instance.catalog[id].regulators)
                 .unique()
                 .collect_vec()
         });
         let regulators = regulators.collect_vec();
-        for [one, other] in telling_pairs(problem).take(MAX_PAIRS) {
-            let is_changed =
-                |cue: Cue| problem.fit.conditions()[one].has(cue) != problem.fit.conditions()[other].has(cue);
+        for [one, other] in telling_pairs(instance).take(MAX_PAIRS) {
+            let is_changed = |cue: Cue| {
+                instance.fit.conditions()[one].has(cue) != instance.fit.conditions()[other].has(cue)
+            };
             let differs = self.values.iter().map(|values| {
                 [true, false]
                     .map(|falls| formula.and([values[one].equals(falls), values[other].equals(!falls)]))
             });
             let differs = differs.collect_vec();
-            for (target, direction) in problem.catalog.names().species().cartesian_product([0, 1]) {
-                let (role, effect) = (problem.roles[target.index()], differs[target.index()][direction]);
+            for (target, direction) in instance.catalog.names().species().cartesian_product([0, 1]) {
+                let (role, effect) = (instance.roles[target.index()], differs[target.index()][direction]);
                 if effect == Lit::FALSE || role.stimulus.into_iter().chain(role.inhibitor).any(is_changed) {
                     continue;
                 }
@@ -62,21 +65,22 @@ impl Encoding {
 
 /// Pairs of conditions between which the data show a readout change, with the fewest changed cues
 /// first. A pair is passed over if, for each such readout, a part of its changes has done the same.
-fn telling_pairs(problem: &Problem) -> impl Iterator<Item = [usize; 2]> {
-    let (conditions, cues) = (problem.fit.conditions(), problem.dataset.setup().cues());
+fn telling_pairs(instance: &Instance) -> impl Iterator<Item = [usize; 2]> {
+    let (conditions, cues) = (instance.fit.conditions(), instance.setup.cues());
     let changes = move |[on, off]: [usize; 2]| {
         let changed = cues.clone().filter(move |&cue| conditions[on].has(cue) != conditions[off].has(cue));
         changed.map(move |cue| (cue, conditions[on].has(cue)))
     };
     let pairs =
         (0..conditions.len().min(MAX_CONDITIONS)).flat_map(|one| (0..one).map(move |other| [one, other]));
-    let mut explained = vec![Vec::<Vec<_>>::new(); problem.readouts.len()];
+    let mut explained = vec![Vec::<Vec<_>>::new(); instance.readouts.len()];
     pairs.sorted_by_cached_key(|&pair| changes(pair).count()).filter(move |&[one, other]| {
         let mut is_telling = false;
         for (readout, explained) in explained.iter_mut().enumerate() {
-            let is_on =
-                |condition: usize| problem.fit.cells(readout)[condition].rss.iter().position_min() == Some(1);
-            if is_on(one) != is_on(other) && !problem.candidates.of(problem.readouts[readout]).is_empty() {
+            let is_on = |condition: usize| {
+                instance.fit.cells(readout)[condition].rss.iter().position_min() == Some(1)
+            };
+            if is_on(one) != is_on(other) && !instance.usable.of(instance.readouts[readout]).is_empty() {
                 let changes = changes(if is_on(one) { [one, other] } else { [other, one] }).collect_vec();
                 if !explained.iter().any(|fewer| fewer.iter().all(|change| changes.contains(change))) {
                     explained.push(changes);

@@ -11,7 +11,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Problem;
+use super::Instance;
 use crate::model::{ClauseId, Network, Species};
 use crate::sat::{Formula, Lit, Objective, Solver, Totalizer};
 use crate::{Context, Stopped};
@@ -35,29 +35,29 @@ pub(super) struct Encoding {
 }
 
 impl Encoding {
-    pub fn new(problem: &Problem, context: &Context) -> Result<(Self, Formula), Stopped> {
+    pub fn new(instance: &Instance, context: &Context) -> Result<(Self, Formula), Stopped> {
         context.report(
             "encoding",
             format_args!(
                 "{} clauses in {} conditions",
-                problem.usable_clauses(),
-                problem.fit.conditions().len()
+                instance.usable.all().count(),
+                instance.fit.conditions().len()
             ),
         );
         let mut formula = Formula::default();
-        let mut encoding = Self::structure(problem, &mut formula, context)?;
-        for requirement in &problem.requirements {
+        let mut encoding = Self::structure(instance, &mut formula, context)?;
+        for requirement in &instance.requirements {
             let met = encoding.any_of(&requirement.clauses, &mut formula);
             formula.add([met]);
         }
-        encoding.define_values(problem, &|_, _| None, &mut formula, context)?;
+        encoding.define_values(instance, &|_, _| None, &mut formula, context)?;
         Ok((encoding, formula))
     }
 
     /// Encodes the values again, given that the literals `constant` hold in every model that matters.
     pub fn specialize(
         &mut self,
-        problem: &Problem,
+        instance: &Instance,
         constant: &FxHashSet<Lit>,
         formula: &mut Formula,
         context: &Context,
@@ -69,9 +69,9 @@ impl Encoding {
                 .into_iter()
                 .find(|&value| constant.contains(&old[species.index()][condition].equals(value)))
         };
-        self.define_values(problem, &known, formula, context)?;
+        self.define_values(instance, &known, formula, context)?;
         // Whatever limits the RSS still speaks of the old literals.
-        let pairs = problem
+        let pairs = instance
             .readouts
             .iter()
             .flat_map(|species| old[species.index()].iter().zip(&self.values[species.index()]));
@@ -84,22 +84,22 @@ impl Encoding {
 
     fn define_values(
         &mut self,
-        problem: &Problem,
+        instance: &Instance,
         known: &values::Known<'_>,
         formula: &mut Formula,
         context: &Context,
     ) -> Result<(), Stopped> {
         let start = formula.len();
-        self.add_values(problem, known, formula, context)?;
-        self.add_order(problem, formula, context)?;
-        self.add_differences(problem, formula);
+        self.add_values(instance, known, formula, context)?;
+        self.add_order(instance, formula, context)?;
+        self.add_differences(instance, formula);
         self.value_clauses = start..formula.len();
         Ok(())
     }
 
     /// The distinct literals for the values of the readouts.
-    pub fn fit(&self, problem: &Problem) -> impl Iterator<Item = Lit> {
-        problem.readouts.iter().flat_map(|species| &self.values[species.index()]).copied().unique()
+    pub fn fit(&self, instance: &Instance) -> impl Iterator<Item = Lit> {
+        instance.readouts.iter().flat_map(|species| &self.values[species.index()]).copied().unique()
     }
 
     /// A literal that holds when the network has one of `clauses`.
@@ -107,20 +107,20 @@ impl Encoding {
         formula.or(clauses.iter().map(|id| self.selected[id.index()]))
     }
 
-    pub fn rss(&self, problem: &Problem) -> Objective {
-        let cells = problem.readouts.iter().enumerate().flat_map(|(readout, species)| {
-            self.values[species.index()].iter().zip(problem.fit.cells(readout))
+    pub fn rss(&self, instance: &Instance) -> Objective {
+        let cells = instance.readouts.iter().enumerate().flat_map(|(readout, species)| {
+            self.values[species.index()].iter().zip(instance.fit.cells(readout))
         });
         Objective::new(cells.flat_map(|(&on, cell)| [(!on, cell.rss[0]), (on, cell.rss[1])]))
     }
 
     /// Counting for each species in unary gives cores such as "this one needs two regulators, or
     /// that one is used", which say much more than cores over single clauses.
-    pub fn size(&self, problem: &Problem) -> Objective {
+    pub fn size(&self, instance: &Instance) -> Objective {
         let any = self
             .used
             .iter()
-            .zip(&problem.roles)
+            .zip(&instance.roles)
             .map(|(&used, role)| if role.is_held() { Lit::FALSE } else { used });
         Objective::of_counts(any.zip(self.sizes.clone()).collect())
     }

@@ -8,7 +8,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::Encoding;
-use crate::learn::Problem;
+use crate::learn::Instance;
 use crate::model::{Cue, Sign};
 use crate::sat::{Formula, Lit};
 use crate::{Context, Stopped};
@@ -19,15 +19,15 @@ const MAX_COMPARED: usize = 4096;
 impl Encoding {
     pub(super) fn add_order(
         &self,
-        problem: &Problem,
+        instance: &Instance,
         formula: &mut Formula,
         context: &Context,
     ) -> Result<(), Stopped> {
-        let cues = problem.dataset.setup().cues().len();
-        for ((values, used), [raising, lowering]) in self.values.iter().zip(&self.used).zip(effects(problem))
+        let cues = instance.setup.cues().len();
+        for ((values, used), [raising, lowering]) in self.values.iter().zip(&self.used).zip(effects(instance))
         {
             context.check()?;
-            let distinct = values.iter().zip(problem.fit.conditions()).unique_by(|(lit, _)| **lit);
+            let distinct = values.iter().zip(instance.fit.conditions()).unique_by(|(lit, _)| **lit);
             let distinct = distinct.filter(|(lit, _)| ![Lit::TRUE, Lit::FALSE, *used].contains(lit));
             // The ways in which a condition pushes the species up: raising cues present, and
             // lowering cues absent. A condition with more of them cannot give a lower value.
@@ -63,20 +63,20 @@ impl Encoding {
 }
 
 /// For each species, the cues that can turn it on, and those that can turn it off.
-fn effects(problem: &Problem) -> Vec<[FixedBitSet; 2]> {
-    let cues = problem.dataset.setup().cues().len();
+fn effects(instance: &Instance) -> Vec<[FixedBitSet; 2]> {
+    let cues = instance.setup.cues().len();
     let only = |cue: Option<Cue>| {
         let mut set = FixedBitSet::with_capacity(cues);
         set.extend(cue.map(|cue| cue.index()));
         set
     };
     let mut effects =
-        problem.roles.iter().map(|role| [only(role.stimulus), only(role.inhibitor)]).collect_vec();
-    for component in &problem.candidates.components {
+        instance.roles.iter().map(|role| [only(role.stimulus), only(role.inhibitor)]).collect_vec();
+    for component in &instance.usable.components {
         let clauses = component
             .iter()
-            .flat_map(|&species| problem.candidates.of(species))
-            .map(|&id| &problem.catalog[id]);
+            .flat_map(|&species| instance.usable.of(species))
+            .map(|&id| &instance.catalog[id]);
         let edges =
             clauses.flat_map(|clause| clause.regulators.iter().map(|&regulator| (regulator, clause.target)));
         let edges = edges.unique().collect_vec();

@@ -5,23 +5,23 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::Encoding;
-use crate::learn::Problem;
+use crate::learn::Instance;
 use crate::model::Species;
 use crate::sat::{Formula, Lit, Totalizer};
 use crate::{Context, Stopped};
 
 impl Encoding {
-    pub fn structure(problem: &Problem, formula: &mut Formula, context: &Context) -> Result<Self, Stopped> {
-        let Problem { catalog, candidates, roles, .. } = problem;
+    pub fn structure(instance: &Instance, formula: &mut Formula, context: &Context) -> Result<Self, Stopped> {
+        let Instance { catalog, usable, roles, .. } = instance;
         let mut selected = vec![Lit::FALSE; catalog.len()];
-        candidates.all().for_each(|id| selected[id.index()] = formula.fresh());
+        usable.all().for_each(|id| selected[id.index()] = formula.fresh());
 
         let mut used = Vec::new();
         let mut sizes = Vec::new();
         let mut arcs = Vec::new();
         for target in catalog.names().species() {
             let mut by_source = BTreeMap::<Species, Vec<Lit>>::new();
-            for &id in candidates.of(target) {
+            for &id in usable.of(target) {
                 for regulator in &catalog[id].regulators {
                     by_source.entry(regulator.species).or_default().push(selected[id.index()]);
                 }
@@ -36,7 +36,7 @@ impl Encoding {
             }
             used.push(if roles[target.index()].is_held() { Lit::TRUE } else { formula.or(own_arcs) });
             sizes.push(Totalizer::sum(counts).with_any(used[target.index()]));
-            forbid_containment(problem, target, &selected, formula, context)?;
+            forbid_containment(instance, target, &selected, formula, context)?;
         }
 
         let mut uses = vec![Vec::new(); used.len()];
@@ -45,11 +45,11 @@ impl Encoding {
             uses[source.index()].push(arc);
         }
         for (species, uses) in catalog.names().species().zip(uses) {
-            if !roles[species.index()].is_held() && !problem.readouts.contains(&species) {
+            if !roles[species.index()].is_held() && !instance.readouts.contains(&species) {
                 formula.add(uses.into_iter().chain([!used[species.index()]]));
             }
         }
-        for component in candidates.components.iter().filter(|component| component.len() > 1) {
+        for component in usable.components.iter().filter(|component| component.len() > 1) {
             let place = |species| component.binary_search(&species).ok();
             let inside =
                 arcs.iter().filter_map(|&(source, target, arc)| Some((place(source)?, place(target)?, arc)));
@@ -63,14 +63,13 @@ impl Encoding {
 
 /// No clause of `target` may contain another.
 fn forbid_containment(
-    problem: &Problem,
+    instance: &Instance,
     target: Species,
     selected: &[Lit],
     formula: &mut Formula,
     context: &Context,
 ) -> Result<(), Stopped> {
-    let clauses =
-        problem.candidates.of(target).iter().map(|&id| (selected[id.index()], &problem.catalog[id]));
+    let clauses = instance.usable.of(target).iter().map(|&id| (selected[id.index()], &instance.catalog[id]));
     let clauses = clauses.sorted_by_key(|(_, clause)| clause.regulators.len()).collect_vec();
     for &(longer, clause) in &clauses {
         context.check()?;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Encoding;
-use crate::learn::Problem;
+use crate::learn::Instance;
 use crate::model::{Clause, Regulator, Sign, Species};
 use crate::sat::{Formula, Lit};
 use crate::{Context, Stopped};
@@ -15,12 +15,10 @@ use crate::{Context, Stopped};
 /// The value of a species in a condition, if it is already known to be constant.
 pub(super) type Known<'a> = dyn Fn(Species, usize) -> Option<bool> + 'a;
 
-/// Up to this many open inputs, a value is tied to its species' truth table.
-const MAX_TABLE_INPUTS: usize = 7;
-
 /// Gates that many values share, by their inputs.
 #[derive(Default)]
 struct Gates {
+    max_table_inputs: usize,
     any: FxHashMap<Vec<Lit>, Lit>,
     all: FxHashMap<Vec<Lit>, Lit>,
 }
@@ -28,22 +26,24 @@ struct Gates {
 impl Encoding {
     pub(super) fn add_values(
         &mut self,
-        problem: &Problem,
+        instance: &Instance,
         known: &Known<'_>,
         formula: &mut Formula,
         context: &Context,
     ) -> Result<(), Stopped> {
-        let conditions = problem.fit.conditions();
+        let conditions = instance.fit.conditions();
         self.values = vec![vec![Lit::FALSE; conditions.len()]; self.used.len()];
-        for component in &problem.candidates.components {
-            let role = problem.roles[component[0].index()];
-            let clauses = component.iter().flat_map(|&species| problem.candidates.of(species));
-            let sources = problem.catalog.sources(clauses);
+        for component in &instance.usable.components {
+            let role = instance.roles[component[0].index()];
+            let clauses = component.iter().flat_map(|&species| instance.usable.of(species));
+            let sources = instance.catalog.sources(clauses);
             let inputs = sources.unique().filter(|source| !component.contains(source)).collect_vec();
-            let (mut first_with, mut gates) = (FxHashMap::default(), Gates::default());
+            let mut first_with = FxHashMap::default();
+            let mut gates =
+                Gates { max_table_inputs: instance.thresholds.max_table_inputs, ..Gates::default() };
             for (condition, perturbation) in conditions.iter().enumerate() {
                 let is_inhibited = |species: Species| {
-                    problem.roles[species.index()].inhibitor.is_some_and(|cue| perturbation.has(cue))
+                    instance.roles[species.index()].inhibitor.is_some_and(|cue| perturbation.has(cue))
                 };
                 let free = component.iter().copied().filter(|&species| !is_inhibited(species)).collect_vec();
                 if role.is_held() {
@@ -55,7 +55,9 @@ impl Encoding {
                 let first = *first_with.entry((setting, free.clone())).or_insert(condition);
                 if first == condition {
                     context.check()?;
-                    self.define(problem, &free, condition, known, &mut gates, formula);
+                    let before = formula.len();
+                    self.define(instance, &free, condition, known, &mut gates, formula);
+                    context.spend(300 * (formula.len() - before));
                 } else {
                     for species in component {
                         self.values[species.index()][condition] = self.values[species.index()][first];
@@ -69,14 +71,14 @@ impl Encoding {
     /// Defines the values of `free`, the uninhibited species of one component, in `condition`.
     fn define(
         &mut self,
-        problem: &Problem,
+        instance: &Instance,
         free: &[Species],
         condition: usize,
         known: &Known<'_>,
         gates: &mut Gates,
         formula: &mut Formula,
     ) {
-        let possible = self.possible_values(problem, free, condition);
+        let possible = self.possible_values(instance, free, condition);
         for (&species, &[can_be_off, can_be_on]) in free.iter().zip(&possible) {
             let used = self.used[species.index()];
             self.values[species.index()][condition] = match known(species, condition) {
@@ -95,9 +97,9 @@ impl Encoding {
                 continue;
             }
             let mut open = Vec::new();
-            for &id in problem.candidates.of(species) {
+            for &id in instance.usable.of(species) {
                 let inputs =
-                    problem.catalog[id].regulators.iter().map(|&regulator| self.holds(regulator, condition));
+                    instance.catalog[id].regulators.iter().map(|&regulator| self.holds(regulator, condition));
                 let inputs = inputs.filter(|&lit| lit != Lit::TRUE).sorted_unstable().dedup().collect_vec();
                 if !inputs.contains(&Lit::FALSE) {
                     formula.add(inputs.iter().map(|&lit| !lit).chain([!self.selected[id.index()], on]));
@@ -112,7 +114,7 @@ impl Encoding {
 
     /// For each of `free`, whether it can be off and whether it can be on while it has a clause.
     /// Networks have no cycle, so a value cannot justify itself: this is a least fixed point.
-    fn possible_values(&self, problem: &Problem, free: &[Species], condition: usize) -> Vec<[bool; 2]> {
+    fn possible_values(&self, instance: &Instance, free: &[Species], condition: usize) -> Vec<[bool; 2]> {
         let mut possible = vec![[false; 2]; free.len()];
         loop {
             let before = possible.clone();
@@ -121,7 +123,7 @@ impl Encoding {
                     Ok(other) => possible[other][usize::from(hold == (regulator.sign == Sign::Positive))],
                     Err(_) => self.holds(*regulator, condition) != Lit::constant(!hold),
                 };
-                let mut clauses = problem.candidates.of(species).iter().map(|&id| &problem.catalog[id]);
+                let mut clauses = instance.usable.of(species).iter().map(|&id| &instance.catalog[id]);
                 let can_fail =
                     |clause: &Clause| clause.regulators.iter().any(|regulator| can(regulator, false));
                 let can_hold =
@@ -147,7 +149,7 @@ impl Gates {
     /// Requires that if `on` holds, one of the `open` clauses is selected and has all its inputs.
     fn require_reason(&mut self, on: Lit, open: Vec<(Lit, Vec<Lit>)>, formula: &mut Formula) {
         let inputs = open.iter().flat_map(|(_, inputs)| inputs).copied().unique().collect_vec();
-        if inputs.len() > MAX_TABLE_INPUTS {
+        if inputs.len() > self.max_table_inputs {
             let reasons = open.into_iter().map(|(selected, inputs)| {
                 *self
                     .all

@@ -4,15 +4,17 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use boolsieve::formats::midas::{Against, Meaning, Measurements, Role, Treatment};
-use boolsieve::learn::{self, Compression, Problem};
+use boolsieve::learn::{self, Problem};
 use boolsieve::model::{Dataset, Prior, Setup};
+use boolsieve::prepare::Compression;
+use boolsieve::prepare::Error::TooManyClauses;
 use boolsieve::validation;
 use boolsieve::words::list;
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::learn::ProblemArgs;
+use super::learn::{ProblemArgs, hint, warn_of_obstacles};
 use crate::inputs::{self, StudyArgs};
 use crate::session::{InFile, Session, Status};
 use crate::summary::object;
@@ -63,10 +65,16 @@ fn examine(args: &Args, session: &mut Session) -> Result<Value> {
     results["prior"] = shape(session, &prior, dataset.setup());
     results["search"] = match Problem::new(&prior, &dataset, &args.problem.options()?) {
         Ok(problem) => search(session, &problem),
-        Err(error @ (learn::Error::TooManyClauses { .. } | learn::Error::TooLarge { .. })) => {
-            let clauses =
-                if let learn::Error::TooManyClauses { clauses, .. } = error { Some(clauses) } else { None };
-            session.warn(format_args!("learning would be refused: {error}"));
+        Err(error @ (learn::Error::Prior(TooManyClauses { .. }) | learn::Error::TooLarge { .. })) => {
+            let clauses = if let learn::Error::Prior(TooManyClauses { clauses, .. }) = error {
+                Some(clauses)
+            } else {
+                None
+            };
+            session.warn(format_args!(
+                "learning would be refused: {error}; {}",
+                hint(&error).unwrap_or_default()
+            ));
             object!({ "clauses": clauses, "within_limit": false })
         }
         Err(error) => return Err(error).in_file(&args.prior),
@@ -227,22 +235,16 @@ fn shape(session: &Session, prior: &Prior, setup: &Setup) -> Value {
 
 fn search(session: &mut Session, problem: &Problem) -> Value {
     let (clauses, usable, blocking) =
-        (problem.catalog().len(), problem.usable_clauses(), problem.blocking_species());
+        (problem.catalog().len(), problem.usable_clauses(), problem.candidates().blocking_species());
     session.say(format_args!(
         "Search: {clauses} candidate clauses, of which {usable} lie on a path from a stimulus to a readout (at most 2^{usable} networks)"
     ));
-    inputs::warn_of_unreachable(session, problem);
-    if usable == 0 && !blocking.is_empty() {
-        session.warn(format_args!(
-            "gates wait for inputs that no stimulus reaches; list those that are active under `always_on` in --setup: {}",
-            list(&blocking)
-        ));
-    }
+    warn_of_obstacles(session, problem);
     object!({
         "clauses": clauses,
         "within_limit": true,
         "usable_clauses": usable,
-        "unreachable_readouts": problem.unreachable_readouts().collect_vec(),
+        "unreachable_readouts": problem.candidates().unreachable_readouts().collect_vec(),
         "blocking_species": blocking,
     })
 }

@@ -11,7 +11,7 @@ mod design;
 mod example;
 mod feedback;
 mod infer;
-mod learn;
+pub mod learn;
 mod merge;
 mod normalize;
 mod predict;

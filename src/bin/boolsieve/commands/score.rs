@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use boolsieve::Outcome;
 use boolsieve::formats::results::scores;
-use boolsieve::learn::edges::Unexplained;
+use boolsieve::learn::edges::{self, Unexplained};
 use boolsieve::model::{Dataset, Family, Setup};
 use boolsieve::score::{Assessment, Fit};
 use boolsieve::simulate::Wiring;
-use boolsieve::validation::{self, Gap};
+use boolsieve::validation::Gap;
 use boolsieve::words::{counted, grouped, list};
 use itertools::Itertools;
 
@@ -81,8 +81,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let outcome =
         Assessment::new(&family, &dataset, discretization, &session.context).in_file(&args.networks)?;
     let (assessment, floor) = (outcome.value(), Fit::new(&dataset, discretization).best_boolean_mse());
-    let unexplained =
-        problem.map(|problem| validation::unexplained(&problem, &session.context)).transpose()?;
+    let unexplained = problem.map(|problem| edges::unexplained(&problem, &session.context)).transpose()?;
     let finished = outcome.is_proved() && unexplained.iter().all(Outcome::is_proved);
 
     let mut output = session.output("score");

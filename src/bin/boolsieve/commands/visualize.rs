@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use boolsieve::formats;
-use boolsieve::learn::Compression;
 use boolsieve::model::{ClauseId, Dataset, Family, Setup};
+use boolsieve::prepare::Compression;
 use boolsieve::report::{Figure, Graph, figures, saved};
 use boolsieve::score::{Assessment, Discretization};
 use boolsieve::words::{counted, list};

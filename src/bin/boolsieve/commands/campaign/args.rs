@@ -158,13 +158,13 @@ pub(super) struct LoopArgs {
 }
 
 impl LoopArgs {
-    pub fn options(&self) -> learn::Options {
-        learn::Options { length: self.length, ..learn::Options::default() }
+    pub fn options(&self) -> learn::ProblemOptions {
+        learn::ProblemOptions::with_length(self.length)
     }
 
     pub fn settings(&self) -> Settings {
-        let sizes = self.size_steps.iter().map(|&size| Tolerance { fit: 0.0, size });
-        let fits = self.fit_steps.iter().map(|&fit| Tolerance { fit, size: 0 });
+        let sizes = self.size_steps.iter().map(|&size| Tolerance::new(0.0, size));
+        let fits = self.fit_steps.iter().map(|&fit| Tolerance::new(fit, 0));
         Settings {
             runs: self.runs as usize,
             seed: self.seed,

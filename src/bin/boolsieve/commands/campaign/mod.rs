@@ -16,7 +16,7 @@ use serde::Serialize;
 pub use args::Args;
 use args::{LoopArgs, Mode};
 
-use crate::inputs::{read_measurements, read_setup, warn_of_unreachable};
+use crate::inputs::{read_measurements, read_setup};
 use crate::session::{InFile, Session, Status};
 use crate::shard::{Shard, Shards};
 use crate::summary::object;
@@ -49,7 +49,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 
 fn conduct(study: &Study<'_>, common: &LoopArgs, args: &Args, session: &mut Session) -> Result<Status> {
     let shard = common.shard.resolve()?;
-    warn_of_unreachable(session, study.problem());
+    super::learn::warn_of_obstacles(session, study.problem());
     session.say(format_args!(
         "Each run starts from {} experiments, and chooses among {}.",
         study.start().len(),

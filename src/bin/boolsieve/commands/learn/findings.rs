@@ -2,10 +2,11 @@
 
 use std::io;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use boolsieve::formats::networks::clause_name;
 use boolsieve::formats::results::{self, families, frequencies};
 use boolsieve::formats::setup;
+use boolsieve::learn::Learned;
 use boolsieve::learn::edges::{self, Support};
 use boolsieve::model::{ClauseId, Frequency, Prior};
 use boolsieve::validation::{Floor, Noise};
@@ -13,13 +14,16 @@ use boolsieve::{Context, Outcome, Stopped};
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{LearnArgs, Learned};
+use super::LearnArgs;
+use super::words::percent_hint;
 use crate::output::Output;
 use crate::session::Session;
 use crate::summary::object;
 
 /// No list of networks is written past this size.
 const MAX_LIST_BYTES: u128 = 100_000_000_000;
+/// Nor past this size, if the tolerance looks like a percentage.
+const MAX_DOUBTFUL_BYTES: u128 = 100_000_000;
 /// What is listed after a stop must take no time to speak of.
 const HURRIED_BYTES: u128 = 8_000_000;
 
@@ -34,7 +38,7 @@ pub enum Listing {
 /// A family with its statistics.
 pub struct Findings<'a> {
     pub prior: &'a Prior,
-    pub learned: Learned<'a>,
+    pub learned: Learned,
     /// Items are indices into the problem's catalog.
     pub frequencies: Vec<Frequency>,
     /// For each edge of the prior. A stop can leave some unexplained, or the whole list empty.
@@ -49,13 +53,13 @@ pub struct Findings<'a> {
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(prior: &'a Prior, learned: Learned<'a>, args: &LearnArgs, context: &Context) -> Self {
-        let (problem, family) = (learned.problem, learned.family.value());
+    pub fn new(prior: &'a Prior, learned: Learned, args: &LearnArgs, context: &Context) -> Self {
+        let (problem, family) = (&learned.problem, learned.family.value());
         let frequencies = family.frequencies(&context.with_grace());
         let (interrupted, frequencies) = (!frequencies.is_proved(), frequencies.into_value());
-        let edges = match edges::support(prior, problem, family, &frequencies, &context.with_grace()) {
-            Ok(support) if args.explain_edges && learned.is_complete() => {
-                edges::explain(prior, problem, &learned.bounds, &support, context)
+        let edges = match edges::support(problem, family, &frequencies, &context.with_grace()) {
+            Ok(support) if args.explain_edges && learned.family.is_proved() => {
+                edges::explain(&learned, &support, context)
             }
             Ok(support) => Outcome::Proved(support),
             Err(Stopped) => Outcome::BestFound(Vec::new()),
@@ -75,7 +79,7 @@ impl<'a> Findings<'a> {
 
     /// Whether nothing was cut short by a stop.
     pub fn is_finished(&self) -> bool {
-        self.learned.is_complete() && !self.interrupted && self.edges.is_proved()
+        self.learned.family.is_proved() && !self.interrupted && self.edges.is_proved()
     }
 
     /// The `--fit` that the replicates suggest, to two significant digits.
@@ -90,7 +94,7 @@ impl<'a> Findings<'a> {
             Listing::UpTo(most) => self.list(output, most, &session.context)?,
             Listing::All => self.list(output, u128::MAX, &session.context)?,
         }
-        let problem = self.learned.problem;
+        let problem = &self.learned.problem;
         let name = |item| clause_name(problem.catalog(), ClauseId::new(item));
         output
             .write("stats-networks.csv", |out| frequencies::write(out, "mapping", &self.frequencies, name))?;
@@ -118,6 +122,15 @@ impl<'a> Findings<'a> {
         let family = self.learned.family.value();
         let (count, row_bytes) = (family.count(), families::row_bytes(family));
         let bytes = count.min(most).saturating_mul(row_bytes);
+        if let Some(hint) =
+            percent_hint(self.learned.tolerance.fit).filter(|_| bytes > MAX_DOUBTFUL_BYTES && most >= count)
+        {
+            bail!(
+                "{hint}. A list of these {count} networks would take {} MB; if you do want them, use --count, or \
+                 --max-mse in place of --fit",
+                bytes / 1_000_000
+            );
+        }
         ensure!(
             bytes <= MAX_LIST_BYTES,
             "the family has {count} networks, and a list of them would take {} GB, past the limit of {} GB; \
@@ -129,7 +142,7 @@ impl<'a> Findings<'a> {
         let unhurried = Context::default();
         let context = if bytes <= HURRIED_BYTES { &unhurried } else { context };
         let best = self.learned.best_member();
-        let attempt = if self.learned.is_complete() && count <= most {
+        let attempt = if self.learned.family.is_proved() && count <= most {
             output.write("networks.csv", |out| families::write_all(out, family, context).map(|()| count))
         } else {
             output.write("networks.csv", |out| families::write_some(out, family, best, most, context))
@@ -150,7 +163,7 @@ impl<'a> Findings<'a> {
     }
 
     fn results(&self) -> Value {
-        let Learned { problem, anchor, width, bounds, family } = &self.learned;
+        let Learned { problem, anchor, tolerance, bounds, family } = &self.learned;
         let (score, searched) = (anchor.score(), anchor.searched());
         let optimum = searched.map(|optimum| optimum.value());
         let clauses = optimum.map(|optimum| {
@@ -163,10 +176,10 @@ impl<'a> Findings<'a> {
             "networks": family.value().count().to_string(),
             "weighted_mse": self.weighted_mse,
             "optimal": searched.is_some_and(|optimum| optimum.is_proved()),
-            "complete": self.learned.is_complete() && !self.interrupted,
-            "count_is_exact": self.learned.is_complete(),
+            "complete": self.learned.family.is_proved() && !self.interrupted,
+            "count_is_exact": self.learned.family.is_proved(),
             "networks_listed": self.listed.unwrap_or(0).to_string(),
-            "tolerance": width,
+            "tolerance": tolerance,
             "bounds": bounds,
             "lower_bounds": optimum.map(|optimum| object!({ "rss": optimum.least_rss, "size": optimum.least_size })),
             "optimum": clauses,

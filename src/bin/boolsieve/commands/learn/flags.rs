@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context as _, Result, bail};
 use boolsieve::formats::networks::parse_clause;
-use boolsieve::learn::{Options, Problem, Statement, Tolerance};
+use boolsieve::learn::{Problem, ProblemOptions, Search, Tolerance};
 use boolsieve::model::{Catalog, Sign};
-use boolsieve::score::{Discretization, MAX_FACTOR, Rounding};
+use boolsieve::prepare::{ClauseOptions, CompressionOrder, Statement};
+use boolsieve::score::{Assessment, Discretization, MAX_FACTOR, Rounding};
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::inputs::{Study, StudyArgs};
+use super::words::percent_hint;
+use crate::inputs::{Study, StudyArgs, read_networks};
 use crate::session::{InFile, Session};
 use crate::values::non_negative;
 
@@ -36,12 +38,24 @@ fn checked_statement(text: &str) -> Result<String> {
     statement(text).map(|_| text.to_owned())
 }
 
+#[derive(Clone, Copy, clap::ValueEnum, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Order {
+    /// By their place in the graph, so that names do not matter
+    Graph,
+    /// Once each, by name, as caspo does
+    Caspo,
+}
+
 /// Which networks are admissible, and how they are scored.
 #[derive(clap::Args, Serialize)]
 pub struct ProblemArgs {
     /// The most regulators in one clause; 0 means no limit
     #[arg(long, value_name = "L", default_value_t = 0, help_heading = HEADING)]
     length: usize,
+    /// The order in which species that are neither cued nor measured are removed
+    #[arg(long, value_enum, default_value_t = Order::Graph, value_name = "ORDER", help_heading = HEADING)]
+    compression: Order,
     /// The integer that stands for a value of 1 in the RSS
     #[arg(long, value_name = "D", default_value_t = Discretization::default().factor, help_heading = HEADING)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_FACTOR)))]
@@ -65,13 +79,17 @@ impl ProblemArgs {
         Discretization { factor: self.factor, rounding: self.discretization }
     }
 
-    pub fn options(&self) -> Result<Options> {
-        Ok(Options {
+    pub fn options(&self) -> Result<ProblemOptions> {
+        let clauses = ClauseOptions {
             length: self.length,
-            discretization: self.discretization(),
+            compression: match self.compression {
+                Order::Graph => CompressionOrder::Graph,
+                Order::Caspo => CompressionOrder::Caspo,
+            },
             required: self.require.iter().map(|text| statement(text)).try_collect()?,
             forbidden: self.forbid.iter().map(|text| statement(text)).try_collect()?,
-        })
+        };
+        Ok(ProblemOptions { clauses, discretization: self.discretization(), ..ProblemOptions::default() })
     }
 
     /// Reads a study, with the species of `--always-on` in its setup, and makes a problem of it.
@@ -103,7 +121,7 @@ pub struct ToleranceArgs {
 impl ToleranceArgs {
     /// `None` if neither flag is given.
     pub fn given(&self) -> Option<Tolerance> {
-        let tolerance = Tolerance { fit: self.fit.unwrap_or(0.0), size: self.size.unwrap_or(0) as usize };
+        let tolerance = Tolerance::new(self.fit.unwrap_or(0.0), self.size.unwrap_or(0) as usize);
         (self.fit.is_some() || self.size.is_some()).then_some(tolerance)
     }
 }
@@ -127,4 +145,24 @@ pub struct LearnArgs {
     /// Say in edges.csv why each unused edge is unused, which takes a search for each
     #[arg(long, help_heading = HEADING)]
     pub explain_edges: bool,
+}
+
+impl LearnArgs {
+    /// `None` if no flag gives a tolerance.
+    pub fn tolerance(&self) -> Option<Tolerance> {
+        let tolerance = self.tolerance.given().or(self.max_mse.map(|_| Tolerance::default()))?;
+        Some(Tolerance { max_mse: self.max_mse, ..tolerance })
+    }
+
+    /// A search around the optimum, or around the best network of `--optimum`.
+    pub fn search(&self, session: &mut Session, problem: &Problem) -> Result<Search> {
+        self.tolerance.fit.and_then(percent_hint).into_iter().for_each(|hint| session.warn(hint));
+        let Some(path) = &self.optimum else { return Ok(Search::new(problem)) };
+        let networks = read_networks(session, path)?;
+        let scored =
+            Assessment::new(&networks, problem.dataset(), self.problem.discretization(), &session.context);
+        let scored = scored.in_file(path)?.proved().in_file(path)?;
+        let best = scored.best().context("there is no network; leave --optimum out to search for one");
+        Ok(Search::new(problem).around(scored.scores[best.in_file(path)?]))
+    }
 }

@@ -1,11 +1,9 @@
 //! `learn`, in parts that `run` shares.
 //!
-//! A [`Learner`] gives a family as [`Learned`], and [`Findings`] adds its statistics, writes its
-//! files and prints it.
+//! [`Findings`] adds a learned family's statistics, writes its files and prints it.
 
 mod findings;
 mod flags;
-mod learner;
 mod resampling;
 mod words;
 
@@ -16,7 +14,7 @@ use boolsieve::learn::Problem;
 
 pub use findings::{Findings, Listing};
 pub use flags::{HEADING, LearnArgs, ProblemArgs, ToleranceArgs};
-pub use learner::{Anchor, Learned, Learner, Width};
+pub use words::{as_flags, hint, warn_of_obstacles};
 
 use resampling::ResamplingArgs;
 
@@ -59,11 +57,11 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         args.learning.problem.read(session, &args.reading, [&args.prior, &args.data], &[], args.time)?;
     args.resampling.check(&study.dataset).in_file(&args.data)?;
     warn_about(session, &problem);
-    let mut learner = Learner::new(session, &args.learning, &problem)?;
+    let mut search = args.learning.search(session, &problem)?;
     if let Some(path) = &args.write_wcnf {
         export(session, &problem, path).with_context(|| format!("cannot write {}", path.display()))?;
     }
-    let learned = learner.learn(args.learning.width().unwrap_or_default(), &session.context)?;
+    let learned = search.learn(args.learning.tolerance().unwrap_or_default(), &session.context)?;
     let mut findings = Findings::new(&study.prior, learned, &args.learning, &session.context);
 
     let mut output = session.output("learn");

@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result, ensure};
 use boolsieve::formats::results::{edges, resampling};
-use boolsieve::learn::Options;
+use boolsieve::learn::ProblemOptions;
 use boolsieve::model::Dataset;
 use boolsieve::validation::{Bootstrap, Fold, Permutations, Resampler};
 use boolsieve::words::{counted, grouped};
@@ -56,8 +56,13 @@ impl ResamplingArgs {
         Ok(())
     }
 
-    pub fn run(&self, findings: &Findings<'_>, options: &Options, context: &Context) -> Result<Trials> {
-        let (dataset, tolerance) = (findings.learned.problem.dataset(), findings.learned.width.tolerance());
+    pub fn run(
+        &self,
+        findings: &Findings<'_>,
+        options: &ProblemOptions,
+        context: &Context,
+    ) -> Result<Trials> {
+        let (dataset, tolerance) = (findings.learned.problem.dataset(), findings.learned.tolerance);
         let resampler = Resampler { prior: findings.prior, dataset, options, tolerance, seed: self.seed };
         let folds = self.cross_validate.map(|folds| resampler.cross_validate(folds as usize, context));
         let folds = folds.transpose().context("--cross-validate")?;

@@ -1,13 +1,55 @@
 //! What `learn` found, in a biologist's words.
 
-use boolsieve::Outcome;
 use boolsieve::formats::results::edges::status;
 use boolsieve::learn::edges::Verdict;
-use boolsieve::words::{counted, grouped, list};
+use boolsieve::learn::{Anchor, Error, Learned, Obstacle, Problem, Tolerance};
+use boolsieve::words::{counted, grouped, rounded};
+use boolsieve::{Outcome, prepare};
 use itertools::Itertools;
 
-use super::{Anchor, Findings, Learned};
+use super::Findings;
 use crate::session::Session;
+
+const ALWAYS_ON: &str = "Name the species that are active in your cells without a stimulus with --always-on";
+
+/// The flags that give `tolerance`.
+pub fn as_flags(Tolerance { fit, size, max_mse }: Tolerance) -> String {
+    match max_mse {
+        Some(mse) => format!("--max-mse {mse} --size {size}"),
+        None => format!("--fit {fit} --size {size}"),
+    }
+}
+
+/// A `--fit` of 1 or more is most often meant as a percentage.
+pub(super) fn percent_hint(fit: f64) -> Option<String> {
+    (fit >= 1.0).then(|| {
+        format!(
+            "`--fit {fit}` allows {} times the least RSS; for {fit}%, write `--fit {}`",
+            fit + 1.0,
+            rounded(fit / 100.0)
+        )
+    })
+}
+
+/// The flags that get past `error`.
+pub fn hint(error: &Error) -> Option<String> {
+    Some(match error {
+        Error::Prior(prepare::Error::TooManyClauses { with_pairs, .. }) => format!(
+            "cap the regulators of a clause with `--length` (`--length 2` gives {with_pairs}), or use a smaller prior"
+        ),
+        Error::Prior(prepare::Error::UnknownClause(_)) => "see `--length`".into(),
+        Error::TooLarge { .. } => "cut the prior down with `--max-path`, or lower `--length`".into(),
+        Error::FamilyTooLarge => "lower `--fit` or `--size`".into(),
+        _ => return None,
+    })
+}
+
+pub fn warn_of_obstacles(session: &mut Session, problem: &Problem) {
+    for obstacle in problem.obstacles() {
+        let advice = if obstacle.calls_for_always_on() { format!(". {ALWAYS_ON}") } else { String::new() };
+        session.warn(format_args!("{obstacle}{advice}"));
+    }
+}
 
 impl Findings<'_> {
     pub fn print(&self, session: &Session) {
@@ -16,7 +58,7 @@ impl Findings<'_> {
 
     pub fn sentences(&self) -> Vec<String> {
         let mut lines = Vec::new();
-        let Learned { problem, anchor, width, bounds, family } = &self.learned;
+        let Learned { problem, anchor, tolerance, bounds, family } = &self.learned;
         let (score, count) = (anchor.score(), family.value().count());
         lines.push(format!(
             "Learning from {} with {}, over {}.",
@@ -37,13 +79,13 @@ impl Findings<'_> {
                 best.least_size
             ),
         });
-        let fit_bound = match width.max_mse {
+        let fit_bound = match tolerance.max_mse {
             Some(mse) => format!("MSE up to {mse}"),
             None => format!("RSS up to {}", grouped(bounds.rss)),
         };
-        let within = format!("within `{width}` ({fit_bound}, size up to {})", bounds.size);
+        let within = format!("within `{}` ({fit_bound}, size up to {})", as_flags(*tolerance), bounds.size);
         let networks = counted(count, "network");
-        let mut line = if self.learned.is_complete() {
+        let mut line = if self.learned.family.is_proved() {
             format!("The family has {networks}: all that are {within}.")
         } else {
             format!("The family is incomplete: the search stopped with {networks} {within}.")
@@ -96,7 +138,9 @@ impl Findings<'_> {
             return Some("Stopped before the edges were counted, so there is no edges.csv.".to_owned());
         }
         let verdicts = self.edges.value().iter().map(|edge| edge.verdict);
-        let is_searched = |verdict| matches!(verdict, Verdict::Refuted { .. } | Verdict::Redundant { .. });
+        let is_searched = |verdict| {
+            matches!(verdict, Verdict::Refuted { .. } | Verdict::Redundant { .. } | Verdict::Feedback)
+        };
         let counts = verdicts.clone().map(status).sorted().dedup_with_count();
         let counts = counts.map(|(count, status)| format!("{count} {status}")).join(", ");
         let stopped = if self.edges.is_proved() {
@@ -110,24 +154,23 @@ impl Findings<'_> {
 
     /// Why the family is empty, or holds only the empty network, and what to try.
     pub(super) fn reason(&self) -> Option<String> {
-        let Learned { problem, anchor, width, family, .. } = &self.learned;
+        let Learned { problem, anchor, tolerance, family, .. } = &self.learned;
         if problem.usable_clauses() == 0 {
-            let cause = match &problem.blocking_species()[..] {
-                [] => "Check the directions of the prior's edges, and its names against the data.".to_owned(),
-                blocking => format!(
-                    "A gate passes only if all its inputs are reached, and these are not: {}. Name those that \
-                     are active in your cells with --always-on, or take them out of the prior.",
-                    list(blocking)
-                ),
+            let cause = match problem.obstacles().iter().find(|obstacle| obstacle.calls_for_always_on()) {
+                Some(gates @ Obstacle::BlockedGates(_)) => format!("Here {gates}. {ALWAYS_ON}."),
+                Some(_) => format!("{ALWAYS_ON}."),
+                None => {
+                    "Check the directions of the prior's edges, and its names against the data.".to_owned()
+                }
             };
             return Some(format!(
                 "Only the empty network is possible, since no stimulus reaches a readout. {cause}"
             ));
         }
-        if !self.learned.is_complete() || !self.frequencies.is_empty() {
+        if !self.learned.family.is_proved() || !self.frequencies.is_empty() {
             return None;
         }
-        Some(match (family.value().count(), width.max_mse) {
+        Some(match (family.value().count(), tolerance.max_mse) {
             (0, Some(_)) => format!(
                 "No network is that good; raise --max-mse to {:.6} or more.",
                 (anchor.score().mse * 1e6).ceil() / 1e6

@@ -42,7 +42,7 @@ pub fn choose(
     let done = Done::new(learned.problem.catalog(), setup, done);
     candidates.retain(|candidate| lab.allows(candidate) && !done.contains(candidate));
     committee::choose(
-        learned.problem,
+        &learned.problem,
         &optimum.value().network,
         &candidates,
         &round.proposed(),

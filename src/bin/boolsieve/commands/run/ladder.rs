@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use boolsieve::design::{Designs, separated_pairs};
+use boolsieve::learn::{Learned, Search, Tolerance};
 use boolsieve::model::Family;
 use boolsieve::words::grouped;
 use boolsieve::{Context, Outcome};
@@ -14,7 +15,7 @@ use serde::Serialize;
 use super::choice::{behaviors, check_variety, complete_family};
 use super::round::Round;
 use crate::commands::design::is_settled;
-use crate::commands::learn::{Learned, Learner, Width};
+use crate::commands::learn::as_flags;
 use crate::session::Session;
 
 /// The time for the ladder, unless a flag sets it.
@@ -26,7 +27,7 @@ const FITS: [f64; 9] = [0.0, 0.002, 0.005, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1];
 #[derive(Serialize)]
 pub struct Rung {
     #[serde(flatten)]
-    pub width: Width,
+    pub width: Tolerance,
     /// In digits, since it can pass 2⁵³.
     pub networks: String,
     pub behaviors: usize,
@@ -41,7 +42,7 @@ pub struct Rung {
 pub struct Ladder {
     pub rungs: Vec<Rung>,
     /// The first rung that was out of reach.
-    pub unreached: Option<Width>,
+    pub unreached: Option<Tolerance>,
     /// Whether the run itself was stopped, and not just the ladder.
     pub interrupted: bool,
 }
@@ -50,7 +51,7 @@ impl Ladder {
     /// Climbs for at most `seconds`. `None` if there is no time, or nothing to compare.
     pub fn climb(
         round: &Round<'_>,
-        learner: &mut Learner<'_>,
+        search: &mut Search,
         design: impl Fn(&Family, &Context) -> Result<Outcome<Designs>>,
         seconds: f64,
         context: &Context,
@@ -59,11 +60,11 @@ impl Ladder {
         if seconds == 0.0 || own.problem.usable_clauses() == 0 || context.check().is_err() {
             return None;
         }
-        let rung = |learned: &Learned<'_>, behaviors: &Family, designs: Option<&Outcome<Designs>>| {
+        let rung = |learned: &Learned, behaviors: &Family, designs: Option<&Outcome<Designs>>| {
             let (count, setup) = (behaviors.members.len(), round.study.dataset.setup());
             let settled = designs.filter(|designs| is_settled(designs));
             Rung {
-                width: learned.width,
+                width: learned.tolerance,
                 networks: learned.family.value().count().to_string(),
                 behaviors: count,
                 perturbations: settled
@@ -79,15 +80,15 @@ impl Ladder {
             context.clone().with_time_limit(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
         // A share of nothing is nothing, so a perfect fit has only sizes to climb.
         let fits = if own.anchor.score().rss == 0 { &FITS[..1] } else { &FITS[..] };
-        let widths = fits.iter().map(|&fit| Width { fit, ..Width::default() });
+        let widths = fits.iter().map(|&fit| Tolerance { fit, ..Tolerance::default() });
         let mut unreached = None;
         for width in widths
-            .chain([Width { size: own.width.size + 1, ..own.width }])
-            .filter(|&width| width != own.width)
+            .chain([Tolerance { size: own.tolerance.size + 1, ..own.tolerance }])
+            .filter(|&width| width != own.tolerance)
         {
-            let learned = complete_family(learner, width, &budget);
+            let learned = complete_family(search, width, &budget);
             let Ok((behaviors, learned)) = learned.and_then(|learned| {
-                check_variety(learner, &learned, &budget)?;
+                check_variety(search, &learned, &budget)?;
                 Ok((behaviors(&learned, &budget)?, learned))
             }) else {
                 unreached = Some(width);
@@ -102,7 +103,7 @@ impl Ladder {
     pub const HEADER: [&'static str; 5] =
         ["Tolerance", "Networks", "Behaviours", "Experiments", "Pairs that the proposal separates"];
 
-    pub fn rows(&self, used: Width) -> Vec<Vec<String>> {
+    pub fn rows(&self, used: Tolerance) -> Vec<Vec<String>> {
         // Families of one size are nested, so equal counts mean equal families.
         let is_plain = |rung: &Rung| rung.width != used && rung.width.max_mse.is_none();
         let are_alike = |a: &Rung, b: &Rung| {
@@ -114,8 +115,8 @@ impl Ladder {
                 [_, .., last] => {
                     format!("--fit {} to {} --size {}", rung.width.fit, last.width.fit, rung.width.size)
                 }
-                _ if rung.width == used => format!("{used} (used)"),
-                _ => rung.width.to_string(),
+                _ if rung.width == used => format!("{} (used)", as_flags(used)),
+                _ => as_flags(rung.width),
             };
             let share = match rung.pairs {
                 0 => String::new(),
@@ -137,10 +138,10 @@ impl Ladder {
         rows.collect()
     }
 
-    pub fn print(&self, session: &Session, used: Width) {
+    pub fn print(&self, session: &Session, used: Tolerance) {
         session.say("\nThe advice depends on the tolerance:");
         session.terminal.table(&Self::HEADER, self.rows(used));
-        if let Some(width) = self.unreached {
+        if let Some(width) = self.unreached.map(as_flags) {
             session
                 .say(format_args!("The ladder ends before `{width}`; --ladder SECONDS gives it more time."));
         }

@@ -20,7 +20,7 @@ use serde_json::Value;
 
 use super::classify;
 use super::design::DesignArgs;
-use super::learn::{Findings, HEADING, LearnArgs, Learner, Listing};
+use super::learn::{Findings, HEADING, LearnArgs, Listing};
 use crate::inputs::{StudyArgs, warn_about};
 use crate::output::Output;
 use crate::session::{Session, Status};
@@ -83,19 +83,19 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let plan = args.design.plan(session, problem.catalog(), study.dataset.setup(), &args.reading.data)?;
     let plan = plan.with_fallback();
     let previous = args.previous.as_deref().map(|folder| Previous::read(session, folder)).transpose()?;
-    let mut learner = Learner::new(session, &args.learning, &problem)?;
+    let mut search = args.learning.search(session, &problem)?;
     warn_about(session, &problem);
     bench::warn_of_bridges(session, &study)?;
     let context = session.context.clone();
 
-    let (learned, widening) = choice::choose(&mut learner, args.learning.width(), &context)?;
+    let (learned, widening) = choice::choose(&mut search, args.learning.tolerance(), &context)?;
     let mut findings = Findings::new(&study.prior, learned, &args.learning, &context);
     let [mut learn, mut classify, mut design, mut run] =
         ["learn", "classify", "design", "run"].map(|command| session.output(command));
     let learn_results = findings.write(session, &mut learn, Listing::UpTo(args.max_networks as u128))?;
 
     // A family that is too much for a later step is still worth keeping.
-    let behaviors = choice::check_variety(&mut learner, &findings.learned, &context)
+    let behaviors = choice::check_variety(&mut search, &findings.learned, &context)
         .and_then(|()| choice::behaviors(&findings.learned, &context));
     let mut proposal = match &behaviors {
         Err(shortfall) => Err(shortfall.clone()),
@@ -144,11 +144,11 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let was_heard = chosen.is_ok();
     round.committee = chosen.unwrap_or_default();
     round.form = bench::write_form(session, &mut run, &round, args.add.is_empty())?;
-    round.previous = previous.map(|previous| previous.compare(&round, &mut learner, &context)).transpose()?;
+    round.previous = previous.map(|previous| previous.compare(&round, &mut search, &context)).transpose()?;
     let seconds = args.ladder.unwrap_or(if round.widening.is_some() { ladder::SECONDS } else { 0.0 });
     round.ladder = Ladder::climb(
         &round,
-        &mut learner,
+        &mut search,
         |behaviors, context| plan.design(behaviors, context),
         seconds,
         &context,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use boolsieve::Context;
+use boolsieve::learn::{Search, Tolerance};
 use boolsieve::model::{Family, Setup};
 use boolsieve::validation::survivors;
 use boolsieve::words::{counted, list};
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::choice::{behaviors, complete_family};
 use super::round::Round;
-use crate::commands::learn::{Learner, Width};
+use crate::commands::learn::as_flags;
 use crate::inputs::{read_networks, read_setup};
 use crate::output::Manifest;
 use crate::record::FileRecord;
@@ -23,7 +24,7 @@ use crate::session::{InFile, Session};
 pub struct Previous {
     folder: PathBuf,
     files: Vec<FileRecord>,
-    width: Width,
+    width: Tolerance,
     behaviors: Family,
     setup: Setup,
 }
@@ -33,7 +34,7 @@ pub struct Previous {
 pub struct Comparison {
     pub folder: PathBuf,
     files: Vec<FileRecord>,
-    pub tolerance: Width,
+    pub tolerance: Tolerance,
     pub behaviors: usize,
     /// Their rows in the earlier `behaviors.csv`, from 1. `None` if a limit was in the way.
     pub gone: Option<Vec<usize>>,
@@ -44,7 +45,7 @@ impl Previous {
     pub fn read(session: &mut Session, folder: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Learned {
-            tolerance: Width,
+            tolerance: Tolerance,
             outputs: Vec<FileRecord>,
         }
         let before = session.inputs.len();
@@ -76,16 +77,11 @@ impl Previous {
     }
 
     /// Looks for the earlier behaviours in the family of today's data, at the earlier tolerance.
-    pub fn compare(
-        self,
-        round: &Round<'_>,
-        learner: &mut Learner<'_>,
-        context: &Context,
-    ) -> Result<Comparison> {
-        let today = if self.width == round.findings.learned.width {
+    pub fn compare(self, round: &Round<'_>, search: &mut Search, context: &Context) -> Result<Comparison> {
+        let today = if self.width == round.findings.learned.tolerance {
             round.behaviors.clone()
         } else {
-            complete_family(learner, self.width, context).and_then(|learned| behaviors(&learned, context))
+            complete_family(search, self.width, context).and_then(|learned| behaviors(&learned, context))
         };
         let gone = match today {
             Ok(today) if today.complete => {
@@ -117,7 +113,7 @@ impl fmt::Display for Comparison {
             f,
             "The earlier round in {} had {behaviors} at `{}`. ",
             self.folder.display(),
-            self.tolerance
+            as_flags(self.tolerance)
         )?;
         match self.gone.as_deref() {
             None => write!(f, "A limit was reached before they could be compared."),

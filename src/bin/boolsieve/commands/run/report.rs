@@ -118,7 +118,7 @@ fn answer(
 
 fn facts(page: &mut Page, round: &Round<'_>, behaviors: Option<&Family>) {
     let learned = &round.findings.learned;
-    let at_least = if learned.is_complete() { "" } else { "≥ " };
+    let at_least = if learned.family.is_proved() { "" } else { "≥ " };
     let mut facts = vec![
         ("Best MSE", format!("{:.6}", learned.anchor.score().mse)),
         ("Its size", grouped(learned.anchor.score().size)),
@@ -185,5 +185,5 @@ fn tolerance(page: &mut Page, round: &Round<'_>) {
     round
         .ladder
         .iter()
-        .for_each(|ladder| page.table(&Ladder::HEADER, ladder.rows(round.findings.learned.width)));
+        .for_each(|ladder| page.table(&Ladder::HEADER, ladder.rows(round.findings.learned.tolerance)));
 }

@@ -2,6 +2,7 @@
 
 use boolsieve::Outcome;
 use boolsieve::design::{self, Designs};
+use boolsieve::learn::Tolerance;
 use boolsieve::model::{Family, Perturbation};
 use serde_json::Value;
 
@@ -10,7 +11,7 @@ use super::choice::Widening;
 use super::ladder::Ladder;
 use super::previous::Comparison;
 use crate::commands::classify;
-use crate::commands::learn::{Findings, Width};
+use crate::commands::learn::{Findings, as_flags};
 use crate::inputs::Study;
 use crate::session::Session;
 use crate::summary::object;
@@ -43,9 +44,10 @@ pub enum Shortfall {
     )]
     TooVaried,
     #[error(
-        "`{width}` gives at least {behaviors} behaviours, far too many to tell apart. Narrow the family with a lower --fit, --size or --length, or with more data; what was learned is kept"
+        "`{}` gives at least {behaviors} behaviours, far too many to tell apart. Narrow the family with a lower --fit, --size or --length, or with more data; what was learned is kept",
+        as_flags(*.width)
     )]
-    PartTooVaried { behaviors: usize, width: Width },
+    PartTooVaried { behaviors: usize, width: Tolerance },
     #[error(
         "{0} behaviours are too many to design for. Lower --fit or --size; the family and its behaviours are kept"
     )]
@@ -105,7 +107,7 @@ impl Round<'_> {
             "perturbations": self.proposed().len(),
             "complete": finished,
             "time": self.study.time,
-            "tolerance": learned.width,
+            "tolerance": learned.tolerance,
             "bounds": learned.bounds,
             "unchangeable_share": floor as f64 / score.rss.max(1) as f64,
             "suggested_fit": self.findings.suggested_fit(),
@@ -125,7 +127,7 @@ impl Round<'_> {
             .for_each(|line| session.say(line));
         self.previous.iter().for_each(|previous| session.say(format_args!("\n{previous}")));
         self.findings.tolerance_advice().into_iter().for_each(|line| session.say(line));
-        self.ladder.iter().for_each(|ladder| ladder.print(session, self.findings.learned.width));
+        self.ladder.iter().for_each(|ladder| ladder.print(session, self.findings.learned.tolerance));
         session.say("");
         match &self.designs {
             Ok(_) => print_proposal(),

@@ -9,7 +9,7 @@ use crate::simulate::Wiring;
 
 /// The usable clauses of each species.
 #[derive(Clone, Debug)]
-pub(super) struct Candidates {
+pub(crate) struct UsableClauses {
     pub clauses: Vec<Vec<ClauseId>>,
     /// The strongly connected parts, regulators before their targets. Cycles lie inside one.
     pub components: Vec<Vec<Species>>,
@@ -17,7 +17,7 @@ pub(super) struct Candidates {
     pub reached: FixedBitSet,
 }
 
-impl Candidates {
+impl UsableClauses {
     /// Keeps, of the `allowed` clauses, those that can lie on a path from stimuli to a readout.
     pub fn new(wiring: &Wiring<'_>, allowed: impl Iterator<Item = ClauseId>) -> Self {
         let catalog = wiring.catalog();
@@ -93,7 +93,7 @@ fn reached_without(wiring: &Wiring<'_>, live: &[ClauseId], excluded: Option<Spec
 }
 
 /// The strongly connected parts of the graph that `clauses` span, regulators first.
-pub(super) fn components(catalog: &Catalog, clauses: impl Iterator<Item = ClauseId>) -> Vec<Vec<Species>> {
+pub(crate) fn components(catalog: &Catalog, clauses: impl Iterator<Item = ClauseId>) -> Vec<Vec<Species>> {
     let mut graph = DiGraph::<Species, ()>::new();
     let nodes = catalog.names().species().map(|species| graph.add_node(species)).collect_vec();
     let edges = clauses.flat_map(|id| {

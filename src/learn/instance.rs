@@ -1,0 +1,72 @@
+//! All that the stages of a search see of a problem, or of one of its independent parts.
+
+use crate::model::{Catalog, Network, Setup, Species};
+use crate::prepare::{Requirement, UsableClauses};
+use crate::score::{Fit, Score};
+use crate::simulate::{Role, Wiring};
+
+/// The sizes at which a search changes its method. No answer depends on them, which the tests check
+/// by moving them down to the cases that brute force can solve.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Thresholds {
+    /// In strongly connected components of this many species, differences are traced along edges.
+    pub least_component: usize,
+    /// Up to this many open inputs, a value is tied to its species' truth table.
+    pub max_table_inputs: usize,
+    /// On a formula of this many clauses, listing the fits costs less than counting the RSS.
+    pub least_clauses_to_list: usize,
+    /// How many dead ends the diagram bears before it asks the solver which signals occur together.
+    pub first_dead_ends: usize,
+    /// It does not ask about the least varied species, while they make only so many combinations.
+    pub harmless_variety: usize,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self {
+            least_component: 12,
+            max_table_inputs: 7,
+            least_clauses_to_list: 10_000,
+            first_dead_ends: 1_500,
+            harmless_variety: 64,
+        }
+    }
+}
+
+/// The clauses to choose from, and what each prediction costs.
+#[derive(Debug)]
+pub(super) struct Instance {
+    /// Its species include every readout.
+    pub catalog: Catalog,
+    pub setup: Setup,
+    pub fit: Fit,
+    pub roles: Vec<Role>,
+    pub readouts: Vec<Species>,
+    pub usable: UsableClauses,
+    pub requirements: Vec<Requirement>,
+    pub thresholds: Thresholds,
+}
+
+impl Instance {
+    pub fn new(
+        catalog: Catalog,
+        setup: Setup,
+        fit: Fit,
+        usable: UsableClauses,
+        requirements: Vec<Requirement>,
+        thresholds: Thresholds,
+    ) -> Self {
+        let wiring = Wiring::new(&catalog, &setup);
+        let (roles, readouts) = (wiring.roles().to_vec(), wiring.readouts().to_vec());
+        Self { catalog, setup, fit, roles, readouts, usable, requirements, thresholds }
+    }
+
+    pub fn wiring(&self) -> Wiring<'_> {
+        Wiring::new(&self.catalog, &self.setup)
+    }
+
+    pub fn score(&self, network: &Network) -> Score {
+        self.fit.score(&self.wiring(), network).expect("an admissible network has no cycle")
+    }
+}
