@@ -11,6 +11,7 @@ pub mod design;
 pub mod formats;
 mod groups;
 pub mod infer;
+pub mod inputs;
 pub mod learn;
 pub mod model;
 pub mod normalize;

@@ -18,5 +18,5 @@ pub mod experiments;
 pub mod feedback;
 pub mod results;
 
-pub use error::Error;
+pub use error::{Error, Setting};
 pub use namespace::Renamed;

@@ -4,7 +4,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::table::decode;
+use super::table::{check_name, decode};
 use super::{Error, limits};
 use crate::model::Setup;
 
@@ -34,7 +34,7 @@ pub fn read(bytes: &[u8]) -> Result<Setup, Error> {
     limits::READOUTS.check(lists.readouts.len())?;
     let Lists { stimuli, inhibitors, readouts, always_on } = &mut lists;
     for name in [stimuli, inhibitors, readouts, always_on].into_iter().flatten() {
-        limits::NAME_BYTES.check(name.len())?;
+        check_name(name)?;
         *name = name.trim().to_owned();
         if name.is_empty() {
             return Err(Error::new("a name is empty").remedy("remove it from its list"));

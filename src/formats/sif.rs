@@ -151,7 +151,7 @@ fn quoted(line: &str) -> Option<(Cow<'_, str>, &str)> {
 }
 
 fn add_line(prior: &mut Prior, fields: &[Cow<'_, str>], options: &Options) -> Result<(), Error> {
-    fields.iter().try_for_each(|field| limits::NAME_BYTES.check(field.len()))?;
+    fields.iter().try_for_each(|field| super::table::check_name(field))?;
     limits::EDGES.check(prior.names().len() + prior.edges().len() + fields.len())?;
     match fields {
         [] => {}

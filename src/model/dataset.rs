@@ -1,7 +1,6 @@
-//! Measurements at one time point.
+//! Measurements at one time point, scaled to [0, 1]: what a network with binary levels is fitted to.
 
-use itertools::Itertools;
-
+use super::setup::Projection;
 use super::{Perturbation, Setup};
 
 /// One perturbation, and what was measured under it.
@@ -38,15 +37,9 @@ impl Dataset {
     /// The experiments of several data sets, matched by name. A cue that one lacks is absent there, and
     /// a readout missing.
     pub fn join(datasets: &[Self]) -> Self {
-        let all = |names: fn(&Setup) -> &[String]| {
-            datasets.iter().flat_map(|dataset| names(dataset.setup())).unique().cloned().collect_vec()
-        };
-        let setup = Setup::new(all(Setup::stimuli), all(Setup::inhibitors), all(Setup::readouts))
-            .expect("the names are distinct")
-            .with_always_on(all(Setup::always_on));
-        let experiments =
-            datasets.iter().flat_map(|dataset| dataset.project(&setup).experiments().to_vec()).collect();
-        Self::new(setup, experiments)
+        let setup = Setup::union(datasets.iter().map(Self::setup));
+        let experiments = datasets.iter().flat_map(|dataset| dataset.project(&setup).experiments).collect();
+        Self { setup, experiments }
     }
 
     /// The stimuli, inhibitors and readouts.
@@ -74,14 +67,10 @@ impl Dataset {
     /// are dropped; those that only it has are absent and missing.
     #[must_use]
     pub fn project(&self, setup: &Setup) -> Self {
-        let columns: Vec<_> = setup
-            .readouts()
-            .iter()
-            .map(|name| self.setup.readouts().iter().position(|own| own == name))
-            .collect();
+        let projection = Projection::new(&self.setup, setup);
         let experiments = self.experiments.iter().map(|experiment| Experiment {
-            perturbation: setup.project(&self.setup, &experiment.perturbation),
-            values: columns.iter().map(|column| experiment.values[(*column)?]).collect(),
+            perturbation: projection.perturbation(&experiment.perturbation),
+            values: projection.values(&experiment.values),
         });
         Self { setup: setup.clone(), experiments: experiments.collect() }
     }

@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 /// A stimulus or an inhibitor, as an index into its [`Setup`]: stimuli first, then inhibitors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,6 +59,15 @@ impl Setup {
         self.always_on = self.always_on.into_iter().chain(species).unique().collect();
         self.stimuli.retain(|name| !self.always_on.contains(name));
         self
+    }
+
+    /// The setup that has the species of all `setups`, each in all its roles.
+    pub fn union<'a>(setups: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let all =
+            |names: fn(&Self) -> &[String]| setups.clone().flat_map(names).unique().cloned().collect_vec();
+        let (stimuli, inhibitors, readouts) =
+            (all(Self::stimuli), all(Self::inhibitors), all(Self::readouts));
+        Self { stimuli, inhibitors, readouts, always_on: Vec::new() }.with_always_on(all(Self::always_on))
     }
 
     /// The species that can be added.
@@ -133,10 +143,31 @@ impl Setup {
         present.into_iter().for_each(|cue| cues.insert(cue.index()));
         Perturbation(cues)
     }
+}
 
-    /// `perturbation` of `other` in this setup, without the cues that this setup lacks.
-    pub(crate) fn project(&self, other: &Setup, perturbation: &Perturbation) -> Perturbation {
-        self.perturbation(perturbation.present().filter_map(|cue| self.same_cue(other, cue)))
+/// Carries experiments from one setup to another, by name. Cues and readouts that the new one lacks
+/// are dropped; those that only it has are absent and missing.
+pub(super) struct Projection<'a> {
+    to: &'a Setup,
+    /// For each old cue, the new one.
+    pub cues: Vec<Option<Cue>>,
+    /// For each new readout, the old one.
+    pub readouts: Vec<Option<usize>>,
+}
+
+impl<'a> Projection<'a> {
+    pub fn new(from: &Setup, to: &'a Setup) -> Self {
+        let old: FxHashMap<_, _> = from.readouts.iter().zip(0..).collect();
+        let cues = from.cues().map(|cue| to.same_cue(from, cue)).collect();
+        Self { to, cues, readouts: to.readouts.iter().map(|name| old.get(name).copied()).collect() }
+    }
+
+    pub fn perturbation(&self, old: &Perturbation) -> Perturbation {
+        self.to.perturbation(old.present().filter_map(|cue| self.cues[cue.index()]))
+    }
+
+    pub fn values(&self, old: &[Option<f64>]) -> Vec<Option<f64>> {
+        self.readouts.iter().map(|readout| old[(*readout)?]).collect()
     }
 }
 

@@ -9,7 +9,9 @@ mod references;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
+use crate::{Context, Stopped};
 use references::References;
 
 /// What a value is compared with.
@@ -82,8 +84,10 @@ pub(crate) struct Sample<'a> {
 }
 
 /// What became of one readout's values after time 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Tally {
+    /// The name of the readout.
+    pub readout: String,
     /// How many have a result.
     pub normalized: usize,
     /// How many of those are decreases, which become 0 unless signs are kept.
@@ -115,14 +119,26 @@ pub(crate) enum Error {
     /// No sample can serve as the reference.
     #[error("the condition has no reference")]
     NoReference { sample: usize },
+    /// Time 0 is the reference, and there is no other.
+    #[error("every row is at time 0, so none can be compared with an earlier one")]
+    OnlyTimeZero,
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
 }
 
 /// Normalises `samples`, each of which has a place for all the `readouts`.
+///
+/// Time 0 is the baseline, unless all samples are at that time: then they are steady states.
 pub(crate) fn normalize(
     samples: &[Sample<'_>],
-    readouts: usize,
+    readouts: &[String],
     options: &Options,
+    context: &Context,
 ) -> Result<Normalized, Error> {
+    let is_steady = !samples.is_empty() && samples.iter().all(|sample| sample.time == 0.0);
+    if is_steady && options.reference == Reference::TimeZero {
+        return Err(Error::OnlyTimeZero);
+    }
     let are_intensities = options.reference != Reference::Log2Ratio;
     if are_intensities && options.detection.is_none() {
         for (sample, Sample { values, .. }) in samples.iter().enumerate() {
@@ -132,13 +148,14 @@ pub(crate) fn normalize(
         }
     }
     let references = References::new(samples);
-    let largest = largest_values(samples, readouts, options);
-    let mut tallies = vec![Tally::default(); readouts];
+    let largest = largest_values(samples, readouts.len(), options);
+    let mut tallies =
+        readouts.iter().map(|name| Tally { readout: name.clone(), ..Tally::default() }).collect_vec();
 
     let mut normalize_value = |sample: usize, readout: usize, reference: Option<&[Option<f64>]>| {
         let Sample { condition, time, values } = &samples[sample];
         let (Some(value), tally) = (values[readout], &mut tallies[readout]) else { return Ok(None) };
-        if *time == 0.0 {
+        if *time == 0.0 && !is_steady {
             return Ok(Some(0.0));
         } else if !options.is_in_range(value) {
             tally.out_of_range += 1;
@@ -173,8 +190,11 @@ pub(crate) fn normalize(
         }))
     };
     let values = samples.iter().enumerate().map(|(index, sample)| {
+        if index % 1024 == 1023 {
+            context.check()?;
+        }
         let reference = references.of(sample, options.reference);
-        (0..readouts).map(|readout| normalize_value(index, readout, reference)).collect()
+        (0..readouts.len()).map(|readout| normalize_value(index, readout, reference)).collect()
     });
     Ok(Normalized { values: values.try_collect()?, tallies })
 }

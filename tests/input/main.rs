@@ -2,19 +2,22 @@
 
 mod commands;
 mod convert;
+mod headings;
+mod inputs;
 mod limits;
 mod measurements;
 mod normalize;
 mod priors;
 mod published;
 mod round_trips;
+mod rows;
 mod saved;
 #[path = "../support/mod.rs"]
 mod support;
 
 use std::fmt::Debug;
 
-use boolsieve::formats::{Error, sif};
+use boolsieve::formats::{Error, Setting, sif};
 use boolsieve::model::{Prior, Sign};
 
 fn prior(text: &str) -> Prior {
@@ -39,4 +42,12 @@ fn assert_refused<T: Debug>(result: Result<T, Error>, words: &[&str]) {
     for word in words {
         assert!(message.contains(word), "`{word}` is not in: {message}");
     }
+}
+
+/// The same, where the remedy is to use `settings`, and the message names no flag.
+#[track_caller]
+fn assert_settled_by<T: Debug>(result: Result<T, Error>, words: &[&str], settings: &[Setting]) {
+    let error = result.unwrap_err();
+    assert_eq!((error.settings, error.to_string().contains("--")), (settings, false), "{error}");
+    assert_refused(Err::<(), _>(error), words);
 }

@@ -1,19 +1,19 @@
 //! The forms of MIDAS and of long tables, each with its right reading.
 
-use boolsieve::formats::Error;
-use boolsieve::formats::midas::{self, Against, Aliases, Measurements, Options};
+use boolsieve::formats::midas::{self, Against, Aliases, Options, Reading};
+use boolsieve::formats::{Error, Setting};
 use boolsieve::model::{Dataset, Setup};
 use itertools::Itertools;
 
-use crate::{assert_refused, prior};
+use crate::{assert_refused, assert_settled_by, prior};
 
-const PRIOR: &str = "EGF 1 MEK\nNRG 1 MEK\nMEK 1 ERK\nEGF 1 AKT\nTeriflunomide -1 AKT\n";
+pub const PRIOR: &str = "EGF 1 MEK\nNRG 1 MEK\nMEK 1 ERK\nEGF 1 AKT\nTeriflunomide -1 AKT\n";
 
-fn read_against(sif: &str, text: &str, options: &Options) -> Result<Measurements, Error> {
+pub fn read_against(sif: &str, text: &str, options: &Options) -> Result<Reading, Error> {
     midas::read(text.as_bytes(), options, Against::Prior(&prior(sif)))
 }
 
-fn read(text: &str) -> Result<Measurements, Error> {
+pub fn read(text: &str) -> Result<Reading, Error> {
     read_against(PRIOR, text, &Options::default())
 }
 
@@ -35,15 +35,15 @@ fn describe(dataset: &Dataset) -> Vec<String> {
 }
 
 #[track_caller]
-fn rows(measurements: Result<Measurements, Error>) -> Vec<String> {
+pub fn rows(measurements: Result<Reading, Error>) -> Vec<String> {
     describe(&measurements.unwrap().at(None).unwrap())
 }
 
-fn with_aliases(table: &str) -> Options {
+pub fn with_aliases(table: &str) -> Options {
     Options { aliases: Aliases::read(table.as_bytes()).unwrap(), ..Options::default() }
 }
 
-fn with_roles(stimuli: &[&str], inhibitors: &[&str]) -> Options {
+pub fn with_roles(stimuli: &[&str], inhibitors: &[&str]) -> Options {
     let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
     Options {
         setup: Some(Setup::new(owned(stimuli), owned(inhibitors), Vec::new()).unwrap()),
@@ -84,10 +84,10 @@ fn cell_lines_are_never_pooled() {
     let choose = |name: &str| {
         read_against(PRIOR, text, &Options { cell_line: Some(name.into()), ..Options::default() })
     };
-    assert_refused(read(text), &["A, B", "--cell-line"]);
+    assert_settled_by(read(text), &["A, B"], &[Setting::CellLine]);
     assert_eq!(rows(choose("b")), ["+EGF: ERK=0.9"]);
     let labelled = |line| format!("ID:cell line,TR:EGF,DA:ALL,DV:ERK\n{line},1,30,0\n");
-    assert_refused(read(&(labelled("A") + "B,1,30,1")), &["A, B", "--cell-line"]);
+    assert_settled_by(read(&(labelled("A") + "B,1,30,1")), &["A, B"], &[Setting::CellLine]);
     let pools = |line| choose("A").unwrap().shares_cell_line(&read(&labelled(line)).unwrap());
     assert_eq!(["a", "mock", "B"].map(pools), [true, true, false]);
     assert_refused(choose("C"), &["`C`", "A, B"]);
@@ -107,7 +107,7 @@ fn a_trailing_i_is_read_by_what_the_prior_has() {
         ["-pi3k: akt=0.5"]
     );
     let both = "pi3ki -1 pi3k\npi3ki 1 akt";
-    assert_refused(under(both, Options::default()), &["`TR:pi3ki`", "--setup"]);
+    assert_settled_by(under(both, Options::default()), &["`TR:pi3ki`"], &[Setting::Setup]);
     assert_eq!(rows(under(both, with_roles(&["pi3ki"], &[]))), ["+pi3ki: akt=0.5"]);
     assert_eq!(rows(under(both, with_roles(&[], &["pi3k"]))), ["-pi3k: akt=0.5"]);
 }
@@ -118,9 +118,10 @@ fn a_setup_gives_roles_that_the_header_does_not_show() {
     assert_eq!(rows(read_against(PRIOR, text, &with_roles(&[], &["MEK"]))), ["+EGF -MEK: ERK=0.5"]);
     let drug = "TR:EGF,TR:MEKi-PD98,DA:ALL,DV:ERK\n1,1,30,0.5";
     assert_eq!(rows(read_against(PRIOR, drug, &with_roles(&[], &["MEK"]))), ["+EGF -MEK: ERK=0.5"]);
-    assert_refused(
-        read_against(PRIOR, &drug.replace("i-", "-"), &with_roles(&[], &["MEK"])),
-        &["`MEK`", "--aliases"],
+    assert_settled_by(
+        read_against(PRIOR, &drug.replace("i-", "-"), &with_roles(&[], &["MEK"])).unwrap().at(None),
+        &["`MEK`"],
+        &[Setting::Aliases, Setting::Inert],
     );
     let twice = "TR:MEK,TR:MEKi,DA:ALL,DV:ERK\n1,0,30,1\n0,1,30,0";
     assert_eq!(
@@ -168,13 +169,17 @@ fn each_value_goes_by_its_own_time() {
 #[test]
 fn several_doses_and_values_out_of_range_need_a_flag() {
     let doses = "TR:EGF,DA:ALL,DV:ERK\n1,30,0.1\n10,30,0.9";
-    assert_refused(read(doses), &["line 3", "1 and 10", "--any-dose"]);
+    assert_settled_by(read(doses), &["line 3", "1 and 10"], &[Setting::AnyDose, Setting::Inert]);
     assert_eq!(
         rows(read_against(PRIOR, doses, &Options { any_dose: true, ..Options::default() })),
         ["+EGF: ERK=0.1", "+EGF: ERK=0.9"]
     );
     let values = "TR:EGF,DA:ALL,DV:ERK\n\n1,30,1.2\n0,30,-0.1";
-    assert_refused(read(values), &["line 3", "1.2", "normalize", "--clip"]);
+    assert_settled_by(
+        read(values).unwrap().at(None),
+        &["line 3", "1.2"],
+        &[Setting::Normalize, Setting::Clip],
+    );
     assert_eq!(
         rows(read_against(PRIOR, values, &Options { clip: true, ..Options::default() })),
         ["+EGF: ERK=1", ": ERK=0"]
@@ -187,7 +192,7 @@ fn an_exact_name_wins_and_an_ambiguous_one_is_refused() {
         read_against("s 1 ERK12\ns 1 erk12", &format!("TR:s,DA:ALL,DV:{readout}\n1,1,1"), &Options::default())
     };
     assert_eq!(rows(under("erk12")), ["+s: erk12=1"]);
-    assert_refused(under("Erk12"), &["`ERK12` or `erk12`", "--aliases"]);
+    assert_settled_by(under("Erk12"), &["`ERK12` or `erk12`"], &[Setting::Aliases]);
     assert_refused(read("TR:EGF,DA:ALL,DV:erk,DV:p-ERK\n1,1,1,1"), &["both match `ERK`"]);
 }
 
@@ -197,14 +202,14 @@ fn names_that_the_prior_lacks_stay_with_a_warning() {
     let warnings = measurements.warnings.join("\n");
     assert!(["dmso", "AKP (nearest: AKT)", "notes"].iter().all(|word| warnings.contains(word)), "{warnings}");
     assert_eq!(rows(Ok(measurements)), ["+EGF -dmso: ERK=1 AKP=0.5"]);
-    assert_refused(read("TR:xyz,DA:ALL,DV:ERK\n1,30,1"), &["none of the treatments", "--aliases"]);
-    assert_refused(read("TR:EGF,DA:ALL,DV:xyz\n1,30,1"), &["none of the readouts", "--aliases"]);
+    assert_settled_by(read("TR:xyz,DA:ALL,DV:ERK\n1,30,1"), &["none of the treatments"], &[Setting::Aliases]);
+    assert_settled_by(read("TR:EGF,DA:ALL,DV:xyz\n1,30,1"), &["none of the readouts"], &[Setting::Aliases]);
 }
 
 #[test]
 fn a_treatment_that_starts_like_an_unnamed_species_is_refused() {
     let text = "TR:EGF,TR:teri:Stimuli,DA:ALL,DV:AKT\n1,1,30,0";
-    assert_refused(read(text), &["Teriflunomide", "--aliases", "--inert"]);
+    assert_settled_by(read(text).unwrap().at(None), &["Teriflunomide"], &[Setting::Aliases, Setting::Inert]);
     assert_eq!(
         rows(read_against(PRIOR, text, &with_aliases("column,species\nteri,Teriflunomide"))),
         ["+EGF +Teriflunomide: AKT=0"]

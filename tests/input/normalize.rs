@@ -66,3 +66,20 @@ fn what_cannot_be_normalised_is_refused_with_a_way_out() {
     assert!(!workspace.path("out").exists());
     assert_eq!(normalized("TR:a,DA:ALL,DV:x\n0,0,100\n1,5,-2\n1,6,150", "--detection 0"), [None, Some(0.5)]);
 }
+
+#[test]
+fn blank_wells_and_vehicles_do_not_disturb_the_reference() {
+    assert_eq!(normalized("ID:type,TR:a,DA:ALL,DV:x\nblank,0,0,20\nc,0,0,500\nt,1,30,500", ""), [Some(0.0)]);
+    assert_eq!(normalized("TR:a,TR:DMSO,DA:ALL,DV:x\n0,1,0,100\n1,1,30,150", ""), [Some(0.5)]);
+}
+
+#[test]
+fn steady_states_are_compared_with_their_controls() {
+    let workspace = Workspace::new();
+    workspace.write("raw.csv", "TR:a,DA:ALL,DV:x\n0,0,100\n1,0,200").write("prior.sif", "a 1 x");
+    workspace.refuse("normalize raw.csv", &["time 0", "--mode control"]);
+    workspace.succeed("normalize raw.csv --mode control");
+    assert_eq!(workspace.read("out/normalized.csv"), "TR:mock:CellLine,TR:a,DA:x,DV:x\n1,0,0,0\n1,1,0,0.8\n");
+    workspace.succeed("learn prior.sif out/normalized.csv");
+    assert_eq!(workspace.json("out/learn.json")["size"], 1);
+}

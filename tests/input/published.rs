@@ -13,7 +13,7 @@ use itertools::Itertools;
 use crate::support::{Workspace, published};
 
 const ALIASES: &str = "column,species,role
-Teri,TERIFLUNOMIDE\nPLXmuti,BRAF,inhibitor\nEGFRi-Gefin,EGFR,inhibitor\nmTORrapi,mtor_rap\np70S61,p70s6_1
+Teri,TERIFLUNOMIDE\nPLXmuti,BRAF,inhibitor\nEGFRi-Gefin,EGFR,inhibitor
 statin_1uM,statin\nstatin_2uM,statin\nstatin_5uM,statin\nstatin_10uM,statin
 05HC,HC\n1HC,HC\n02T09,T09\n1T09,T09\n02GW,GW\n1GW,GW
 SREBP1_s129,SREBP1\nSREBP1_s130,SREBP1\nSREBP2_s27,SREBP2\nSREBP2_s28,SREBP2\nLDLR_s06,LDLR\nLDLR_s07,LDLR
@@ -46,10 +46,10 @@ const MEASUREMENTS: &[(&str, &str, &[&str], [usize; 4])] = &[
     ("crc-2017/MIDAS-HT29.csv", "crc-2017/PKN.sif", &["--clip"], [5, 7, 14, 0]),
     ("datarail/MD-LGA-11111-CytoInh17phFI-BLK.csv", "liver-msb2009/PKN-LiverMSB2009_journal.sif", &["--cell-line", "normalize", "--detection"], [10, 7, 19, 3]),
     ("datarail/MD-hpn_insilico.csv", "", &["normalize"], [4, 3, 20, 25]),
-    ("egfr-erbb-2009/BoolData-Exp1.csv", ERBB, &["--cell-line", "--aliases"], [1, 6, 11, 0]),
+    ("egfr-erbb-2009/BoolData-Exp1.csv", ERBB, &["--cell-line"], [1, 6, 11, 0]),
     ("egfr-erbb-2009/BoolData-Exp2.csv", ERBB, &[], [5, 1, 11, 1]),
-    ("egfr-erbb-2009/MD-EGFR-ErbB_PCB2009.csv", ERBB, &["--cell-line", "--aliases"], [1, 6, 11, 0]),
-    ("egfr-erbb-2009/RawData-Exp1.csv", ERBB, &["--cell-line", "normalize", "--aliases"], [1, 6, 11, 0]),
+    ("egfr-erbb-2009/MD-EGFR-ErbB_PCB2009.csv", ERBB, &["--cell-line"], [1, 6, 11, 0]),
+    ("egfr-erbb-2009/RawData-Exp1.csv", ERBB, &["--cell-line", "normalize"], [1, 6, 11, 0]),
     ("egfr-erbb-2009/RawData-Exp2.csv", ERBB, &["normalize"], [5, 1, 11, 1]),
     ("hpn-dream/BT20Refined-remove-ready.csv", "hpn-dream/merge_hpn_cmpr_CS.sif", &[], [7, 2, 23, 0]),
     ("liver-msb2009/MD-LiverMSB2009.csv", "liver-msb2009/PKN-LiverMSB2009.sif", &["normalize"], [4, 5, 15, 0]),
@@ -63,13 +63,13 @@ const MEASUREMENTS: &[(&str, &str, &[&str], [usize; 4])] = &[
 ];
 
 /// The rows of a plain CSV file, split without any of the readers under test.
-fn cells(text: &str) -> Vec<Vec<&str>> {
+pub fn cells(text: &str) -> Vec<Vec<&str>> {
     let lines = text.split(['\r', '\n']).filter(|line| !line.trim().is_empty());
     lines.map(|line| line.split(',').map(|cell| cell.trim_matches([' ', '"'])).collect()).collect()
 }
 
 /// How many values a MIDAS file has for the cell line HepG2, or for its only one.
-fn count_values(text: &str) -> usize {
+pub fn count_values(text: &str) -> usize {
     let rows = cells(text);
     let line = rows[0].iter().position(|heading| heading.starts_with("TR:HepG2:"));
     let chosen = rows[1..].iter().filter(|row| line.is_none_or(|line| row[line] == "1"));

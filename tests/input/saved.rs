@@ -3,14 +3,14 @@
 use std::io::{Cursor, Write};
 
 use boolsieve::formats::midas::{self, Against, Options};
-use boolsieve::formats::{Error, convert, networks, sif};
+use boolsieve::formats::{Error, Setting, convert, networks, sif};
 use boolsieve::model::Dataset;
 use itertools::Itertools;
 
 use crate::support::{Workspace, dataset};
-use crate::{assert_refused, edges, prior};
+use crate::{assert_refused, assert_settled_by, edges, prior};
 
-fn example(name: &str) -> String {
+pub fn example(name: &str) -> String {
     std::fs::read_to_string(dataset("signalling").join(name)).unwrap().replace("\r\n", "\n")
 }
 
@@ -62,6 +62,10 @@ fn worksheet(csv: &str, after: &str) -> String {
 }
 
 fn workbook(sheets: &[(&str, String)]) -> Vec<u8> {
+    workbook_with(sheets, "")
+}
+
+fn workbook_with(sheets: &[(&str, String)], after: &str) -> Vec<u8> {
     const OFFICE: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link = |id: usize, kind, target: &str| {
         format!(r#"<Relationship Id="r{id}" Type="{OFFICE}/{kind}" Target="{target}"/>"#)
@@ -79,7 +83,7 @@ fn workbook(sheets: &[(&str, String)]) -> Vec<u8> {
         ),
         (
             "xl/workbook.xml".into(),
-            format!(r#"<workbook xmlns:r="{OFFICE}"><sheets>{names}</sheets></workbook>"#),
+            format!(r#"<workbook xmlns:r="{OFFICE}"><sheets>{names}</sheets>{after}</workbook>"#),
         ),
         ("xl/_rels/workbook.xml.rels".into(), format!("<Relationships>{links}</Relationships>")),
     ];
@@ -93,7 +97,7 @@ fn workbook(sheets: &[(&str, String)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-fn measurements(bytes: &[u8], options: &Options) -> Result<Dataset, Error> {
+pub fn measurements(bytes: &[u8], options: &Options) -> Result<Dataset, Error> {
     midas::read(bytes, options, Against::Prior(&prior(&example("prior.sif"))))?.at(None)
 }
 
@@ -162,7 +166,7 @@ fn what_a_workbook_leaves_open_is_refused() {
         measurements(&workbook(sheets), &Options { sheet: sheet.map(Into::into), ..Options::default() })
     };
     let two = [("Monday", table("0.25", "")), ("Tuesday", table("0.75", ""))];
-    assert_refused(read(&two, None), &["Monday, Tuesday", "--sheet"]);
+    assert_settled_by(read(&two, None), &["Monday, Tuesday"], &[Setting::Worksheet]);
     assert_eq!(read(&two, Some("tuesday")).unwrap().experiments()[0].values, [Some(0.75)]);
     assert_refused(read(&two, Some("Friday")), &["`Friday`", "Monday, Tuesday"]);
     assert_refused(read(&[("a", table("=1/2", ""))], None), &["line 2, column 3", "formula"]);
@@ -171,4 +175,54 @@ fn what_a_workbook_leaves_open_is_refused() {
         &["line 2", "merged"],
     );
     assert_refused(measurements(&workbook(&two)[..200], &Options::default()), &["workbook"]);
+}
+
+#[test]
+fn formulas_that_a_library_saved_as_zero_are_refused() {
+    let read = |value: &str, settings| {
+        let sheet = worksheet("TR:EGF,DA:ALL,DV:ERK\n0,30,0\n1,30,=1/2", "");
+        let sheet = sheet.replace("</f>", &format!("</f><v>{value}</v>"));
+        let dataset = measurements(&workbook_with(&[("a", sheet)], settings), &Options::default())?;
+        Ok(dataset.experiments()[1].values[0])
+    };
+    let (by_a_library, by_excel) = (r#"<calcPr fullCalcOnLoad="1"/>"#, r#"<calcPr calcId="191029"/>"#);
+    assert_refused(read("0", by_a_library), &["line 3, column 3", "formula"]);
+    assert_eq!((read("0.5", by_a_library), read("0", by_excel)), (Ok(Some(0.5)), Ok(Some(0.0))));
+}
+
+#[test]
+fn hidden_rows_are_refused_where_they_hold_data() {
+    let hiding = |line: usize, mark: &str| {
+        let sheet = worksheet("Title\nTR:EGF,DA:ALL,DV:ERK\n0,30,0\n\n1,30,1", "");
+        let (at, _) = sheet.match_indices("<row>").nth(line - 1).unwrap();
+        format!("{}<row {mark}{}", &sheet[..at], &sheet[at + 4..])
+    };
+    let read = |sheet| {
+        let notes = worksheet("a\nb\nc", "").replace("<row>", r#"<row hidden="1">"#);
+        measurements(&workbook(&[("Notes", notes), ("Data", sheet)]), &Options::default())
+    };
+    assert_refused(read(hiding(3, r#"hidden="1""#)), &["line 3", "hidden"]);
+    assert_refused(read(hiding(5, r#"r="5" hidden="true""#)), &["line 5", "hidden"]);
+    for (line, mark) in [(1, r#"hidden="1""#), (4, r#"hidden="1""#), (3, r#"hidden="false""#)] {
+        assert_eq!(read(hiding(line, mark)).unwrap().experiments().len(), 2);
+    }
+}
+
+#[test]
+fn windows_1252_is_read_unless_it_damages_a_name() {
+    let read = |text: &str| {
+        let bytes = text.chars().map(|letter| u8::try_from(letter).unwrap()).collect_vec();
+        measurements(&bytes, &Options::default())
+    };
+    assert_eq!(
+        read("37 °C\nTR:EGF,DA:ALL,DV:ERK,ID:dose (µM)\n1,30,1,10 µM").unwrap(),
+        read("TR:EGF,DA:ALL,DV:ERK\n1,30,1").unwrap()
+    );
+    for (text, place) in [
+        ("TR:EGF,TR:TGFß,DA:ALL,DV:ERK\n1,1,30,1", "line 1, column 2"),
+        ("TR:Zoé:CellLine,TR:EGF,DA:ALL,DV:ERK\n1,1,30,1", "line 1, column 1"),
+        ("stimulus,time,readout,value\nEGF,30,GSK3ß,1", "line 2, column 3"),
+    ] {
+        assert_refused(read(text), &[place, "UTF-8"]);
+    }
 }

@@ -3,9 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail, ensure};
-use boolsieve::formats::midas::{self, Against, Aliases, Measurements};
-use boolsieve::formats::{self, convert, sif};
+use anyhow::{Context as _, Result, bail};
+use boolsieve::formats::midas::{self, Against, Aliases, Reading, Sheet};
+use boolsieve::formats::{self, Setting, convert, sif};
+use boolsieve::inputs::{self, Inputs, TimePoint};
 use boolsieve::learn::Problem;
 use boolsieve::model::{Catalog, Dataset, Family, Names, Prior, Setup, Sign};
 use boolsieve::validation::disagreements;
@@ -17,6 +18,30 @@ use crate::session::{InFile, Session};
 use crate::values::non_negative;
 
 const HEADING: &str = "Reading the files";
+
+/// The flags by which the user can follow the remedy of `error`, if it has any.
+pub fn flags(error: &formats::Error) -> Option<String> {
+    let flags = error.settings.iter().map(|setting| match setting {
+        Setting::Worksheet => "--sheet",
+        Setting::CellLine => "--cell-line",
+        Setting::Time => "TIME",
+        Setting::Aliases => "--aliases",
+        Setting::Inert => "--inert",
+        Setting::Setup => "--setup",
+        Setting::AlwaysOn => "--always-on",
+        Setting::AnyDose => "--any-dose",
+        Setting::Clip => "--clip",
+        Setting::Normalize => "`boolsieve normalize`",
+        Setting::TimeZeroReference => "--mode time",
+        Setting::ControlReference => "--mode control",
+        Setting::Log2Ratios => "--input log2",
+        Setting::Curve => "--ec50, --hill, --noise",
+        Setting::DetectionRange => "--detection, --saturation",
+        Setting::Relation => "--relation",
+        Setting::Edges => "--edges",
+    });
+    Some(flags.format(", ").to_string()).filter(|flags| !flags.is_empty())
+}
 
 /// How to read a prior.
 #[derive(clap::Args, Serialize, Default)]
@@ -61,7 +86,7 @@ pub struct ColumnArgs {
     /// A table `column,species,role` that maps columns of the data to species
     #[arg(long, value_name = "CSV", help_heading = HEADING)]
     aliases: Option<PathBuf>,
-    /// Treatments that have no effect, such as a vehicle
+    /// Treatments that have no effect
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = HEADING)]
     inert: Vec<String>,
 }
@@ -126,24 +151,14 @@ impl DataArgs {
         setup: Option<&Setup>,
     ) -> Result<Dataset> {
         let options = self.options(session, setup)?;
-        let dataset =
-            at(path, &read_measurements(session, path, &options, Against::Catalog(catalog))?, time)?;
-        let Some(setup) = setup else { return Ok(dataset) };
-        let own = dataset.setup();
-        for cue in own.cues().filter(|&cue| setup.same_cue(own, cue).is_none()) {
-            let name = own.cue_name(cue);
-            if catalog.names().get(name).is_some()
-                && dataset.experiments().iter().any(|done| done.perturbation.has(cue))
-            {
-                let role = if own.is_stimulus(cue) { "stimuli" } else { "inhibitors" };
-                bail!(
-                    "{}: treated rows would be scored as untreated, since the setup lacks `{name}`; \
-                     add it to the {role}, or name its column with --inert",
-                    path.display()
-                );
-            }
-        }
-        Ok(dataset.project(setup))
+        let reading = read_measurements(session, path, &options, Against::Catalog(catalog))?;
+        let dataset = match setup {
+            Some(setup) => reading.under(setup, catalog, time),
+            None => reading.at(time),
+        };
+        let dataset = dataset.in_file(path)?;
+        warn_in(session, path, &reading.left_out_at(reading.time(time)?));
+        Ok(dataset)
     }
 }
 
@@ -184,72 +199,79 @@ pub struct Study {
     pub dataset: Dataset,
     pub time: f64,
     /// The first file of measurements, at all its times.
-    pub measurements: Measurements,
+    pub measurements: Reading,
 }
 
 impl StudyArgs {
+    /// Reads a prior and files of measurements, and gives their warnings.
+    pub fn inputs(
+        &self,
+        session: &mut Session,
+        prior: &Path,
+        data: &[&Path],
+        always_on: &[String],
+    ) -> Result<Inputs> {
+        let prior = self.prior.read(session, prior)?;
+        let whole = size(&prior);
+        let setup = self.setup.read(session)?;
+        let reading = self.data.options(session, setup.as_ref())?;
+        let tables =
+            data.iter().map(|path| Ok((path.display().to_string(), read_sheet(session, path, &reading)?)));
+        let tables = tables.collect::<Result<_>>()?;
+        let options =
+            inputs::Options { data: reading, always_on: always_on.to_vec(), max_path: self.max_path };
+        let inputs = Inputs::new(prior, tables, &options, &session.context)?;
+        inputs.warnings.iter().for_each(|warning| session.warn(warning));
+        self.max_path.iter().for_each(|&length| say_what_is_kept(session, length, whole, &inputs.prior));
+        Ok(inputs)
+    }
+
     /// Reads a prior, and the experiments at `time` of `data` and of each file `added` to it.
     pub fn read(
         &self,
         session: &mut Session,
-        [prior_path, data]: [&Path; 2],
+        [prior, data]: [&Path; 2],
         added: &[PathBuf],
         time: Option<f64>,
         always_on: &[String],
     ) -> Result<Study> {
-        let prior = self.prior.read(session, prior_path)?;
-        check_always_on(always_on, prior.names(), prior_path)?;
-        let setup = self.setup.read(session)?;
-        let options = self.data.options(session, setup.as_ref())?;
-        let measurements = read_measurements(session, data, &options, Against::Prior(&prior))?;
-        let time = measurements.time(time).in_file(data)?;
-        let mut datasets = vec![at(data, &measurements, Some(time))?];
-        for path in added {
-            let more = read_measurements(session, path, &options, Against::Prior(&prior))?;
-            ensure!(
-                more.shares_cell_line(&measurements),
-                "{} is of another cell line than {}; if they belong together, give both the same name",
-                path.display(),
-                data.display()
-            );
-            if more.times().is_empty() {
-                session.warn(format_args!("{}: no value has been filled in", path.display()));
-            } else {
-                datasets.push(at(path, &more, Some(time))?);
-            }
-        }
-        let dataset =
-            datasets.into_iter().exactly_one().unwrap_or_else(|all| Dataset::join(&all.collect_vec()));
-        let dataset = dataset.project(&dataset.setup().clone().with_always_on(always_on.to_vec()));
-        Ok(Study { prior: self.cut(session, prior, dataset.setup()), dataset, time, measurements })
-    }
-
-    /// `prior`, within `--max-path` if that is given.
-    pub fn cut(&self, session: &Session, prior: Prior, setup: &Setup) -> Prior {
-        match self.max_path {
-            Some(length) => cut(session, &prior, setup, length),
-            None => prior,
-        }
+        let data = [data].into_iter().chain(added.iter().map(PathBuf::as_path)).collect_vec();
+        let mut inputs = self.inputs(session, prior, &data, always_on)?;
+        let TimePoint { time, dataset, warnings } = inputs.at(time)?;
+        warnings.iter().for_each(|warning| session.warn(warning));
+        Ok(Study { prior: inputs.prior, dataset, time, measurements: inputs.files.swap_remove(0).1 })
     }
 }
 
 /// Fails unless each of `always_on` is among `names`, those of the file `path`.
 pub fn check_always_on(always_on: &[String], names: &Names, path: &Path) -> Result<()> {
-    let unknown = always_on.iter().find_map(|name| names.resolve(name).err());
-    unknown.map_or(Ok(()), Err).with_context(|| format!("--always-on, in {}", path.display()))
+    inputs::check_always_on(always_on, names).in_file(path)
 }
 
 /// Cuts `prior` down to the paths of at most `length` edges, and says how much is left.
 pub fn cut(session: &Session, prior: &Prior, setup: &Setup, length: NonZeroUsize) -> Prior {
     let cut = prior.cut(setup, length.get());
-    session.say(format_args!(
-        "Paths of at most {length} edges keep {} of the prior's {} species, and {} of its {} edges.",
-        cut.names().len(),
-        prior.names().len(),
-        cut.edges().len(),
-        prior.edges().len()
-    ));
+    say_what_is_kept(session, length, size(prior), &cut);
     cut
+}
+
+/// How many species and edges `prior` has.
+fn size(prior: &Prior) -> [usize; 2] {
+    [prior.names().len(), prior.edges().len()]
+}
+
+fn say_what_is_kept(session: &Session, length: NonZeroUsize, [species, edges]: [usize; 2], cut: &Prior) {
+    let [kept_species, kept_edges] = size(cut);
+    session.say(format_args!(
+        "Paths of at most {length} edges keep {kept_species} of the prior's {species} species, \
+         and {kept_edges} of its {edges} edges."
+    ));
+}
+
+/// Reads a table of measurements in its own words.
+pub fn read_sheet(session: &mut Session, path: &Path, options: &midas::Options) -> Result<Sheet> {
+    let context = session.context.clone();
+    session.read(path, |bytes| Sheet::read_with(bytes, options.sheet.as_deref(), &context))
 }
 
 /// Reads measurements at all their times, and gives their warnings.
@@ -258,16 +280,16 @@ pub fn read_measurements(
     path: &Path,
     options: &midas::Options,
     against: Against<'_>,
-) -> Result<Measurements> {
-    let measurements = session.read(path, |bytes| midas::read(bytes, options, against))?;
-    for warning in &measurements.warnings {
-        session.warn(format_args!("{}: {warning}", path.display()));
-    }
-    Ok(measurements)
+) -> Result<Reading> {
+    let sheet = read_sheet(session, path, options)?;
+    let reading = Reading::new(sheet, options, against, &session.context).in_file(path)?;
+    warn_in(session, path, &reading.warnings);
+    Ok(reading)
 }
 
-fn at(path: &Path, measurements: &Measurements, time: Option<f64>) -> Result<Dataset> {
-    measurements.at(time).in_file(path)
+/// Gives `warnings` about the file `path`.
+pub fn warn_in(session: &mut Session, path: &Path, warnings: &[String]) {
+    warnings.iter().for_each(|warning| session.warn(format_args!("{}: {warning}", path.display())));
 }
 
 /// Warns of what makes a fit worse than it need be. `check` says more of each.
@@ -308,17 +330,7 @@ pub fn warn_if_incomplete(session: &mut Session, path: &Path, complete: bool) {
 /// Reads networks and a setup, and refuses a pair whose names do not meet: every readout would be off.
 pub fn read_with_setup(session: &mut Session, [path, setup_path]: [&Path; 2]) -> Result<(Family, Setup)> {
     let (family, setup) = (read_networks(session, path)?, read_setup(session, setup_path)?);
-    let (names, files) = (family.catalog.names(), format!("{} and {}", path.display(), setup_path.display()));
-    let unlisted = names.iter().filter(|name| setup.species().all(|listed| listed != name)).collect_vec();
-    for listed in setup.species().filter(|listed| names.get(listed).is_none()) {
-        if let Some(name) = unlisted.iter().find(|name| name.eq_ignore_ascii_case(listed)) {
-            bail!("{files}: the networks have `{name}` where the setup has `{listed}`; spell them alike");
-        }
-    }
-    let is_empty = family.members.iter().all(|member| member.network.clauses().is_empty());
-    ensure!(
-        is_empty || setup.readouts().iter().any(|readout| names.get(readout).is_some()),
-        "{files}: the networks have none of the setup's readouts; check that the files belong together"
-    );
+    inputs::check_networks(&family, &setup)
+        .with_context(|| format!("{} and {}", path.display(), setup_path.display()))?;
     Ok((family, setup))
 }

@@ -57,7 +57,9 @@ fn main() -> ExitCode {
                 _ => commands::learn::hint(cause.downcast_ref()?),
             });
             let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
-            terminal::error(format_args!("{error:#}{hint}{loss}{}", if earlier { &note } else { "" }));
+            let flags = error.downcast_ref().and_then(inputs::flags);
+            let flags = flags.map(|flags| format!(" ({flags})")).unwrap_or_default();
+            terminal::error(format_args!("{error:#}{flags}{hint}{loss}{}", if earlier { &note } else { "" }));
             ExitCode::from(if stopped { 3 } else { 1 })
         }
     }

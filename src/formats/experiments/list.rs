@@ -2,10 +2,20 @@
 
 use itertools::Itertools;
 
-use crate::formats::Error;
-use crate::formats::midas::{self, Against, Effect, Heading, Role, Sample, Sheet};
-use crate::formats::table::{Layout, Table};
-use crate::model::{Catalog, Perturbation, Setup, UnknownName};
+use crate::Context;
+use crate::formats::midas::{self, Against, Effect, Heading, Role, Sample, Sheet, is_vehicle};
+use crate::formats::table::{Layout, Table, check_name};
+use crate::formats::{Error, Setting};
+use crate::model::{Catalog, Labels, Perturbation, Setup, UnknownName};
+
+/// An experiment on a list.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Planned {
+    /// The cues that are present.
+    pub perturbation: Perturbation,
+    /// When it is measured, if the list says: the latest of its row's `DA:` cells.
+    pub time: Option<f64>,
+}
 
 /// Reads the perturbation of every row. A cue without a column is absent.
 pub fn read(
@@ -14,9 +24,49 @@ pub fn read(
     setup: &Setup,
     options: &midas::Options,
 ) -> Result<Vec<Perturbation>, Error> {
-    let rows = rows(&sheet(bytes, options)?, catalog, setup, options)?.into_iter();
-    rows.map(|Listed { line, perturbation, strangers }| {
-        let Some(Effect { species, role }) = strangers.first() else { return Ok(perturbation) };
+    let rows = planned(bytes, Against::Catalog(catalog), setup, options)?;
+    Ok(rows.into_iter().map(|row| row.perturbation).collect())
+}
+
+/// Reads every row, in order and with its time, whether or not it has values. A column may name a
+/// cue of `setup` by its species, or as the measurements with these `labels` did.
+pub fn read_planned(
+    bytes: &[u8],
+    setup: &Setup,
+    labels: &Labels,
+    options: &midas::Options,
+) -> Result<Vec<Planned>, Error> {
+    let mut known = options.clone();
+    for (cue, label) in setup.cues().zip(&labels.cues) {
+        let (species, is_stimulus) = (setup.cue_name(cue), setup.is_stimulus(cue));
+        let name = midas::Treatment::parse(label).name;
+        // A column that is named after its species is read by its heading, which may give either role.
+        if name != species && !options.aliases.has(label) {
+            known.aliases.add(
+                label,
+                species,
+                Some(if is_stimulus { Role::Stimulus } else { Role::Inhibitor }),
+            );
+        }
+    }
+    planned(bytes, Against::Nothing, setup, &known)
+}
+
+fn planned(
+    bytes: &[u8],
+    against: Against<'_>,
+    setup: &Setup,
+    options: &midas::Options,
+) -> Result<Vec<Planned>, Error> {
+    let sheet = match table(bytes, options) {
+        Ok(table) => plain_list(&table)?,
+        Err(error) => measurements(bytes, options, Some(error))?,
+    };
+    let rows = rows(&sheet, against, setup, options)?.into_iter().zip(&sheet.samples);
+    rows.map(|(Listed { perturbation, strangers }, sample)| {
+        let Some(Effect { species, role }) = strangers.first() else {
+            return Ok(Planned { perturbation, time: Some(sample.time).filter(|time| !time.is_nan()) });
+        };
         let (kind, known) = if *role == Role::Stimulus {
             ("stimuli", setup.stimuli())
         } else {
@@ -24,8 +74,9 @@ pub fn read(
         };
         let nearest = UnknownName::new(species, known).suggestion();
         Err(Error::new(format_args!("`{species}` is not among the {kind} of the setup{nearest}"))
-            .line(line)
-            .remedy("correct the heading, add it to the setup, or name it with --inert"))
+            .line(sample.line)
+            .remedy("correct the heading, add it to the setup, or name it as inert")
+            .settled_by(&[Setting::Inert]))
     })
     .collect()
 }
@@ -39,7 +90,10 @@ pub fn read_done(
     setup: &Setup,
     options: &midas::Options,
 ) -> Result<(Vec<Perturbation>, Vec<UnknownName>), Error> {
-    let mut sheet = sheet(bytes, options)?;
+    let mut sheet = match table(bytes, options) {
+        Ok(table) if table.prefixed("DV:").next().is_none() => plain_list(&table)?,
+        table => measurements(bytes, options, table.err())?,
+    };
     if !sheet.readouts.is_empty() {
         sheet.keep_cell_line(options.cell_line.as_deref())?;
         let has_later = sheet.samples.iter().any(|sample| sample.time > 0.0);
@@ -47,7 +101,7 @@ pub fn read_done(
             .samples
             .retain(|sample| sample.values.iter().any(Option::is_some) && (sample.time > 0.0 || !has_later));
     }
-    let rows = rows(&sheet, catalog, setup, options)?;
+    let rows = rows(&sheet, Against::Catalog(catalog), setup, options)?;
     let is_lacking = |effect: &Effect| catalog.names().get(&effect.species).is_none();
     let ignored = rows.iter().flat_map(|row| &row.strangers).filter(|effect| is_lacking(effect));
     let cues = setup.cues().map(|cue| setup.cue_name(cue));
@@ -61,23 +115,26 @@ pub fn read_done(
     Ok((done.map(|row| row.perturbation).collect(), ignored))
 }
 
-/// The file as measurements, which have no readouts if it is a plain list.
-fn sheet(bytes: &[u8], options: &midas::Options) -> Result<Sheet, Error> {
+/// The file as a table with `TR:` columns.
+fn table(bytes: &[u8], options: &midas::Options) -> Result<Table, Error> {
     let layout = Layout { sheet: options.sheet.as_deref(), ..Layout::default() };
-    let table =
-        match Table::read_with(bytes, layout, |cell| matches!(Heading::parse(cell), Heading::Treatment(_))) {
-            Ok(table) if table.header().any(|cell| matches!(Heading::parse(cell), Heading::Value(_))) => {
-                return Sheet::read_worksheet(bytes, layout.sheet);
-            }
-            Ok(table) => table,
-            Err(error) => {
-                let remedy = "a list needs a column for each cue, such as TR:EGF and TR:MEKi";
-                return Sheet::read_worksheet(bytes, layout.sheet).map_err(|_| error.or_remedy(remedy));
-            }
-        };
+    Table::read_with(bytes, layout, |cell| matches!(Heading::parse(cell), Heading::Treatment(_)))
+        .map_err(|error| error.or_remedy("a list needs a column for each cue, such as TR:EGF and TR:MEKi"))
+}
+
+/// The file as measurements. If it is none, and no list either, the fault is that of the list.
+fn measurements(bytes: &[u8], options: &midas::Options, as_list: Option<Error>) -> Result<Sheet, Error> {
+    Sheet::read_with(bytes, options.sheet.as_deref(), &Context::default())
+        .map_err(|error| as_list.unwrap_or(error))
+}
+
+/// A sample without values for each row. Its time is NaN if the row has none.
+fn plain_list(table: &Table) -> Result<Sheet, Error> {
+    let times = table.prefixed("DA:").map(|(column, _)| column).collect_vec();
     let (mut sheet, mut columns) = (Sheet::default(), Vec::new());
     for (column, text) in table.header().enumerate() {
         if let Heading::Treatment(treatment) = Heading::parse(text) {
+            check_name(text).map_err(|error| table.locate(column, error))?;
             if sheet.treatments.contains(&treatment) {
                 return Err(table
                     .error(column, format_args!("there are two columns `{text}`"))
@@ -94,11 +151,12 @@ fn sheet(bytes: &[u8], options: &midas::Options) -> Result<Sheet, Error> {
                 .error(column, format_args!("a dose cannot be {dose}"))
                 .remedy("write 1 for present and 0 for absent")),
         });
+        let time = times.iter().map(|&column| row.number(column)).flatten_ok().fold_ok(f64::NAN, f64::max)?;
         sheet.samples.push(Sample {
             line: row.line(),
             cell_line: 0,
             doses: doses.try_collect()?,
-            time: 0.0,
+            time,
             values: Vec::new(),
         });
     }
@@ -107,19 +165,18 @@ fn sheet(bytes: &[u8], options: &midas::Options) -> Result<Sheet, Error> {
 
 /// One row, with what it does that is no cue of the setup.
 struct Listed {
-    line: usize,
     perturbation: Perturbation,
     strangers: Vec<Effect>,
 }
 
 fn rows(
     sheet: &Sheet,
-    catalog: &Catalog,
+    against: Against<'_>,
     setup: &Setup,
     options: &midas::Options,
 ) -> Result<Vec<Listed>, Error> {
     let options = midas::Options { setup: Some(setup.clone()), ..options.clone() };
-    let effects = sheet.effects(&options, Against::Catalog(catalog))?;
+    let effects = sheet.effects(&options, against)?;
     // In caspo's form, -1 inhibits a species or leaves a stimulus out, so 1 cannot inhibit as well.
     for (column, treatment) in sheet.treatments.iter().enumerate() {
         let first =
@@ -136,18 +193,18 @@ fn rows(
         let (mut cues, mut strangers) = (Vec::new(), Vec::new());
         for (effects, &dose) in effects.iter().zip(&sample.doses) {
             for effect in effects {
-                let cue = match effect.role {
-                    Role::Stimulus if dose > 0.0 && !setup.always_on().contains(&effect.species) => {
-                        setup.stimulus(&effect.species)
-                    }
-                    Role::Inhibitor if dose != 0.0 => setup.inhibitor(&effect.species),
-                    _ => continue,
+                let is_present = match effect.role {
+                    Role::Stimulus => dose > 0.0 && !setup.always_on().contains(&effect.species),
+                    Role::Inhibitor => dose != 0.0,
                 };
-                cues.extend(cue);
-                strangers.extend(cue.is_none().then(|| effect.clone()));
+                match is_present.then(|| effect.cue(setup)) {
+                    Some(Some(cue)) => cues.push(cue),
+                    Some(None) if !is_vehicle(&effect.species) => strangers.push(effect.clone()),
+                    _ => {}
+                }
             }
         }
-        Listed { line: sample.line, perturbation: setup.perturbation(cues), strangers }
+        Listed { perturbation: setup.perturbation(cues), strangers }
     };
     Ok(sheet.samples.iter().map(row).collect())
 }

@@ -33,8 +33,7 @@ impl Aliases {
         let mut aliases = Self::default();
         for row in table.rows() {
             for cell in [columns, species] {
-                limits::NAME_BYTES.check(row.text(cell).len()).map_err(|error| error.line(row.line()))?;
-                if row.text(cell).is_empty() {
+                if row.name(cell)?.is_empty() {
                     return Err(row.error(cell, "the name is empty").remedy("fill it in, or remove the row"));
                 }
             }
@@ -47,11 +46,20 @@ impl Aliases {
                         .remedy("write stimulus or inhibitor, or leave it empty")
                 })
             });
-            let column = column_name(row.text(columns));
-            let alias = Alias { column, species: row.text(species).to_owned(), role: role.transpose()? };
-            aliases.0.entry(alias.column.to_lowercase()).or_default().push(alias);
+            aliases.add(row.text(columns), row.text(species), role.transpose()?);
         }
         Ok(aliases)
+    }
+
+    /// Says that `column` stands for `species`, beside any others.
+    pub fn add(&mut self, column: &str, species: &str, role: Option<Role>) {
+        let alias = Alias { column: column_name(column), species: species.to_owned(), role };
+        self.0.entry(alias.column.to_lowercase()).or_default().push(alias);
+    }
+
+    /// Whether `column` has an alias.
+    pub(crate) fn has(&self, column: &str) -> bool {
+        !self.of(&column_name(column)).is_empty()
     }
 
     /// The aliases of the column called `name`: those in its own letter case, or else in any.

@@ -51,7 +51,7 @@ impl Treatment {
 
     /// The treatment that a heading names, once its `TR:` is gone.
     pub(crate) fn parse(text: &str) -> Self {
-        match text.rsplit_once(':').and_then(|(name, suffix)| Some((name, Role::named(suffix)?))) {
+        match text.rsplit_once([':', '.']).and_then(|(name, suffix)| Some((name, Role::named(suffix)?))) {
             Some((name, role)) => Self { name: name.trim().to_owned(), role: Some(role) },
             None => Self { name: text.to_owned(), role: None },
         }
@@ -61,6 +61,22 @@ impl Treatment {
     pub(super) fn is_control(&self) -> bool {
         ["nocyto", "noinhib", "nolig", "medium", "none", "untreated", "control"].contains(&&*bare(&self.name))
     }
+
+    /// The heading without its `TR:`.
+    pub(super) fn label(&self) -> String {
+        self.to_string().split_off("TR:".len())
+    }
+}
+
+/// Whether `name` is that of a solvent or a medium, with or without its strength (`DMSO 0.1%`).
+pub(crate) fn is_vehicle(name: &str) -> bool {
+    const VEHICLES: [&str; 13] = [
+        "dmso", "vehicle", "veh", "solvent", "carrier", "mock", "pbs", "saline", "water", "h2o", "dme",
+        "dmem", "rpmi",
+    ];
+    let mut words = name.split([' ', '_', '(', ')']).filter(|word| word.contains(char::is_alphabetic));
+    words.next().is_some_and(|word| VEHICLES.contains(&&*word.to_lowercase()))
+        && words.all(|word| word.eq_ignore_ascii_case("control"))
 }
 
 impl fmt::Display for Treatment {
@@ -92,10 +108,12 @@ impl<'a> Heading<'a> {
     pub fn parse(text: &'a str) -> Self {
         let says_cell_line = |word: &str| matches!(&*bare(word), "cellline" | "celltype");
         if let Some(rest) = strip_prefix(text, "TR:") {
-            match rest.rsplit_once(':') {
-                Some((name, suffix)) if says_cell_line(suffix) => Self::CellLine(name.trim()),
+            // R turns `TR:HepG2:Cell type` into `TR.HepG2.Cell.type`.
+            let mut marks = rest.rmatch_indices([':', '.']).take(2).map(|(at, _)| at);
+            match marks.find(|&at| says_cell_line(&rest[at + 1..])) {
+                Some(at) => Self::CellLine(rest[..at].trim()),
                 None if says_cell_line(rest) => Self::CellLineNames,
-                _ => Self::Treatment(Treatment::parse(rest)),
+                None => Self::Treatment(Treatment::parse(rest)),
             }
         } else if let Some(readout) = strip_prefix(text, "DA:") {
             Self::Time(readout)

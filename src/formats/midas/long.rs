@@ -9,10 +9,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::heading::{Heading, bare};
+use super::rows::Columns;
 use super::sheet::{cell_lines, dose, time};
 use super::{Role, Sample, Sheet, Treatment};
-use crate::formats::table::{Row, Table, is_missing};
-use crate::formats::{Error, limits};
+use crate::Context;
+use crate::formats::Error;
+use crate::formats::table::{Row, Table, check_name, is_missing, watched};
 
 const TIMES: [&str; 2] = ["time", "timepoint"];
 const READOUTS: [&str; 5] = ["readout", "variable", "signal", "protein", "analyte"];
@@ -52,20 +54,23 @@ enum Condition {
     Name(Option<Role>),
 }
 
-pub(super) fn read(table: &Table) -> Result<Sheet, Error> {
+pub(super) fn read(table: &Table, context: &Context) -> Result<Sheet, Error> {
     let key @ [times, names, values] =
         [only_column(table, &TIMES)?, only_column(table, &READOUTS)?, only_column(table, &VALUES)?];
     let mut treatments = IndexSet::new();
-    let conditions = conditions(table, key, &mut treatments)?;
-    let (lines, cell_lines) = cell_lines(table)?;
+    let mut columns = Columns { values: vec![values], ..Columns::default() };
+    let conditions = conditions(table, key, &mut treatments, &mut columns)?;
+    let (rows, left_out) = columns.samples(table, context)?;
+    let (lines, cell_lines) = cell_lines(table, &rows, context)?;
 
     // The names come first, since each sample has a place for every treatment and readout.
     let mut readouts = IndexSet::new();
-    for row in table.rows() {
+    for row in watched(context, &rows) {
+        let row = *row?;
         if row.text(names).is_empty() {
             return Err(row.error(names, "the row names no readout").remedy("fill it in, or remove the row"));
         }
-        readouts.insert(name(row, names)?);
+        readouts.insert(row.name(names)?);
         for (column, condition) in &conditions {
             if let Condition::Name(role) = condition {
                 treatments.extend(named_treatment(row, *column, *role)?);
@@ -74,6 +79,7 @@ pub(super) fn read(table: &Table) -> Result<Sheet, Error> {
     }
     let mut sheet = Sheet {
         cell_lines,
+        left_out,
         treatments: treatments.iter().cloned().collect(),
         readouts: readouts.iter().map(|&name| name.to_owned()).collect(),
         ..Sheet::default()
@@ -81,7 +87,8 @@ pub(super) fn read(table: &Table) -> Result<Sheet, Error> {
 
     // For each condition and time: its samples, and how many values each readout has had.
     let mut groups: FxHashMap<_, (Vec<usize>, Vec<usize>)> = FxHashMap::default();
-    for (row, cell_line) in table.rows().zip(lines) {
+    for next in watched(context, rows.into_iter().zip(lines)) {
+        let (row, cell_line) = next?;
         let mut present = Vec::new();
         for (column, condition) in &conditions {
             present.extend(match *condition {
@@ -128,15 +135,19 @@ fn conditions(
     table: &Table,
     key: [usize; 3],
     treatments: &mut IndexSet<Treatment>,
+    columns: &mut Columns,
 ) -> Result<Vec<(usize, Condition)>, Error> {
     let mut conditions = Vec::new();
     for (column, text) in table.header().enumerate().filter(|(column, _)| !key.contains(column)) {
-        limits::NAME_BYTES.check(text.len()).map_err(|error| table.locate(column, error))?;
         // `stimulus1` and `stimulus2` are both columns of names.
         let word = text.trim_end_matches(|character: char| character.is_ascii_digit());
         let treatment = match Heading::parse(text) {
-            Heading::Plain(_) if among(&LABELS, text) => continue,
+            heading if matches!(heading, Heading::Label) || among(&LABELS, text) => {
+                columns.labels.push(column);
+                continue;
+            }
             Heading::Plain(_) if among(&TREATMENTS, word) || Role::named(word).is_some() => {
+                columns.names.push(column);
                 conditions.push((column, Condition::Name(Role::named(word))));
                 continue;
             }
@@ -144,24 +155,19 @@ fn conditions(
             Heading::Treatment(treatment) => treatment,
             _ => continue,
         };
+        check_name(text).map_err(|error| table.locate(column, error))?;
         if treatment.name.is_empty() || !treatments.insert(treatment) {
             let cause = format!("`{text}` names no treatment of its own");
             return Err(table.error(column, cause).remedy("rename or remove the column"));
         }
+        columns.doses.push(column);
         conditions.push((column, Condition::Dose(treatments.len() - 1)));
     }
     Ok(conditions)
 }
 
-fn name<'a>(row: Row<'a>, column: usize) -> Result<&'a str, Error> {
-    limits::NAME_BYTES
-        .check(row.text(column).len())
-        .map_err(|error| error.line(row.line()).column(column + 1))?;
-    Ok(row.text(column))
-}
-
 fn named_treatment(row: Row<'_>, column: usize, role: Option<Role>) -> Result<Option<Treatment>, Error> {
-    let name = name(row, column)?;
+    let name = row.name(column)?;
     Ok((!is_missing(name) && name != "0").then(|| Treatment { name: name.to_owned(), role }))
 }
 

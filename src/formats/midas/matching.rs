@@ -1,13 +1,18 @@
 //! Finding the species that a heading names.
 //!
 //! An exact match always wins, since `ERK12` and `erk12` may be two species. Failing that, a name
-//! matches in another letter case, and then without a bead number (`AKT (75)`) or a prefix for
-//! phosphorylation (`p-AKT`), provided that it then matches only one species.
+//! matches in another letter case, and then without a bead number (`AKT (75)`) or a mark of
+//! phosphorylation (`p-AKT`). Last, punctuation and the spelling of Greek letters are set aside
+//! (`TNF-α`). At each step the name must match only one species.
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::formats::Error;
+use crate::formats::table::strip_prefix;
+use crate::formats::{Error, Setting};
 use crate::model::{Catalog, Prior, Setup, Sign, UnknownName};
 
 /// The species to which the columns of a file are matched.
@@ -29,11 +34,22 @@ pub(super) struct Match<'a> {
     pub distance: usize,
 }
 
+/// The positions of the names that are alike once they are simplified.
+type Index = FxHashMap<String, Vec<usize>>;
+
+fn index(names: &[&str], simplify: fn(&str) -> String) -> Index {
+    let mut index = Index::default();
+    names.iter().enumerate().for_each(|(at, name)| index.entry(simplify(name)).or_default().push(at));
+    index
+}
+
 /// The known species, indexed for matching.
 pub(super) struct Known<'a> {
     pub against: Against<'a>,
     names: Vec<&'a str>,
-    by_lower_case: FxHashMap<String, Vec<&'a str>>,
+    by_lower_case: Index,
+    /// Made only for a name that nothing else matches, since a prior may be huge.
+    by_letters: OnceCell<Index>,
     regulated: FxHashSet<&'a str>,
 }
 
@@ -53,31 +69,54 @@ impl<'a> Known<'a> {
                 (catalog.names().iter().chain(listed).unique().collect(), targets.collect())
             }
         };
-        let mut by_lower_case = FxHashMap::<_, Vec<_>>::default();
-        names.iter().for_each(|&name| by_lower_case.entry(name.to_lowercase()).or_default().push(name));
-        Self { against, names, by_lower_case, regulated }
+        let by_lower_case = index(&names, str::to_lowercase);
+        Self { against, names, by_lower_case, by_letters: OnceCell::new(), regulated }
     }
 
     /// The species that `name` matches, if any.
     pub fn find(&self, name: &str) -> Result<Option<Match<'a>>, Error> {
         let plain = without_bead(name);
-        for (step, form) in [name, plain, without_phospho(plain)].into_iter().enumerate() {
-            let Some(similar) = self.by_lower_case.get(&form.to_lowercase()) else { continue };
-            return match (similar.iter().find(|&&species| species == form), &similar[..]) {
-                (Some(species), _) => Ok(Some(Match { species, distance: 2 * step })),
-                (None, [species]) => Ok(Some(Match { species, distance: 2 * step + 1 })),
-                (None, _) => {
-                    Err(Error::new(format_args!("`{name}` could be `{}`", similar.iter().join("` or `")))
-                        .remedy("spell it as one of them, or say which with --aliases"))
-                }
-            };
+        self.find_form(name, &[name, plain, without_phospho(plain)])
+    }
+
+    /// The same for the name of an antibody, which may also be written `pAKT` or `AKT_pS473`.
+    pub fn find_readout(&self, name: &str) -> Result<Option<Match<'a>>, Error> {
+        let plain = without_bead(name);
+        let (short, protein) = (without_bare_p(without_phospho(plain)), without_sites(plain));
+        // In another letter case, `pERK` would match the kinase PERK.
+        if without_bare_p(plain) != plain && !self.has(plain) && self.has(short) {
+            return self.find_form(name, &[short]);
         }
-        Ok(None)
+        let bare = without_bare_p(without_phospho(protein));
+        self.find_form(name, &[name, plain, without_phospho(plain), short, protein, bare])
+    }
+
+    /// The species that the first possible of the `forms` of `name` matches.
+    fn find_form(&self, name: &str, forms: &[&str]) -> Result<Option<Match<'a>>, Error> {
+        let in_any_case = forms.iter().map(|form| (form, self.by_lower_case.get(&form.to_lowercase())));
+        let by_letters = forms.iter().map(|form| {
+            let index = self.by_letters.get_or_init(|| index(&self.names, letters));
+            (form, Some(letters(form)).filter(|key| !key.is_empty()).and_then(|key| index.get(&key)))
+        });
+        let mut steps = in_any_case.chain(by_letters).enumerate();
+        let found = steps.find_map(|(step, (form, similar))| Some((step, form, similar?)));
+        let Some((step, form, similar)) = found else { return Ok(None) };
+        let similar = similar.iter().map(|&at| self.names[at]).collect_vec();
+        match (similar.iter().find(|&species| species == form), &similar[..]) {
+            (Some(species), _) => Ok(Some(Match { species, distance: 2 * step })),
+            (None, [species]) => Ok(Some(Match { species, distance: 2 * step + 1 })),
+            (None, _) => {
+                Err(Error::new(format_args!("`{name}` could be `{}`", similar.iter().join("` or `")))
+                    .remedy("spell it as one of them, or say which in the aliases")
+                    .settled_by(&[Setting::Aliases]))
+            }
+        }
     }
 
     /// Whether `species` is known by exactly this name.
     pub fn has(&self, species: &str) -> bool {
-        self.by_lower_case.get(&species.to_lowercase()).is_some_and(|similar| similar.contains(&species))
+        let similar = self.by_lower_case.get(&species.to_lowercase());
+        similar.into_iter().flatten().any(|&at| self.names[at] == species)
     }
 
     /// Whether `species` is known, and nothing regulates it.
@@ -103,8 +142,21 @@ impl<'a> Known<'a> {
         self.by_lower_case
             .iter()
             .filter(move |(other, _)| overlaps(other))
-            .flat_map(|(_, species)| species)
-            .copied()
+            .flat_map(|(_, positions)| positions)
+            .map(|&at| self.names[at])
+    }
+
+    /// The species that share the longest start with `name`, and that are most like it as a whole.
+    /// They are often the same.
+    pub fn closest(&self, name: &str) -> Vec<String> {
+        let wanted = letters(name);
+        let by_start = self.names.iter().min_by_key(|species| {
+            let own = letters(species);
+            let shared = own.chars().zip(wanted.chars()).take_while(|(a, b)| a == b).count();
+            (Reverse(shared), own.len(), **species)
+        });
+        let by_likeness = self.unknown(name).nearest.into_iter().next();
+        by_start.map(|&species| species.to_owned()).into_iter().chain(by_likeness).dedup().collect()
     }
 
     /// `name` with the known names that are nearest to it.
@@ -113,12 +165,68 @@ impl<'a> Known<'a> {
     }
 }
 
+/// `name` in lower case, without punctuation, and with a Latin letter for each Greek one, however
+/// that is written. A `+` stays, since `Ca2+` is not `CA2`.
+fn letters(name: &str) -> String {
+    const GREEK: [(&str, &str, &str); 9] = [
+        ("α", "alpha", "a"),
+        ("β", "beta", "b"),
+        ("ß", "beta", "b"),
+        ("γ", "gamma", "g"),
+        ("δ", "delta", "d"),
+        ("ε", "epsilon", "e"),
+        ("ζ", "zeta", "z"),
+        ("θ", "theta", "t"),
+        ("κ", "kappa", "k"),
+    ];
+    let mut name = name.to_lowercase();
+    for (letter, word, latin) in GREEK {
+        if name.contains(letter) || name.contains(word) {
+            name = name.replace(letter, latin).replace(word, latin);
+        }
+    }
+    name.retain(|letter| letter.is_alphanumeric() || matches!(letter, '+' | '*' | '\''));
+    name
+}
+
+/// `name` without a number in brackets at its end, which R writes as `..75.`.
 fn without_bead(name: &str) -> &str {
-    let parts = name.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    let bracketed = name.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    let parts = bracketed.or_else(|| name.strip_suffix('.')?.rsplit_once(".."));
     parts.filter(|(_, bead)| bead.trim().parse::<u32>().is_ok()).map_or(name, |(name, _)| name.trim_end())
 }
 
+const SEPARATORS: [char; 7] = ['-', '_', '.', ' ', '/', '(', ')'];
+
 fn without_phospho(name: &str) -> &str {
-    let prefixes = ["p-", "phospho-"].into_iter();
-    prefixes.filter_map(|prefix| crate::formats::table::strip_prefix(name, prefix)).next().unwrap_or(name)
+    let after_word = strip_prefix(name, "phospho").map(|rest| rest.trim_start_matches(SEPARATORS));
+    after_word.or_else(|| name.strip_prefix(['p', 'P'])?.strip_prefix(SEPARATORS)).unwrap_or(name)
+}
+
+/// `AKT` for `pAKT` and `p38` for `pp38`, but `p38` and `PERK` as they are.
+fn without_bare_p(name: &str) -> &str {
+    let is_protein = |rest: &&str| {
+        rest.starts_with(char::is_uppercase)
+            || rest.strip_prefix('p').is_some_and(|weight| weight.starts_with(char::is_numeric))
+    };
+    name.strip_prefix('p').filter(is_protein).unwrap_or(name)
+}
+
+/// `name` without what follows the protein in `AKT_pS473`, `ERK (Thr202/Tyr204)` and `JNK-P`.
+fn without_sites(mut name: &str) -> &str {
+    let is_site = |word: &str| {
+        let site = word.strip_prefix('p').unwrap_or(word);
+        let residue = site.trim_end_matches(|digit: char| digit.is_ascii_digit());
+        // `S6` alone is a protein.
+        let least_digits = if word == site && residue.len() == 1 { 2 } else { 1 };
+        ["p", "P", "phospho"].contains(&word)
+            || ["S", "T", "Y", "Ser", "Thr", "Tyr"].contains(&residue)
+                && site.len() - residue.len() >= least_digits
+    };
+    while let Some((head, last)) = name.trim_end_matches(SEPARATORS).rsplit_once(SEPARATORS)
+        && is_site(last)
+    {
+        name = head.trim_end_matches(SEPARATORS);
+    }
+    name
 }

@@ -1,29 +1,31 @@
 //! Measurements: MIDAS files, and long tables with a value on each row.
 //!
 //! Reading has two steps. A [`Sheet`] is what the file says, in the file's own words: treatments
-//! with doses, and readouts with times and values. [`read`] then works out what each column means
-//! for the species of a prior, and refuses where that would be a guess.
+//! with doses, and readouts with times and values. A [`Reading`] then works out what each column
+//! means for the species of a prior, and refuses where that would be a guess.
 
 mod aliases;
 mod checks;
+mod columns;
 mod heading;
 mod long;
 mod matching;
-mod measurements;
 mod raw;
-
+mod reading;
+mod responses;
 mod roles;
+mod rows;
 mod sheet;
 mod wide;
 mod write;
 
 pub use aliases::Aliases;
-
-pub(crate) use heading::Heading;
+pub use columns::Meaning;
+pub(crate) use heading::{Heading, is_vehicle};
 pub use heading::{Role, Treatment};
 pub use matching::Against;
-pub use measurements::{Meaning, Measurements, read};
-
+pub use raw::{Normalization, NormalizationSummary};
+pub use reading::{Reading, read};
 pub use roles::Effect;
 pub use sheet::{Sample, Sheet};
 pub use write::write;
@@ -39,7 +41,7 @@ pub struct Options {
     pub cell_line: Option<String>,
     /// The species for which columns stand, where their names do not show it.
     pub aliases: Aliases,
-    /// Treatments that have no effect on the prior's species, such as a vehicle.
+    /// Treatments that have no effect on the prior's species.
     pub inert: Vec<String>,
     /// Count every dose above 0 as present, where a column has several.
     pub any_dose: bool,

@@ -9,7 +9,8 @@ use itertools::Itertools;
 use super::aliases::column_name;
 use super::matching::Known;
 use super::{Against, Options, Role, Sheet, Treatment};
-use crate::formats::Error;
+use crate::formats::{Error, Setting};
+use crate::model::{Cue, Setup};
 
 /// What a treatment does to one species.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +24,14 @@ pub struct Effect {
 impl Effect {
     fn new(species: &str, role: Role) -> Self {
         Self { species: species.to_owned(), role }
+    }
+
+    /// The cue of `setup` that has this effect.
+    pub(crate) fn cue(&self, setup: &Setup) -> Option<Cue> {
+        match self.role {
+            Role::Stimulus => setup.stimulus(&self.species),
+            Role::Inhibitor => setup.inhibitor(&self.species),
+        }
     }
 }
 
@@ -125,9 +134,11 @@ impl Reader<'_> {
             (Some(whole), Some(target)) if whole.distance == target.distance && role.is_none() => {
                 let cause =
                     format!("`TR:{name}` could add `{}` or inhibit `{}`", whole.species, target.species);
-                return Err(Error::new(cause).remedy(format_args!(
-                    "say which with --setup, or head it `TR:{name}:Stimuli` or `TR:{name}:Inhibitors`"
-                )));
+                return Err(Error::new(cause)
+                    .remedy(format_args!(
+                        "head it `TR:{name}:Stimuli` or `TR:{name}:Inhibitors`, or say which in a setup"
+                    ))
+                    .settled_by(&[Setting::Setup]));
             }
             (_, Some(target)) => Effect::new(target.species, Role::Inhibitor),
             (Some(whole), None) => as_whole(whole.species),
@@ -159,7 +170,8 @@ impl Reader<'_> {
             (false, false) if joined || !is_regulated => Role::Stimulus,
             _ => {
                 return Err(Error::new(format_args!("`{treatment}` could add or inhibit `{species}`"))
-                    .remedy("say which in the `role` column of --aliases, or with --setup"));
+                    .remedy("say which in the `role` column of the aliases, or in a setup")
+                    .settled_by(&[Setting::Aliases, Setting::Setup]));
             }
         };
         Ok(Effect::new(species, role))

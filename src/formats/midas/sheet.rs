@@ -5,8 +5,9 @@ use itertools::Itertools;
 
 use super::heading::Heading;
 use super::{Treatment, long, wide};
-use crate::formats::table::{Layout, Row, Table};
-use crate::formats::{Error, limits};
+use crate::Context;
+use crate::formats::table::{Layout, Row, Table, check_name, watched};
+use crate::formats::{Error, Setting, limits};
 use crate::words::list;
 
 /// What CellNOpt calls the cell line of a file that names none.
@@ -27,7 +28,8 @@ pub struct Sample {
     pub values: Vec<Option<f64>>,
 }
 
-/// A file of measurements, before its names are matched to species.
+/// A table of measurements, before its names are matched to species. A program that has one in
+/// memory fills the fields in.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sheet {
     /// The cell lines that have samples. A file need not name any.
@@ -40,34 +42,40 @@ pub struct Sheet {
     pub samples: Vec<Sample>,
     /// The headings that mean nothing in MIDAS, whose columns were not read.
     pub ignored: Vec<String>,
+    /// The line and label of each row that was not read, since it is a summary or a blank well.
+    pub left_out: Vec<String>,
 }
 
 impl Sheet {
     /// Reads a MIDAS file or a long table, as text or from a workbook.
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
-        Self::read_worksheet(bytes, None)
+        Self::read_with(bytes, None, &Context::default())
     }
 
-    /// Like [`Sheet::read`], with the name of the worksheet if a workbook has several.
-    pub fn read_worksheet(bytes: &[u8], sheet: Option<&str>) -> Result<Self, Error> {
+    /// Like [`Sheet::read`], with the name of the worksheet if a workbook has several, and a way to stop.
+    pub fn read_with(bytes: &[u8], sheet: Option<&str>, context: &Context) -> Result<Self, Error> {
         let is_value = |cell: &str| matches!(Heading::parse(cell), Heading::Value(_));
-        let table = Table::read_with(bytes, Layout { sheet, ..Layout::default() }, |cell| {
-            is_value(cell) || long::heads_values(cell)
-        })
-        .map_err(|error| {
-            error.or_remedy(
-                "measurements need MIDAS columns (such as TR:EGF, DA:ALL and DV:ERK), \
+        let table =
+            Table::read_with(bytes, Layout { sheet, context: Some(context), ..Layout::default() }, |cell| {
+                is_value(cell) || long::heads_values(cell)
+            })
+            .map_err(|error| {
+                error.or_remedy(
+                    "measurements need MIDAS columns (such as TR:EGF, DA:ALL and DV:ERK), \
                  or columns of conditions followed by `time`, `readout` and `value`",
-            )
-        })?;
-        if table.header().any(is_value) { wide::read(&table) } else { long::read(&table) }
+                )
+            })?;
+        if table.header().any(is_value) { wide::read(&table, context) } else { long::read(&table, context) }
     }
 
-    /// What the user should know of the columns that were not read, if there are any.
-    pub fn warning(&self) -> Option<String> {
-        (!self.ignored.is_empty()).then(|| {
-            format!("ignored columns that lack a prefix (TR, DA, DV or ID): {}", list(&self.ignored))
-        })
+    /// What the user should know of the columns and rows that were not read.
+    pub fn warnings(&self) -> Vec<String> {
+        let unread = [
+            ("ignored columns that lack a prefix (TR, DA, DV or ID)", &self.ignored),
+            ("left out rows whose labels say that they are summaries or blank wells", &self.left_out),
+        ];
+        let unread = unread.into_iter().filter(|(_, items)| !items.is_empty());
+        unread.map(|(what, items)| format!("{what}: {}", list(items))).collect()
     }
 
     /// Keeps the samples of the cell line called `name`, which may be left out if there is only one.
@@ -84,10 +92,39 @@ impl Sheet {
                     .ok_or_else(|| format!("there is no cell line `{name}`, only {listed}"))
             }
         };
-        let chosen = chosen.map_err(|cause| Error::new(cause).remedy("choose one with --cell-line"))?;
+        let chosen = chosen
+            .map_err(|cause| Error::new(cause).remedy("choose one").settled_by(&[Setting::CellLine]))?;
         self.cell_lines = vec![self.cell_lines.swap_remove(chosen)];
         self.samples.retain_mut(|sample| std::mem::take(&mut sample.cell_line) == chosen);
         Ok(())
+    }
+
+    /// A sheet for each of the cell lines, in their order. One that names none stays whole.
+    pub fn split_by_cell_line(mut self) -> Vec<Self> {
+        let (samples, names) = (std::mem::take(&mut self.samples), std::mem::take(&mut self.cell_lines));
+        let mut sheets = vec![self; names.len().max(1)];
+        sheets.iter_mut().zip(names).for_each(|(sheet, name)| sheet.cell_lines.push(name));
+        for sample in samples {
+            sheets[sample.cell_line].samples.push(Sample { cell_line: 0, ..sample });
+        }
+        sheets
+    }
+
+    /// Refuses what no file gives, but a sheet that was filled in by a program may have.
+    pub(super) fn check_shape(&self) -> Result<(), Error> {
+        self.check_size(self.samples.len())?;
+        let is_sound = |Sample { cell_line, doses, time, values, .. }: &Sample| {
+            (doses.len(), values.len()) == (self.treatments.len(), self.readouts.len())
+                && *cell_line < self.cell_lines.len().max(1)
+                && doses.iter().all(|dose| (0.0..f64::INFINITY).contains(dose))
+                && values.iter().flatten().chain([time]).all(|number| number.is_finite())
+        };
+        self.samples.iter().find(|sample| !is_sound(sample)).map_or(Ok(()), |sample| {
+            Err(Error::new("the sample does not fit its sheet").line(sample.line).remedy(
+                "give it one of the cell lines, a finite time, a dose from 0 up for each treatment, \
+                 and a finite value or none for each readout",
+            ))
+        })
     }
 
     /// Refuses a sheet that would be too large with this many samples.
@@ -98,8 +135,12 @@ impl Sheet {
     }
 }
 
-/// The cell line of each row of a table, and their names.
-pub(super) fn cell_lines(table: &Table) -> Result<(Vec<usize>, Vec<String>), Error> {
+/// The cell line of each of `rows`, and their names.
+pub(super) fn cell_lines(
+    table: &Table,
+    rows: &[Row<'_>],
+    context: &Context,
+) -> Result<(Vec<usize>, Vec<String>), Error> {
     let columns: Vec<_> = (table.header().map(Heading::parse).enumerate())
         .filter_map(|(column, heading)| match heading {
             Heading::CellLine(name) => Some((column, Some(name))),
@@ -108,12 +149,16 @@ pub(super) fn cell_lines(table: &Table) -> Result<(Vec<usize>, Vec<String>), Err
         })
         .collect();
     let (mut names, mut of_rows, mut unmarked) = (IndexSet::new(), Vec::new(), None);
-    for row in table.rows() {
+    for &(column, name) in &columns {
+        name.map_or(Ok(()), check_name).map_err(|error| table.locate(column, error))?;
+    }
+    for row in watched(context, rows) {
+        let row = *row?;
         let mut marked = None;
         for &(column, heading) in &columns {
             let name = match heading {
                 Some(name) => (dose(row, column)? > 0.0).then_some(name),
-                None => Some(row.text(column)).filter(|name| !name.is_empty()),
+                None => Some(row.name(column)?).filter(|name| !name.is_empty()),
             };
             if let (Some(first), Some(second)) = (marked, name) {
                 let cause = format!("the row belongs to two cell lines, {first} and {second}");

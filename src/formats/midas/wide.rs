@@ -5,10 +5,12 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::heading::Heading;
+use super::rows::Columns;
 use super::sheet::{cell_lines, dose, time};
 use super::{Sample, Sheet};
-use crate::formats::table::{Row, Table};
-use crate::formats::{Error, limits};
+use crate::Context;
+use crate::formats::Error;
+use crate::formats::table::{Row, Table, check_name, watched};
 
 /// The columns of one readout.
 struct Readout {
@@ -17,14 +19,17 @@ struct Readout {
     times: Vec<usize>,
 }
 
-pub(super) fn read(table: &Table) -> Result<Sheet, Error> {
-    let (lines, cell_lines) = cell_lines(table)?;
-    let mut sheet = Sheet { cell_lines, ..Sheet::default() };
-    let (treatments, readouts) = read_header(table, &mut sheet)?;
+pub(super) fn read(table: &Table, context: &Context) -> Result<Sheet, Error> {
+    let (mut sheet, mut columns) = (Sheet::default(), Columns::default());
+    let readouts = read_header(table, &mut sheet, &mut columns)?;
     sheet.check_size(table.rows().len())?;
+    let (rows, left_out) = columns.samples(table, context)?;
+    let (lines, cell_lines) = cell_lines(table, &rows, context)?;
+    (sheet.left_out, sheet.cell_lines) = (left_out, cell_lines);
 
-    for (row, cell_line) in table.rows().zip(lines) {
-        let doses: Vec<_> = treatments.iter().map(|&column| dose(row, column)).try_collect()?;
+    for next in watched(context, rows.into_iter().zip(lines)) {
+        let (row, cell_line) = next?;
+        let doses: Vec<_> = columns.doses.iter().map(|&column| dose(row, column)).try_collect()?;
         let mut by_time = IndexMap::new();
         for (index, readout) in readouts.iter().enumerate() {
             let Some(value) = row.number(readout.value)? else { continue };
@@ -59,16 +64,15 @@ impl Readout {
     }
 }
 
-/// Names the treatments and readouts of `sheet`, and gives their columns.
-fn read_header(table: &Table, sheet: &mut Sheet) -> Result<(Vec<usize>, Vec<Readout>), Error> {
-    let (mut treatments, mut values, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+/// Names the treatments and readouts of `sheet`, and sorts the columns.
+fn read_header(table: &Table, sheet: &mut Sheet, columns: &mut Columns) -> Result<Vec<Readout>, Error> {
+    let mut seen = FxHashSet::default();
     let (mut times, mut times_in_any_case) = (FxHashMap::default(), FxHashMap::default());
     for (column, text) in table.header().enumerate() {
-        limits::NAME_BYTES.check(text.len()).map_err(|error| table.locate(column, error))?;
         let identity = match Heading::parse(text) {
             Heading::Treatment(treatment) if !treatment.name.is_empty() => {
                 let identity = treatment.to_string();
-                treatments.push(column);
+                columns.doses.push(column);
                 sheet.treatments.push(treatment);
                 identity
             }
@@ -78,7 +82,7 @@ fn read_header(table: &Table, sheet: &mut Sheet) -> Result<(Vec<usize>, Vec<Read
                 format!("DA:{name}")
             }
             Heading::Value(name) if !name.is_empty() => {
-                values.push(column);
+                columns.values.push(column);
                 sheet.readouts.push(name.to_owned());
                 format!("DV:{name}")
             }
@@ -89,10 +93,16 @@ fn read_header(table: &Table, sheet: &mut Sheet) -> Result<(Vec<usize>, Vec<Read
             }
             Heading::Plain(name) => {
                 sheet.ignored.push(name.to_owned());
+                columns.labels.push(column);
                 continue;
             }
-            Heading::CellLine(_) | Heading::CellLineNames | Heading::Label => continue,
+            Heading::Label => {
+                columns.labels.push(column);
+                continue;
+            }
+            Heading::CellLine(_) | Heading::CellLineNames => continue,
         };
+        check_name(text).map_err(|error| table.locate(column, error))?;
         if !seen.insert(identity) {
             return Err(table
                 .error(column, format_args!("there are two columns `{text}`"))
@@ -100,7 +110,7 @@ fn read_header(table: &Table, sheet: &mut Sheet) -> Result<(Vec<usize>, Vec<Read
         }
     }
 
-    let readouts = sheet.readouts.iter().zip(values).map(|(name, value)| {
+    let readouts = sheet.readouts.iter().zip(&columns.values).map(|(name, &value)| {
         let own = times.get(&**name).or_else(|| times_in_any_case.get(&name.to_lowercase()));
         let times = own.into_iter().chain(times_in_any_case.get("all")).copied().collect_vec();
         if times.is_empty() {
@@ -110,5 +120,5 @@ fn read_header(table: &Table, sheet: &mut Sheet) -> Result<(Vec<usize>, Vec<Read
         }
         Ok(Readout { value, times })
     });
-    Ok((treatments, readouts.try_collect()?))
+    readouts.collect()
 }

@@ -3,8 +3,10 @@
 
 use std::io;
 
+use itertools::Itertools;
+
 use super::sheet::UNNAMED;
-use super::{Sample, Sheet, Treatment};
+use super::{Role, Sample, Sheet, Treatment};
 use crate::formats::table::Writer;
 use crate::model::{Dataset, Perturbation, Setup};
 
@@ -13,6 +15,17 @@ use crate::model::{Dataset, Perturbation, Setup};
 pub fn write(out: impl io::Write, dataset: &Dataset, time: f64, cell_line: Option<&str>) -> io::Result<()> {
     let rows = dataset.experiments().iter().map(|row| (&row.perturbation, time, row.values.clone()));
     Sheet::of(dataset.setup(), dataset.setup().readouts().to_vec(), cell_line, rows).write(out)
+}
+
+/// Gives every treatment the suffix of its role if any has one, since CellNOptR needs a suffix
+/// on all or on none.
+pub(super) fn complete_suffixes(treatments: &mut [Treatment], roles: impl Iterator<Item = Option<Role>>) {
+    if treatments.iter().any(|treatment| treatment.role.is_some()) {
+        treatments
+            .iter_mut()
+            .zip(roles)
+            .for_each(|(treatment, role)| treatment.role = treatment.role.or(role));
+    }
 }
 
 impl Sheet {
@@ -27,12 +40,15 @@ impl Sheet {
             let doses = setup.cues().map(|cue| perturbation.has(cue).into()).collect();
             Sample { line, cell_line: 0, doses, time, values }
         });
+        let mut treatments = setup.cues().map(|cue| Treatment::of(setup, cue)).collect_vec();
+        let role = |cue| Some(if setup.is_stimulus(cue) { Role::Stimulus } else { Role::Inhibitor });
+        complete_suffixes(&mut treatments, setup.cues().map(role));
         Self {
             cell_lines: cell_line.into_iter().map(str::to_owned).collect(),
-            treatments: setup.cues().map(|cue| Treatment::of(setup, cue)).collect(),
+            treatments,
             readouts,
             samples: samples.collect(),
-            ignored: Vec::new(),
+            ..Self::default()
         }
     }
 

@@ -1,11 +1,14 @@
 //! Tables as text. The separator is the one under which the header has the most headings.
 
 use super::grid::{Grid, TITLE_ROWS};
+use super::watch;
+use crate::Context;
 use crate::formats::Error;
 
-pub(super) fn read(text: &str, is_heading: &dyn Fn(&str) -> bool) -> Result<Grid, Error> {
+pub(super) fn read(text: &str, is_heading: &dyn Fn(&str) -> bool, context: &Context) -> Result<Grid, Error> {
     let try_out = |separator| {
-        Ok(Evidence::of(&split(text, separator, TITLE_ROWS + 2)?, is_heading).map(|found| (found, separator)))
+        Ok(Evidence::of(&split(text, separator, TITLE_ROWS + 2, context)?, is_heading)
+            .map(|found| (found, separator)))
     };
     // Of equals the last wins, which is the comma.
     let trials: [Result<_, Error>; 4] = [b'|', b'\t', b';', b','].map(try_out);
@@ -17,7 +20,7 @@ pub(super) fn read(text: &str, is_heading: &dyn Fn(&str) -> bool) -> Result<Grid
         let spaces = try_out(b' ').unwrap_or(None);
         best = spaces.filter(|(spaces, _)| spaces.headings > 1 || best.is_none() && spaces.is_table).or(best);
     }
-    split(text, best.map_or(b',', |(_, separator)| separator), usize::MAX)
+    split(text, best.map_or(b',', |(_, separator)| separator), usize::MAX, context)
 }
 
 /// What the header looks like under one separator, with the strongest sign first.
@@ -41,7 +44,7 @@ impl Evidence {
 }
 
 /// The first `rows` rows of `text`.
-fn split(text: &str, separator: u8, rows: usize) -> Result<Grid, Error> {
+fn split(text: &str, separator: u8, rows: usize, context: &Context) -> Result<Grid, Error> {
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
@@ -50,6 +53,7 @@ fn split(text: &str, separator: u8, rows: usize) -> Result<Grid, Error> {
     let (mut grid, mut record) = (Grid::new(separator == b',', true), csv::StringRecord::new());
     let mut start = reader.position().clone();
     while grid.rows.len() < rows && reader.read_record(&mut record).map_err(Error::new)? {
+        watch(context, start.record() as usize)?;
         // The reader counts empty lines as part of the row after them.
         let raw = &text.as_bytes()[start.byte() as usize..reader.position().byte() as usize];
         let line = start.line() as usize + raw.iter().take_while(|&&byte| byte == b'\n').count();

@@ -10,21 +10,38 @@ mod number;
 mod text;
 #[cfg(feature = "xlsx")]
 mod workbook;
+#[cfg(feature = "xlsx")]
+mod workbook_parts;
 mod write;
 
 use std::fmt::Display;
 use std::sync::OnceLock;
 
 use super::Error;
+use crate::{Context, Stopped};
 use grid::{Grid, Span};
 pub(crate) use number::is_missing;
 use number::{Marks, Number};
-pub(crate) use text::{decode, protect, statements, unprotect};
+pub(crate) use text::{check_name, decode, protect, statements, unprotect};
 pub(crate) use write::Writer;
 
 /// Whether a file is a zip archive, as every `.xlsx` file is.
 pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
+}
+
+/// Looks at `context` after every 1,024 items, so that a huge file can be given up. A small one is
+/// always read, since the method that follows may still have something to write.
+pub(crate) fn watch(context: &Context, items_done: usize) -> Result<(), Stopped> {
+    if items_done % 1024 == 1023 { context.check() } else { Ok(()) }
+}
+
+/// `items`, under [`watch`].
+pub(crate) fn watched<T>(
+    context: &Context,
+    items: impl IntoIterator<Item = T>,
+) -> impl Iterator<Item = Result<T, Stopped>> {
+    items.into_iter().enumerate().map(|(index, item)| watch(context, index).map(|()| item))
 }
 
 /// A header and the rows below it, with padding trimmed and empty rows left out.
@@ -43,6 +60,8 @@ pub(crate) struct Layout<'a> {
     pub sheet: Option<&'a str>,
     /// Whether a row may end before its last columns, which are then empty.
     pub short_rows: bool,
+    /// When to give up reading.
+    pub context: Option<&'a Context>,
 }
 
 impl Table {
@@ -56,10 +75,11 @@ impl Table {
         layout: Layout<'_>,
         is_heading: impl Fn(&str) -> bool,
     ) -> Result<Self, Error> {
+        let context = &layout.context.cloned().unwrap_or_default();
         let mut grid = match is_workbook(bytes) {
             #[cfg(feature = "xlsx")]
-            true => workbook::read(bytes, layout.sheet, &is_heading)?,
-            _ => delimited::read(&decode(bytes)?, &is_heading)?,
+            true => workbook::read(bytes, layout.sheet, &is_heading, context)?,
+            _ => delimited::read(&decode(bytes)?, &is_heading, context)?,
         };
         let header = grid.take_header(&is_heading, layout.short_rows)?;
         Ok(Self { grid, header, marks: OnceLock::new() })
@@ -107,9 +127,12 @@ impl Table {
     }
 }
 
-/// `heading` without `prefix`, which may be in any letter case.
+/// `heading` without `prefix`, which may be in any letter case, and have a dot for its colon as R
+/// rewrites it.
 pub(crate) fn strip_prefix<'a>(heading: &'a str, prefix: &str) -> Option<&'a str> {
     let (head, rest) = heading.split_at_checked(prefix.len())?;
+    let undotted = head.strip_suffix('.').zip(prefix.strip_suffix(':'));
+    let (head, prefix) = undotted.unwrap_or((head, prefix));
     head.eq_ignore_ascii_case(prefix).then(|| rest.trim())
 }
 
@@ -123,6 +146,12 @@ pub(crate) struct Row<'a> {
 impl<'a> Row<'a> {
     pub fn text(self, column: usize) -> &'a str {
         self.table.grid.cell(self.span, column)
+    }
+
+    /// The text in `column`, if it is fit to be a name.
+    pub fn name(self, column: usize) -> Result<&'a str, Error> {
+        check_name(self.text(column)).map_err(|error| error.line(self.line()).column(column + 1))?;
+        Ok(self.text(column))
     }
 
     /// The finite number in `column`, or `None` if it is missing.

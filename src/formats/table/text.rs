@@ -4,19 +4,21 @@ use std::borrow::Cow;
 
 use crate::formats::{Error, limits};
 
+const SAVE_AS_UTF8: &str = "save the file as UTF-8 (in Excel, as CSV UTF-8)";
+
 /// The text of a file, with `\n` for every line end. It is UTF-8, unless a byte-order mark says UTF-16.
+///
+/// A letter in another encoding becomes U+FFFD. That does no harm in a note, and [`check_name`]
+/// refuses it in a name.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
     limits::TEXT_BYTES.check(bytes.len())?;
-    let (mut text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (mut text, ..) = encoding_rs::UTF_8.decode(bytes);
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
-    if malformed || text.contains('\0') {
-        let line =
-            text.lines().take_while(|line| !line.contains([char::REPLACEMENT_CHARACTER, '\0'])).count();
-        return Err(Error::new("this is not UTF-8 text")
-            .line(line + 1)
-            .remedy("save it as UTF-8 (in Excel, as CSV UTF-8)"));
+    if let Some(zero) = text.find('\0') {
+        let line = text[..zero].matches('\n').count() + 1;
+        return Err(Error::new("this is not UTF-8 text").line(line).remedy(SAVE_AS_UTF8));
     }
     limits::TEXT_BYTES.check(text.len())?;
     for (number, line) in (1..).zip(text.lines()) {
@@ -25,8 +27,17 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
     Ok(text)
 }
 
+/// Refuses a name that is too long, or that lost a letter in [`decode`].
+pub(crate) fn check_name(name: &str) -> Result<(), Error> {
+    limits::NAME_BYTES.check(name.len())?;
+    if name.contains(char::REPLACEMENT_CHARACTER) {
+        return Err(Error::new(format_args!("`{name}` has a letter that is not UTF-8")).remedy(SAVE_AS_UTF8));
+    }
+    Ok(())
+}
+
 /// `text` without spaces around it, nor the invisible marks that copying and joining files leave.
-pub(super) fn trim(text: &str) -> &str {
+pub(crate) fn trim(text: &str) -> &str {
     text.trim_matches(|character: char| {
         character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}' | '\x1a')
     })

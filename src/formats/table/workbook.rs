@@ -1,12 +1,15 @@
 //! Tables in Excel workbooks. Lines and columns in messages are those of the worksheet.
 
-use std::io::{self, Cursor, Read};
+use std::io::Cursor;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use itertools::Itertools;
 
 use super::grid::Grid;
-use crate::formats::{Error, limits};
+use super::watch;
+use super::workbook_parts::{Parts, damaged};
+use crate::Context;
+use crate::formats::{Error, Setting, limits};
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
@@ -15,8 +18,9 @@ pub(super) fn read(
     bytes: &[u8],
     wanted: Option<&str>,
     is_heading: &dyn Fn(&str) -> bool,
+    context: &Context,
 ) -> Result<Grid, Error> {
-    check_unpacked_size(bytes)?;
+    let parts = Parts::read(bytes, context)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let sheets = sheets.filter(|sheet| match wanted {
@@ -27,12 +31,13 @@ pub(super) fn read(
     limits::WORKSHEETS.check(names.len())?;
     if let (Some(wanted), []) = (wanted, &names[..]) {
         return Err(Error::new(format_args!("there is no worksheet `{wanted}`"))
-            .remedy(format_args!("give one of these to --sheet: {}", workbook.sheet_names().join(", "))));
+            .remedy(format_args!("choose one of {}", workbook.sheet_names().join(", ")))
+            .settled_by(&[Setting::Worksheet]));
     }
 
     let (mut tables, mut found) = (Vec::new(), None);
     for name in &names {
-        let (grid, uncomputed) = cells(&mut workbook, name)?;
+        let (grid, uncomputed) = cells(&mut workbook, name, &parts, context)?;
         if let Some(header) = grid.find_header(is_heading) {
             tables.push(name);
             found = Some((grid.rows[header].line(), grid, uncomputed));
@@ -44,17 +49,24 @@ pub(super) fn read(
             "several worksheets have such a table ({})",
             tables.iter().join(", ")
         ))
-        .remedy("save the one you want by itself; of measurements, choose one with --sheet"));
+        .remedy("save the one you want by itself; of measurements, choose one")
+        .settled_by(&[Setting::Worksheet]));
     }
 
-    // Both would be read as empty cells, though the user sees a value there.
+    // In each of these cases, what is saved is not what the user sees.
     let at = |(row, column): (u32, u32), cause| {
         Error::new(cause).line(row as usize + 1).column(column as usize + 1)
     };
     if let Some(cell) = uncomputed.filter(|(row, _)| *row as usize + 1 >= header) {
-        return Err(
-            at(cell, "the formula was saved without its value").remedy("open the workbook and save it again")
-        );
+        return Err(at(cell, "the formula was saved without its value")
+            .remedy("open the workbook, recalculate it, and save it again"));
+    }
+    let has_data =
+        |&line: &usize| line > header && grid.rows.binary_search_by_key(&line, |row| row.line()).is_ok();
+    if let Some(line) = parts.hidden_rows(tables[0]).into_iter().find(has_data) {
+        return Err(Error::new("the row is hidden")
+            .line(line)
+            .remedy("show it if it counts, and otherwise delete it"));
     }
     let merged = workbook.merge_cells_by_sheet_name(tables[0]).map_err(damaged)?;
     match merged.iter().find(|range| range.start.0 as usize + 1 >= header) {
@@ -64,15 +76,22 @@ pub(super) fn read(
 }
 
 /// The cells of a worksheet, and the place of its last formula that has no value.
-fn cells(workbook: &mut Workbook<'_>, name: &str) -> Result<(Grid, Option<(u32, u32)>), Error> {
+fn cells(
+    workbook: &mut Workbook<'_>,
+    name: &str,
+    parts: &Parts,
+    context: &Context,
+) -> Result<(Grid, Option<(u32, u32)>), Error> {
     let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
     let (mut grid, mut current, mut uncomputed) = (Grid::new(true, false), 0, None);
+    let doubts_zero = parts.awaits_computing();
     while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
+        let is_zero = matches!(cell.value, DataRef::Int(0) | DataRef::Float(0.0));
+        if cell.formula.is_some() && (cell.value == DataRef::Empty || is_zero && doubts_zero) {
+            uncomputed = Some(cell.pos);
+        }
         let text = match cell.value {
-            DataRef::Empty => {
-                uncomputed = cell.formula.map(|_| cell.pos).or(uncomputed);
-                continue;
-            }
+            DataRef::Empty => continue,
             DataRef::Int(number) => number.to_string(),
             DataRef::Float(number) => number.to_string(),
             DataRef::Bool(value) => u8::from(value).to_string(),
@@ -84,6 +103,7 @@ fn cells(workbook: &mut Workbook<'_>, name: &str) -> Result<(Grid, Option<(u32, 
         };
         let (row, column) = (cell.pos.0 as usize, cell.pos.1 as usize);
         if row > current {
+            watch(context, grid.rows.len())?;
             grid.end_row(current + 1);
             current = row;
         } else if row < current || column < grid.open_width() {
@@ -94,25 +114,4 @@ fn cells(workbook: &mut Workbook<'_>, name: &str) -> Result<(Grid, Option<(u32, 
     }
     grid.end_row(current + 1);
     Ok((grid, uncomputed))
-}
-
-/// A small archive can unpack to any size, whatever size it states.
-fn check_unpacked_size(bytes: &[u8]) -> Result<(), Error> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-    let mut total = 0usize;
-    for index in 0..archive.len() {
-        let part = archive.by_index(index).map_err(damaged)?;
-        let stated = part.size();
-        total = total.saturating_add(usize::try_from(stated).unwrap_or(usize::MAX));
-        limits::WORKBOOK_BYTES.check(total)?;
-        if io::copy(&mut part.take(stated + 1), &mut io::sink()).map_err(damaged)? > stated {
-            return Err(damaged("a part is larger than it states"));
-        }
-    }
-    Ok(())
-}
-
-fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::new(format_args!("this is no readable .xlsx workbook ({cause})"))
-        .remedy("save it again, as .xlsx or CSV")
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use boolsieve::formats::midas::{Against, Meaning, Measurements, Role, Treatment};
+use boolsieve::formats::midas::{Meaning, Reading, Role, Treatment};
+use boolsieve::inputs::Inputs;
 use boolsieve::learn::{self, Problem};
 use boolsieve::model::{Dataset, Prior, Setup};
 use boolsieve::prepare::Compression;
@@ -49,19 +50,20 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 }
 
 fn examine(args: &Args, session: &mut Session) -> Result<Value> {
-    let prior = args.study.prior.read(session, &args.prior)?;
-    inputs::check_always_on(&args.problem.always_on, prior.names(), &args.prior)?;
-    let setup = args.study.setup.read(session)?;
-    let options = args.study.data.options(session, setup.as_ref())?;
-    let measurements = inputs::read_measurements(session, &args.data, &options, Against::Prior(&prior))?;
-    let last = args.time.or(measurements.times().pop());
-    let dataset = measurements.at(last).in_file(&args.data)?;
-    let dataset = dataset.project(&dataset.setup().clone().with_always_on(args.problem.always_on.clone()));
+    let Inputs { prior, setup, files, .. } =
+        args.study.inputs(session, &args.prior, &[&args.data], &args.problem.always_on)?;
+    let measurements = &files[0].1;
+    let time = measurements.time(args.time.or(measurements.times().pop())).in_file(&args.data)?;
+    let dataset = measurements.at_despite_effects(time).in_file(&args.data)?.project(&setup);
+    if let Err(error) = measurements.at(Some(time)) {
+        let flags = inputs::flags(&error).unwrap_or_default();
+        session.warn(format_args!("learning would be refused: {error} ({flags})"));
+    }
+    inputs::warn_in(session, &args.data, &measurements.left_out_at(time));
     session.context.check()?;
 
-    let mut results = columns(session, &measurements, dataset.setup(), &prior);
-    results["times"] = times(session, &measurements, args.time);
-    let prior = args.study.cut(session, prior, dataset.setup());
+    let mut results = columns(session, measurements, dataset.setup(), &prior);
+    results["times"] = times(session, measurements, args.time);
     results["prior"] = shape(session, &prior, dataset.setup());
     results["search"] = match Problem::new(&prior, &dataset, &args.problem.options()?) {
         Ok(problem) => search(session, &problem),
@@ -83,7 +85,7 @@ fn examine(args: &Args, session: &mut Session) -> Result<Value> {
 }
 
 /// What each column was taken for.
-fn columns(session: &Session, measurements: &Measurements, setup: &Setup, prior: &Prior) -> Value {
+fn columns(session: &Session, measurements: &Reading, setup: &Setup, prior: &Prior) -> Value {
     let roles =
         [("Stimuli", setup.stimuli()), ("Inhibitors", setup.inhibitors()), ("Readouts", setup.readouts())];
     for (kind, names) in
@@ -134,7 +136,7 @@ fn columns(session: &Session, measurements: &Measurements, setup: &Setup, prior:
 }
 
 /// What there is at each time, and the replicates that disagree at the `chosen` one or after 0.
-fn times(session: &Session, measurements: &Measurements, chosen: Option<f64>) -> Value {
+fn times(session: &Session, measurements: &Reading, chosen: Option<f64>) -> Value {
     let (mut rows, mut conflicts, mut results) = (Vec::new(), Vec::new(), Vec::new());
     for (time, dataset) in measurements.by_time() {
         let (experiments, values) = (dataset.experiments(), dataset.measurements().count());

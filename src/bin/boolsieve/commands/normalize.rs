@@ -3,15 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use boolsieve::formats::midas::{Against, Effect, Role, Sheet};
+use boolsieve::formats::midas::{Against, Normalization};
 use boolsieve::normalize::{Options, Reference, Tally};
 use boolsieve::words::list;
-use itertools::Itertools;
 use serde::Serialize;
 
-use crate::inputs::{ColumnArgs, PriorArgs, SetupArgs};
-use crate::session::{Session, Status};
-use crate::summary::object;
+use crate::inputs::{ColumnArgs, PriorArgs, SetupArgs, read_sheet, warn_in};
+use crate::session::{InFile, Session, Status};
 
 /// Turn raw measurements into values in [0, 1], ready for learning
 ///
@@ -82,16 +80,6 @@ enum Mode {
 impl Args {
     fn method(&self) -> Result<Options> {
         let Self { ec50, hill, noise, detection, saturation, keep_signs, .. } = *self;
-        let numbers = [ec50, hill, noise].into_iter().chain(detection).chain(saturation);
-        ensure!(
-            numbers.into_iter().all(|number| number.is_finite() && number >= 0.0),
-            "the parameters must be numbers from 0 up"
-        );
-        ensure!(ec50 > 0.0 && hill > 0.0, "--ec50 and --hill must be above 0");
-        ensure!(
-            detection.zip(saturation).is_none_or(|(least, most)| least < most),
-            "--detection must be below --saturation"
-        );
         let reference = match (self.input, self.mode) {
             (Input::Intensity, Mode::Time) => Reference::TimeZero,
             (Input::Intensity, Mode::Control) => Reference::Control,
@@ -112,67 +100,30 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let prior = args.prior.as_deref().map(|path| args.relations.read(session, path)).transpose()?;
     let setup = args.setup.read(session)?;
     let options = args.columns.options(session, setup.as_ref())?;
-    let (raw, effects, (sheet, tallies)) = session.read(&args.data, |bytes| -> Result<_> {
-        let mut raw = Sheet::read_worksheet(bytes, options.sheet.as_deref())?;
-        if options.cell_line.is_some() {
-            raw.keep_cell_line(options.cell_line.as_deref())?;
-        }
-        let effects = raw.effects(&options, prior.as_ref().map_or(Against::Nothing, Against::Prior))?;
-        let normalized = raw.normalize(&effects, &method)?;
-        ensure!(
-            normalized.1.iter().any(|tally| tally.normalized > 0),
-            "no value after time 0 has a result; check the times, and any --detection and --saturation"
-        );
-        Ok((raw, effects, normalized))
-    })?;
-    if let Some(warning) = raw.warning() {
-        session.warn(format_args!("{}: {warning}", args.data.display()));
-    }
-    let decreases: usize = tallies.iter().map(|tally| tally.decreases).sum();
-    if decreases > 0 && !args.keep_signs {
-        session
-            .warn(format_args!("decreases written as 0, since a species can only be off or on: {decreases}"));
-    }
+    let raw = read_sheet(session, &args.data, &options)?;
+    let against = prior.as_ref().map_or(Against::Nothing, Against::Prior);
+    let Normalization { sheet, summary, warnings } =
+        raw.normalize(&options, against, &method, &session.context).in_file(&args.data)?;
+    warn_in(session, &args.data, &warnings);
 
     let mut output = session.output("normalize");
     output.write("normalized.csv", |out| sheet.write(out))?;
-    let (stimuli, inhibitors) =
-        (columns(&raw, &effects, Role::Stimulus), columns(&raw, &effects, Role::Inhibitor));
-    let readouts = sheet.readouts.iter().zip(&tallies).map(|(name, tally)| {
-        object!({
-            "readout": name,
-            "normalized": tally.normalized,
-            "decreases": tally.decreases,
-            "out_of_range": tally.out_of_range,
-            "without_reference": tally.without_reference,
-        })
-    });
-    let results = object!({ "stimuli": stimuli, "inhibitors": inhibitors, "decreases": decreases, "readouts": readouts.collect_vec() });
-    output.finish(session, args, results)?;
+    output.finish(session, args, serde_json::to_value(&summary)?)?;
 
-    for (kind, names) in
-        [("Stimuli", stimuli), ("Inhibitors", inhibitors)].into_iter().filter(|(_, names)| !names.is_empty())
-    {
-        session.say(format_args!("{kind}: {}", list(names)));
+    for (kind, names) in [("Stimuli", &summary.stimuli), ("Inhibitors", &summary.inhibitors)] {
+        if !names.is_empty() {
+            session.say(format_args!("{kind}: {}", list(names)));
+        }
     }
-    let rows = sheet.readouts.iter().zip(&tallies).map(
-        |(name, &Tally { normalized, decreases, out_of_range, without_reference })| {
+    let rows = summary.readouts.into_iter().map(
+        |Tally { readout, normalized, decreases, out_of_range, without_reference }| {
             let counts =
                 [normalized, decreases, out_of_range, without_reference].map(|count| count.to_string());
-            [name.clone()].into_iter().chain(counts).collect()
+            [readout].into_iter().chain(counts).collect()
         },
     );
     let decreases = if args.keep_signs { "Decreases" } else { "Decreases, now 0" };
     session.terminal.table(&["Readout", "Values", decreases, "Out of range", "No reference"], rows);
     session.say(format_args!("Wrote {}", session.out.join("normalized.csv").display()));
     Ok(Status::Done)
-}
-
-/// The treatments that were taken to have `role`, which decides what a value is compared with.
-fn columns<'a>(sheet: &'a Sheet, effects: &[Vec<Effect>], role: Role) -> Vec<&'a str> {
-    let treatments = sheet.treatments.iter().zip(effects);
-    treatments
-        .filter(|(_, effects)| effects.iter().any(|effect| effect.role == role))
-        .map(|(treatment, _)| &*treatment.name)
-        .collect()
 }

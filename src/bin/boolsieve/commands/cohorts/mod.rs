@@ -8,7 +8,6 @@ use anyhow::{Context as _, Result, bail};
 use boolsieve::campaign::CueLimits;
 use boolsieve::campaign::cohorts::{Cohorts, Sharing};
 use boolsieve::formats::campaign::cohorts as tables;
-use boolsieve::formats::midas::Against;
 use boolsieve::formats::results::families::write_behaviors;
 use boolsieve::formats::setup;
 use boolsieve::model::{Dataset, Prior, Setup};
@@ -18,8 +17,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::learn::{ProblemArgs, ToleranceArgs};
-use crate::inputs::{StudyArgs, check_always_on, read_measurements};
-use crate::session::{InFile, Session, Status};
+use crate::inputs::StudyArgs;
+use crate::session::{Session, Status};
 use crate::shard::{Shard, ShardArgs, Shards};
 use crate::summary::{object, value};
 use crate::values::positive;
@@ -117,18 +116,11 @@ fn names(paths: &[PathBuf]) -> Result<Vec<String>> {
 
 /// The prior, the setup that has every file's cues and readouts, and each file's experiments.
 fn read(args: &Args, session: &mut Session) -> Result<(Prior, Setup, Vec<Dataset>)> {
-    let prior = args.reading.prior.read(session, &args.prior)?;
-    let roles = args.reading.setup.read(session)?;
-    let options = args.reading.data.options(session, roles.as_ref())?;
-    let (mut time, mut datasets) = (args.time, Vec::new());
-    for path in &args.data {
-        let measurements = read_measurements(session, path, &options, Against::Prior(&prior))?;
-        time = Some(measurements.time(time).in_file(path)?);
-        datasets.push(measurements.at(time)?);
-    }
-    check_always_on(&args.problem.always_on, prior.names(), &args.prior)?;
-    let setup = Dataset::join(&datasets).setup().clone().with_always_on(args.problem.always_on.clone());
-    Ok((args.reading.cut(session, prior, &setup), setup, datasets))
+    let paths = args.data.iter().map(PathBuf::as_path).collect_vec();
+    let inputs = args.reading.inputs(session, &args.prior, &paths, &args.problem.always_on)?;
+    let cohorts = inputs.each_at(args.time)?;
+    cohorts.iter().flat_map(|cohort| &cohort.warnings).for_each(|warning| session.warn(warning));
+    Ok((inputs.prior, inputs.setup, cohorts.into_iter().map(|cohort| cohort.dataset).collect()))
 }
 
 fn compare(cohorts: &Cohorts, names: &[String], options: &Value, session: &mut Session) -> Result<Status> {
