@@ -7,8 +7,8 @@ mod planted;
 use std::hint::black_box;
 use std::time::Duration;
 
-use boolsieve::campaign::{CueLimits, committee};
 use boolsieve::control::{self, Scenario, Setting};
+use boolsieve::design::CueLimits;
 use boolsieve::design::{self, Candidates};
 use boolsieve::formats::{midas, networks};
 use boolsieve::infer::{self, Genetic, Space};
@@ -16,6 +16,7 @@ use boolsieve::learn::{Problem, ProblemOptions, Search, Tolerance};
 use boolsieve::model::Family;
 use boolsieve::score::Assessment;
 use boolsieve::simulate::feedback::{self, Sampling, Scoring};
+use boolsieve::study::committee;
 use boolsieve::validation::Resampler;
 use boolsieve::{Context, Share, classify, predict};
 use criterion::Criterion;
@@ -55,7 +56,7 @@ fn acyclic(stage: &mut Stage<'_>, shape: Shape, seed: u64) {
         goals: setup.readouts().iter().filter_map(|name| setting(name, false)).take(3).collect(),
     }];
     let interventions = names.species().flat_map(Setting::both).collect();
-    let means = control::Options { interventions, max_size: Some(3), setup: Some(setup.clone()) };
+    let means = control::ControlOptions { interventions, max_size: Some(3), setup: Some(setup.clone()) };
     let resampler = Resampler {
         prior: &prior,
         dataset: &dataset,

@@ -1,31 +1,24 @@
 //! The main job through the library: `cargo run --example next_experiments -- PRIOR DATA FIT`.
 
 use boolsieve::Context;
-use boolsieve::design::{self, Candidates};
-use boolsieve::formats::{midas, sif};
-use boolsieve::learn::{self, Problem, Search, Tolerance};
+use boolsieve::formats::{midas::Sheet, sif};
+use boolsieve::inputs::Inputs;
+use boolsieve::learn::Tolerance;
+use boolsieve::study::{Study, StudyOptions};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [prior, data, fit] = &arguments[..] else { return Err("give PRIOR DATA FIT".into()) };
-    let prior = sif::read(&std::fs::read(prior)?, &sif::Options::default())?;
-    let data = midas::read(&std::fs::read(data)?, &midas::Options::default(), midas::Against::Prior(&prior))?;
-    let dataset = data.at(None)?;
-    let (setup, context) = (dataset.setup(), Context::default().single_threaded());
+    let context = Context::default().single_threaded();
+    let prior = sif::read(&std::fs::read(prior)?, &Default::default())?;
+    let tables = vec![(data.clone(), Sheet::read(&std::fs::read(data)?)?)];
+    let inputs = Inputs::new(prior, tables, &Default::default(), &context)?;
+    let options =
+        StudyOptions { tolerance: Some(Tolerance::new(fit.parse()?, 0)), ..StudyOptions::default() };
+    let study = Study::run(&inputs, &options, &context)?;
 
-    let problem = Problem::new(&prior, &dataset, &learn::ProblemOptions::default())?;
-    let learned = Search::new(&problem).learn(Tolerance::new(fit.parse()?, 0), &context)?;
-    let family = learned.family.proved()?;
-    let behaviors = family.behaviors(&context)?;
-    println!("{} networks, {} behaviours", family.count(), behaviors.members.len());
-
-    let designs =
-        design::design(&behaviors, setup, &Candidates::default(), &design::Options::default(), &context)?;
-    for perturbation in designs.proved()?.first().iter().flat_map(|design| design.candidates()) {
-        let verb = |cue| if setup.is_stimulus(cue) { "add" } else { "inhibit" };
-        let steps: Vec<_> =
-            perturbation.present().map(|cue| format!("{} {}", verb(cue), setup.cue_name(cue))).collect();
-        println!("{}", steps.join(", "));
-    }
+    let behaviors = study.exact.behaviors.clone()?;
+    println!("{} networks, {} behaviours", behaviors.networks(), behaviors.members.len());
+    study.next_experiments().iter().for_each(|next| println!("{}", study.round.treatment(next)));
     Ok(())
 }

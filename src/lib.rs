@@ -20,10 +20,13 @@ pub mod prepare;
 mod random;
 #[cfg(feature = "report")]
 pub mod report;
+#[cfg(feature = "report")]
+pub mod results;
 mod sat;
 pub mod score;
 mod share;
 pub mod simulate;
+pub mod study;
 pub mod validation;
 
 // Shared with the program, and no part of the API.

@@ -16,7 +16,7 @@ const CHUNK: usize = 1024;
 /// The cues in use make too many perturbations to list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "the networks use {0} cues, whose perturbations are more than the limit of {limit} rows; choose some with `--list`",
+    "the networks use {0} cues, whose perturbations are more than the limit of {limit} rows",
     limit = 1 << MAX_CUES
 )]
 pub struct TooManyRows(pub usize);

@@ -1,6 +1,6 @@
 //! The loop of learning, designing and measuring (Videla and others, 2015), run without a bench.
 //!
-//! A [`Study`] stands in for the lab. It answers from a random network with noise added, or from
+//! A [`Testbed`] stands in for the lab. It answers from a random network with noise added, or from
 //! measurements made earlier. Since it knows the answer to every experiment, it can say how well
 //! each round's family predicts those not yet done, and so compare one [`Strategy`] with another
 //! and with choosing at random.
@@ -8,33 +8,29 @@
 //! Each run draws from streams of its own, so it gives the same result whatever else is run, on
 //! whichever thread or machine.
 
-mod bench;
 pub mod cohorts;
-pub mod committee;
 mod record;
 mod rounds;
 mod saved;
 mod strategy;
 mod summary;
+mod testbed;
 mod truth;
-mod walk;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::{Either, Itertools};
 
-pub use bench::{CueLimits, Simulation, Study};
-pub use record::{Campaign, Round, Run, Stop, Trajectory};
+pub use record::{Campaign, RoundRecord, Run, Stop, Trajectory};
 pub use strategy::Strategy;
 pub use summary::{Curve, Estimate, Point, Summary};
+pub use testbed::{Simulation, Testbed};
 
+use crate::design::CueLimits;
 use crate::learn::{self, Problem, Search, Tolerance};
 use crate::random::{self, Random};
 use crate::{Context, Share, Stopped};
 use rounds::Runner;
-
-/// The most perturbations that are listed, as a start or as candidates.
-const MAX_PERTURBATIONS: usize = 1_000_000;
 
 /// Why a campaign or a comparison could not be made.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -47,17 +43,18 @@ pub enum Error {
     #[error(transparent)]
     Design(#[from] crate::design::Error),
     /// The limits on cues allow too many perturbations.
-    #[error(
-        "the cues make more than the limit of {MAX_PERTURBATIONS} perturbations; allow fewer at a time with `--{0}stimuli` and `--{0}inhibitors`"
-    )]
-    TooManyPerturbations(&'static str),
+    #[error("the cues make more than the limit of {} perturbations", CueLimits::MAX_PERTURBATIONS)]
+    TooManyCandidates,
+    /// So do those of the start.
+    #[error("the start has more than the limit of {} perturbations", CueLimits::MAX_PERTURBATIONS)]
+    StartTooLarge,
     /// No network of the prior can respond to the setup.
     #[error("no stimulus reaches a readout in the prior; check that the setup names the prior's species")]
     NothingReached,
     /// No network of the kind asked for was found.
     #[error(
         "found no truth of the size asked for that regulates every readout and uses every stimulus; the nearest has size \
-         {size} and {and_clauses} AND clauses, so change `--truth-size` or `--truth-ands`"
+         {size} and {and_clauses} AND clauses"
     )]
     NoTruth {
         /// The size of the nearest network.
@@ -71,7 +68,7 @@ pub enum Error {
     )]
     EmptyStart,
     /// The start alone uses up the budget.
-    #[error("the budget of {budget} experiments includes the {start} of the start; raise `--budget`")]
+    #[error("the budget of {budget} experiments includes the {start} of the start")]
     BudgetSpent {
         /// The budget.
         budget: usize,
@@ -128,33 +125,33 @@ fn stream(seed: u64, purpose: Purpose, place: impl IntoIterator<Item = usize>) -
 ///
 /// If stopped, the campaign has the rounds that were done, and is not [`Campaign::complete`].
 pub fn run(
-    study: &Study<'_>,
+    testbed: &Testbed<'_>,
     settings: &Settings,
     share: Share,
     context: &Context,
 ) -> Result<Campaign, Error> {
-    let start = study.start().len();
+    let start = testbed.start().len();
     if settings.budget <= start {
         return Err(Error::BudgetSpent { budget: settings.budget, start });
     }
     let inner = context.clone().silent().single_threaded();
     // Task 0 is the optimum on all the data, and the others are the runs of those numbers.
-    let tasks = share.of(usize::from(study.replayed().is_none())..=settings.runs).collect_vec();
+    let tasks = share.of(usize::from(testbed.replayed().is_none())..=settings.runs).collect_vec();
     let (total, finished) = (tasks.iter().filter(|&&task| task > 0).count(), AtomicUsize::new(0));
     let results = context.map(tasks, |task| {
         inner.check()?;
         if task == 0 {
-            return optimal_mse(study, &inner).map(Either::Left);
+            return optimal_mse(testbed, &inner).map(Either::Left);
         }
         context.report("campaign", format_args!("{} of {total} runs done", finished.load(Ordering::Relaxed)));
-        let run = Runner::new(study, settings, task, &inner)?.run();
+        let run = Runner::new(testbed, settings, task, &inner)?.run();
         finished.fetch_add(1, Ordering::Relaxed);
         run.map(Either::Right)
     });
 
     let mut campaign = Campaign {
-        setup: study.setup().clone(),
-        catalog: study.catalog().clone(),
+        setup: testbed.setup().clone(),
+        catalog: testbed.catalog().clone(),
         start,
         optimal_mse: None,
         runs: Vec::new(),
@@ -173,8 +170,9 @@ pub fn run(
     Ok(campaign)
 }
 
-fn optimal_mse(study: &Study<'_>, context: &Context) -> Result<f64, Error> {
-    let problem = Problem::new(study.prior, study.replayed().expect("only a replay asks"), study.options)?;
+fn optimal_mse(testbed: &Testbed<'_>, context: &Context) -> Result<f64, Error> {
+    let problem =
+        Problem::new(testbed.prior, testbed.replayed().expect("only a replay asks"), testbed.options)?;
     Ok(Search::new(&problem).optimum(context)?.proved()?.score.mse)
 }
 

@@ -52,7 +52,7 @@ pub struct Run {
     /// What each strategy did.
     pub trajectories: Vec<Trajectory>,
     /// What was learned from each random draw, by size.
-    pub draws: Vec<Round>,
+    pub draws: Vec<RoundRecord>,
     /// False if the run was stopped.
     pub complete: bool,
 }
@@ -63,14 +63,14 @@ pub struct Trajectory {
     /// How the experiments were chosen.
     pub strategy: Strategy,
     /// The rounds. The first has only the start.
-    pub rounds: Vec<Round>,
+    pub rounds: Vec<RoundRecord>,
     /// Why there was no further round.
     pub stop: Stop,
 }
 
 /// The family learned from the experiments so far.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Round {
+pub struct RoundRecord {
     /// The experiments that are new in this round, each as the indices of its cues.
     pub added: Vec<Vec<usize>>,
     /// How many experiments there are, with those of the start.

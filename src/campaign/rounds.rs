@@ -3,23 +3,24 @@
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 
-use super::bench::Bench;
 use super::strategy::Situation;
+use super::testbed::SimulatedLab;
 use super::{
-    Error, Purpose, Round, Run, Settings, Stop, Strategy, Study, Trajectory, stream, unless_stopped,
+    Error, Purpose, RoundRecord, Run, Settings, Stop, Strategy, Testbed, Trajectory, stream, unless_stopped,
 };
 use crate::Context;
 use crate::design::{self, Done};
 use crate::learn::{self, Problem, Search};
-use crate::model::{Cue, Family, Network, Perturbation};
+use crate::model::{Cue, Perturbation};
 use crate::score::Fit;
 use crate::simulate::Wiring;
+use crate::study::Classified;
 
 pub(super) struct Runner<'a> {
-    study: &'a Study<'a>,
+    testbed: &'a Testbed<'a>,
     settings: &'a Settings,
     number: usize,
-    bench: Bench<'a>,
+    bench: SimulatedLab<'a>,
     wiring: Wiring<'a>,
     testing: Fit,
     context: &'a Context,
@@ -27,15 +28,15 @@ pub(super) struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(
-        study: &'a Study<'a>,
+        testbed: &'a Testbed<'a>,
         settings: &'a Settings,
         number: usize,
         context: &'a Context,
     ) -> Result<Self, Error> {
-        let bench = Bench::new(study, settings.seed, number, context)?;
-        let testing = Fit::new(&bench.testing_data(), study.options.discretization);
-        let wiring = Wiring::new(study.catalog(), study.setup());
-        Ok(Self { study, settings, number, bench, wiring, testing, context })
+        let bench = SimulatedLab::new(testbed, settings.seed, number, context)?;
+        let testing = Fit::new(&bench.testing_data(), testbed.options.discretization);
+        let wiring = Wiring::new(testbed.catalog(), testbed.setup());
+        Ok(Self { testbed, settings, number, bench, wiring, testing, context })
     }
 
     pub fn run(&self) -> Result<Run, Error> {
@@ -58,28 +59,26 @@ impl<'a> Runner<'a> {
 
         let truth = self.bench.truth.clauses().iter().map(|id| id.index()).collect();
         let truth_mse =
-            self.study.replayed().is_none().then(|| {
+            self.testbed.replayed().is_none().then(|| {
                 self.testing.score(&self.wiring, &self.bench.truth).expect("a truth has no cycle").mse
             });
         Ok(Run { number: self.number, truth, truth_mse, trajectories, draws, complete })
     }
 
-    fn follow(&self, strategy: Strategy, rounds: &mut Vec<Round>) -> Result<Stop, Error> {
-        let (study, settings) = (self.study, self.settings);
-        let mut done = study.start().to_vec();
+    fn follow(&self, strategy: Strategy, rounds: &mut Vec<RoundRecord>) -> Result<Stop, Error> {
+        let (testbed, settings) = (self.testbed, self.settings);
+        let mut done = testbed.start().to_vec();
         let mut latest = Vec::new();
         loop {
-            let problem = self.problem(&done[study.start().len()..])?;
+            let problem = self.problem(&done[testbed.start().len()..])?;
             let mut search = Search::new(&problem);
-            let (round, best, behaviors) = self.learn(&mut search, &latest, done.len())?;
+            let (round, family) = self.learn(&mut search, &latest, done.len())?;
             rounds.push(round);
             let situation = Situation {
-                study,
+                testbed,
                 settings,
-                problem: &problem,
                 search,
-                best,
-                behaviors,
+                family,
                 done: &done,
                 random: stream(settings.seed, Purpose::Design, [self.number, rounds.len()]),
                 context: self.context,
@@ -93,50 +92,49 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn draw(&self, draws: &mut Vec<Round>) -> Result<(), Error> {
-        let Self { study, settings, .. } = self;
-        let done = Done::new(study.catalog(), study.setup(), study.start());
-        let open = study.candidates().iter().filter(|candidate| !done.contains(candidate)).collect_vec();
+    fn draw(&self, draws: &mut Vec<RoundRecord>) -> Result<(), Error> {
+        let Self { testbed, settings, .. } = self;
+        let done = Done::new(testbed.catalog(), testbed.setup(), testbed.start());
+        let open = testbed.candidates().iter().filter(|candidate| !done.contains(candidate)).collect_vec();
         let sizes = settings.random_sizes.iter().map(|&size| size.min(open.len())).sorted().dedup();
         for (size, draw) in sizes.cartesian_product(0..settings.draws) {
             let mut random = stream(settings.seed, Purpose::Control, [self.number, size, draw]);
             let added = open.sample(&mut random, size).copied().cloned().collect_vec();
             let problem = self.problem(&added)?;
-            draws.push(self.learn(&mut Search::new(&problem), &added, study.start().len() + size)?.0);
+            draws.push(self.learn(&mut Search::new(&problem), &added, testbed.start().len() + size)?.0);
         }
         Ok(())
     }
 
     fn problem(&self, added: &[Perturbation]) -> Result<Problem, Error> {
         self.context.check()?;
-        Ok(Problem::new(self.study.prior, &self.bench.learning_data(added), self.study.options)?)
+        Ok(Problem::new(self.testbed.prior, &self.bench.learning_data(added), self.testbed.options)?)
     }
 
-    /// The record of the round, its best network, and its behaviours.
+    /// The record of the round, and its family.
     fn learn(
         &self,
         search: &mut Search,
         added: &[Perturbation],
         experiments: usize,
-    ) -> Result<(Round, Network, Family), Error> {
-        let learned = search.learn(self.settings.tolerance, self.context)?;
-        let best = learned.anchor.searched().expect("no optimum was given").clone().proved()?;
-        let family = learned.family.proved()?;
-        let behaviors = family.behaviors(self.context)?;
+    ) -> Result<(RoundRecord, Classified), Error> {
+        let classified = Classified::whole(search, self.settings.tolerance, self.context)?;
+        let (best, family) = (classified.learned.anchor.score(), classified.learned.family.value());
+        let behaviors = classified.behaviors(self.context)?;
         let testing_mse = self.testing.weighted_mse(&self.wiring, &behaviors.members).ok().flatten();
-        let round = Round {
+        let round = RoundRecord {
             added: added
                 .iter()
                 .map(|perturbation| perturbation.present().map(Cue::index).collect())
                 .collect(),
             experiments,
-            rss: best.score.rss,
-            size: best.score.size,
+            rss: best.rss,
+            size: best.size,
             networks: family.count(),
             behaviors: behaviors.members.len(),
             learning_mse: family.weighted_mse().expect("the optimum is in its family"),
             testing_mse: testing_mse.expect("a family has a member and no cycle"),
         };
-        Ok((round, best.network, behaviors))
+        Ok((round, classified))
     }
 }

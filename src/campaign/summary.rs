@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Campaign, Round, Run, Stop, Strategy};
+use super::{Campaign, RoundRecord, Run, Stop, Strategy};
 
 /// A mean over runs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -63,9 +63,10 @@ pub struct Point {
 
 impl Point {
     /// A run with several rounds, as it has with several draws, counts once, with their mean.
-    fn new(experiments: usize, runs: &[Vec<&Round>]) -> Option<Self> {
-        let estimate = |measure: fn(&Round) -> f64| {
-            let mean = |rounds: &Vec<&Round>| Some(Estimate::of(rounds.iter().copied().map(measure))?.mean);
+    fn new(experiments: usize, runs: &[Vec<&RoundRecord>]) -> Option<Self> {
+        let estimate = |measure: fn(&RoundRecord) -> f64| {
+            let mean =
+                |rounds: &Vec<&RoundRecord>| Some(Estimate::of(rounds.iter().copied().map(measure))?.mean);
             Estimate::of(runs.iter().filter_map(mean))
         };
         Some(Self {
@@ -152,7 +153,7 @@ impl Campaign {
     }
 }
 
-fn draws_of(run: &Run, experiments: usize) -> impl Iterator<Item = &Round> {
+fn draws_of(run: &Run, experiments: usize) -> impl Iterator<Item = &RoundRecord> {
     run.draws.iter().filter(move |draw| draw.experiments == experiments)
 }
 

@@ -5,11 +5,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::walk::Walk;
 use super::{Error, Random, Simulation};
 use crate::Context;
 use crate::model::{ClauseId, Network};
 use crate::simulate::Wiring;
+use crate::study::walk::Walk;
 
 /// The walk is looked at after each sweep, which has a step for each usable clause.
 const FIRST_SWEEP: usize = 50;

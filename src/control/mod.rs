@@ -52,7 +52,7 @@ pub struct Scenario {
 
 /// What a strategy may do.
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct ControlOptions {
     /// The settings from which strategies are made.
     pub interventions: Vec<Setting>,
     /// The most species in a strategy.
@@ -78,7 +78,7 @@ pub enum PartialFamily {
 pub fn control(
     family: &Family,
     scenarios: &[Scenario],
-    options: &Options,
+    options: &ControlOptions,
     context: &Context,
 ) -> Result<Outcome<Vec<Vec<Setting>>>, PartialFamily> {
     if family.members.iter().any(|member| member.weight > 1) {
@@ -95,7 +95,7 @@ pub fn control(
 fn enumerate(
     family: &Family,
     scenarios: &[Scenario],
-    options: &Options,
+    options: &ControlOptions,
     strategies: &mut Vec<Vec<Setting>>,
     context: &Context,
 ) -> Result<(), Stopped> {

@@ -42,6 +42,34 @@ impl<'a> Done<'a> {
     }
 }
 
+/// The most cues of each kind in one perturbation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CueLimits {
+    /// The most stimuli.
+    pub stimuli: usize,
+    /// The most inhibitors.
+    pub inhibitors: usize,
+}
+
+impl CueLimits {
+    pub(crate) const MAX_PERTURBATIONS: usize = 1_000_000;
+
+    /// Every perturbation of `cues` within the limits, fewest cues first, unless they pass a million.
+    pub fn list(self, setup: &Setup, cues: impl Iterator<Item = Cue>) -> Option<Vec<Perturbation>> {
+        let (stimuli, inhibitors): (Vec<_>, Vec<_>) = cues.partition(|&cue| setup.is_stimulus(cue));
+        let [stimuli, inhibitors] =
+            [(stimuli, self.stimuli), (inhibitors, self.inhibitors)].map(|(cues, most)| {
+                let subsets = cues.into_iter().powerset().take_while(|subset| subset.len() <= most);
+                subsets.take(Self::MAX_PERTURBATIONS + 1).collect_vec()
+            });
+        (stimuli.len().saturating_mul(inhibitors.len()) <= Self::MAX_PERTURBATIONS).then(|| {
+            let pairs = stimuli.iter().cartesian_product(&inhibitors);
+            let pairs = pairs.sorted_by_key(|(stimuli, inhibitors)| stimuli.len() + inhibitors.len());
+            pairs.map(|(one, other)| setup.perturbation(one.iter().chain(other).copied())).collect()
+        })
+    }
+}
+
 /// Sorts perturbations by their number of cues and then by name, so that the order of the columns in a
 /// file decides no tie.
 pub(crate) fn name_order<'a>(setup: &'a Setup, perturbation: &Perturbation) -> impl Ord + use<'a> {

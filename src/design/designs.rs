@@ -175,6 +175,16 @@ impl<C> Designs<C> {
         }
     }
 
+    /// The same designs, with each candidate replaced.
+    pub(crate) fn map<D>(self, replace: impl Fn(C) -> D) -> Designs<D> {
+        let Self { table, options, groups, products, count, reason, inseparable, heuristic } = self;
+        let experiment = |Experiment { candidate, differences, pairs, cost, rank, class, group }| {
+            Experiment { candidate: replace(candidate), differences, pairs, cost, rank, class, group }
+        };
+        let groups = groups.into_iter().map(|group| group.into_iter().map(experiment).collect()).collect();
+        Designs { table, options, groups, products, count, reason, inseparable, heuristic }
+    }
+
     /// How many designs there are.
     pub fn count(&self) -> &BigUint {
         &self.count

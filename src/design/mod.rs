@@ -18,6 +18,7 @@ mod kernel;
 mod matrix;
 mod options;
 mod pairs;
+mod proposal;
 mod relaxed;
 mod responses;
 mod score;
@@ -26,11 +27,12 @@ mod suggest;
 mod table;
 
 pub use acyclic::separated_pairs;
-pub use candidates::Done;
 pub(crate) use candidates::name_order;
+pub use candidates::{CueLimits, Done};
 pub use conflict::{Conflict, Constraint, conflict};
 pub use designs::{Design, Designs, Experiment, NoDesign};
 pub use options::{Candidates, Cost, InvalidCost, Lab, Objective, Options};
+pub use proposal::{CueKind, Plan, Proposal};
 pub use responses::Responses;
 pub use suggest::{Addition, Suggestion, suggest};
 
@@ -50,13 +52,11 @@ pub enum Error {
     #[error(transparent)]
     Cycle(#[from] Cycle),
     /// There are too many behaviours.
-    #[error(
-        "{0} behaviours are more than the limit of {MAX_BEHAVIORS}; if they are networks, group them with `classify` first, and otherwise lower `--fit` or `--size`"
-    )]
+    #[error("{0} behaviours are more than the limit of {MAX_BEHAVIORS}")]
     TooManyBehaviors(usize),
     /// There are too many candidates.
     #[error(
-        "the {stimuli} stimuli and {inhibitors} inhibitors that matter make more than the limit of {MAX_CANDIDATES} candidates; allow fewer at a time with `--stimuli` and `--inhibitors`"
+        "the {stimuli} stimuli and {inhibitors} inhibitors that matter make more than the limit of {MAX_CANDIDATES} candidates"
     )]
     TooManyCandidates {
         /// How many stimuli act where the behaviours differ.

@@ -6,12 +6,14 @@ use std::str::FromStr;
 use crate::model::{Cue, Perturbation};
 
 /// What a design is for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Objective {
     /// Separate every pair of behaviours, with the fewest experiments and then the most differences.
     #[default]
     Differences,
     /// Take exactly the allowed number of experiments, with the most differences.
+    #[serde(rename = "relax")]
     Relaxed,
     /// Separate the most pairs. If all can be separated, this is [`Objective::Differences`].
     Pairs,

@@ -13,7 +13,6 @@ pub mod sif;
 pub(crate) mod table;
 
 // The files of one method each.
-pub mod campaign;
 pub mod experiments;
 pub mod feedback;
 pub mod results;

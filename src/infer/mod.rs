@@ -29,6 +29,7 @@ mod genetic;
 mod instance;
 mod options;
 mod plan;
+mod proposal;
 mod prune;
 mod search;
 mod sensitivity;

@@ -14,7 +14,6 @@ pub const MAX_FACTOR: u32 = 100_000;
 
 /// How a scaled value becomes an integer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Rounding {
     /// To the nearest integer, with ties to even.

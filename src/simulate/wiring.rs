@@ -14,7 +14,7 @@ use crate::model::{Catalog, Clause, ClauseId, Cue, Network, Regulator, Setup, Si
 
 /// A network has feedback, so a perturbation need not have one state.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a network has the cycle {} -> {}; networks with feedback need `--dynamics async`", .0.join(" -> "), .0[0])]
+#[error("a network has the cycle {} -> {}", .0.join(" -> "), .0[0])]
 pub struct Cycle(pub Vec<String>);
 
 /// How a setup acts on one species.

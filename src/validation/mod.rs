@@ -10,5 +10,5 @@ mod survival;
 pub use floor::Floor;
 pub use gaps::Gap;
 pub use replicates::{Disagreement, Noise, disagreements};
-pub use resampling::{Bootstrap, Fold, Permutations, Resampler};
+pub use resampling::{Bootstrap, Fold, Permutations, Resampler, Trials};
 pub use survival::survivors;

@@ -91,6 +91,26 @@ impl Permutations {
     }
 }
 
+/// The results of those kinds of resampling that were asked for.
+#[derive(Clone, Debug, Default)]
+pub struct Trials {
+    /// From [`Resampler::cross_validate`].
+    pub folds: Option<Outcome<Vec<Fold>>>,
+    /// From [`Resampler::bootstrap`].
+    pub bootstrap: Option<Outcome<Bootstrap>>,
+    /// From [`Resampler::permute`].
+    pub permutations: Option<Outcome<Permutations>>,
+}
+
+impl Trials {
+    /// Whether none was stopped.
+    pub fn is_finished(&self) -> bool {
+        self.folds.iter().all(Outcome::is_proved)
+            && self.bootstrap.iter().all(Outcome::is_proved)
+            && self.permutations.iter().all(Outcome::is_proved)
+    }
+}
+
 impl Resampler<'_> {
     /// Deals the conditions into `folds` parts, or one for each if they are fewer, and holds each
     /// part out in turn. Replicates stay together, so that none gives its twin away.

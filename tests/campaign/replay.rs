@@ -1,6 +1,6 @@
 //! Replays of recorded data, checked against the separate commands and the published case.
 
-use boolsieve::campaign::{self, Settings, Stop, Strategy, Study};
+use boolsieve::campaign::{self, Settings, Stop, Strategy, Testbed};
 use boolsieve::formats::midas::{self, Against};
 use boolsieve::formats::sif;
 use boolsieve::{Context, Share, learn};
@@ -112,7 +112,7 @@ fn the_papers_replay_has_the_reference_start() {
         midas::read(&bytes, &midas::Options::default(), Against::Prior(&prior)).unwrap().at(None).unwrap()
     });
     let options = learn::ProblemOptions::with_length(2);
-    let study = Study::replay(&prior, &start, &full, &options).unwrap();
+    let study = Testbed::replay(&prior, &start, &full, &options).unwrap();
     assert_eq!((study.start().len(), study.candidates().len()), (12, 120));
 
     let settings = Settings {
@@ -135,4 +135,28 @@ fn the_papers_replay_has_the_reference_start() {
         (120_925, 29, 44, Stop::OneBehavior)
     );
     assert!((first.learning_mse - 0.07).abs() < 0.005);
+}
+
+#[test]
+fn the_strategy_run_adds_what_run_proposes() {
+    let workspace = example();
+    let data = workspace.read("data.csv");
+    let start = data.lines().take(21).map(|line| format!("{line}\n")).collect::<String>();
+    workspace.write("start.csv", start);
+    workspace.succeed(
+        "campaign replay prior.sif start.csv data.csv --strategy run --runs 1 --draws 0 --nexp 3 --length 0",
+    );
+    workspace.succeed("run prior.sif start.csv --list data.csv --ladder 0");
+    let cues = |row: &crate::Row| {
+        let present = row
+            .iter()
+            .filter(|(name, cell)| name.starts_with("TR:") && !name.ends_with("CellLine") && *cell == "1");
+        present.map(|(name, _)| name.clone()).collect::<std::collections::BTreeSet<_>>()
+    };
+    let added = table(&workspace, "out/added-experiments.csv");
+    let added: Vec<_> = added.iter().filter(|row| row["round"] == "2").map(cues).collect();
+    let done: Vec<_> =
+        table(&workspace, "start.csv").iter().filter(|row| row["DA:ERK"] != "0").map(cues).collect();
+    let form = table(&workspace, "out/next-experiments.csv");
+    assert_eq!(added, form.iter().map(cues).filter(|next| !done.contains(next)).take(3).collect::<Vec<_>>());
 }

@@ -1,7 +1,7 @@
 //! Strategies against trying every way of holding species, cycles included.
 
 use boolsieve::Context;
-use boolsieve::control::{Options, Scenario, Setting, control};
+use boolsieve::control::{ControlOptions, Scenario, Setting, control};
 use boolsieve::model::{Family, Network, Regulator, Setup, Sign};
 use itertools::Itertools;
 use rand::RngExt;
@@ -13,7 +13,7 @@ fn reaches(
     network: &Network,
     scenario: &Scenario,
     strategy: &[Setting],
-    options: &Options,
+    options: &ControlOptions,
 ) -> bool {
     let catalog = &family.catalog;
     let mut values = vec![None; catalog.names().len()];
@@ -68,7 +68,7 @@ fn strategies_agree_with_brute_force() {
         if seed % 50 == 0 {
             scenarios.splice(0..0, vec![Scenario::default(); 63]);
         }
-        let options = Options {
+        let options = ControlOptions {
             interventions: species
                 .iter()
                 .flat_map(|&species| Setting::both(species))

@@ -2,6 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use boolsieve::Context;
+use boolsieve::formats::{midas::Sheet, sif};
+use boolsieve::inputs::Inputs;
+use boolsieve::results::Folder;
+use boolsieve::study::{Study, StudyOptions};
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -135,4 +140,28 @@ fn the_order_of_rows_and_columns_does_not_change_the_proposal() {
             assert_eq!(proposal(flags), expected, "{flags}, seed {seed}");
         }
     }
+}
+
+#[test]
+fn the_library_saves_and_opens_the_folder_that_the_program_writes() {
+    let (workspace, context) = (example(), Context::default());
+    workspace.succeed("run prior.sif data.csv --ladder 0");
+    let mut folder = Folder::new(workspace.path("saved"), &context);
+    let prior =
+        sif::read(&folder.read_bytes(&workspace.path("prior.sif")).unwrap(), &Default::default()).unwrap();
+    let table = Sheet::read(&folder.read_bytes(&workspace.path("data.csv")).unwrap()).unwrap();
+    let inputs = Inputs::new(prior, vec![("data.csv".into(), table)], &Default::default(), &context).unwrap();
+    let study = Study::run(&inputs, &StudyOptions::default(), &context).unwrap();
+    let written = folder.save_study(&study, 100_000, &()).unwrap();
+
+    let files = |folder: &str| {
+        let outputs = ["learn", "classify", "design", "run"]
+            .map(|step| workspace.json(&format!("{folder}/{step}.json")));
+        let outputs = outputs.iter().flat_map(|summary| summary["outputs"].as_array().unwrap().clone());
+        outputs.filter(|file| file["path"] != "report.html").collect_vec()
+    };
+    assert_eq!((files("saved"), files("saved").len()), (files("out"), 7));
+    let words = format!("{:?}", written.blocks);
+    assert!(written.finished && words.contains("`fit=0 size=1`") && !words.contains("--"), "{words}");
+    assert_eq!(folder.open_previous(&workspace.path("out")).unwrap().behaviors.members.len(), 6);
 }

@@ -6,11 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail};
 use boolsieve::formats::midas::{self, Against, Aliases, Reading, Sheet};
 use boolsieve::formats::{self, Setting, convert, sif};
-use boolsieve::inputs::{self, Inputs, TimePoint};
-use boolsieve::learn::Problem;
+use boolsieve::inputs::{self, Inputs};
 use boolsieve::model::{Catalog, Dataset, Family, Names, Prior, Setup, Sign};
-use boolsieve::validation::disagreements;
-use boolsieve::words::counted;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -193,15 +190,6 @@ pub struct StudyArgs {
     max_path: Option<NonZeroUsize>,
 }
 
-/// A prior, and the measurements at one time in its words.
-pub struct Study {
-    pub prior: Prior,
-    pub dataset: Dataset,
-    pub time: f64,
-    /// The first file of measurements, at all its times.
-    pub measurements: Reading,
-}
-
 impl StudyArgs {
     /// Reads a prior and files of measurements, and gives their warnings.
     pub fn inputs(
@@ -224,22 +212,6 @@ impl StudyArgs {
         inputs.warnings.iter().for_each(|warning| session.warn(warning));
         self.max_path.iter().for_each(|&length| say_what_is_kept(session, length, whole, &inputs.prior));
         Ok(inputs)
-    }
-
-    /// Reads a prior, and the experiments at `time` of `data` and of each file `added` to it.
-    pub fn read(
-        &self,
-        session: &mut Session,
-        [prior, data]: [&Path; 2],
-        added: &[PathBuf],
-        time: Option<f64>,
-        always_on: &[String],
-    ) -> Result<Study> {
-        let data = [data].into_iter().chain(added.iter().map(PathBuf::as_path)).collect_vec();
-        let mut inputs = self.inputs(session, prior, &data, always_on)?;
-        let TimePoint { time, dataset, warnings } = inputs.at(time)?;
-        warnings.iter().for_each(|warning| session.warn(warning));
-        Ok(Study { prior: inputs.prior, dataset, time, measurements: inputs.files.swap_remove(0).1 })
     }
 }
 
@@ -290,18 +262,6 @@ pub fn read_measurements(
 /// Gives `warnings` about the file `path`.
 pub fn warn_in(session: &mut Session, path: &Path, warnings: &[String]) {
     warnings.iter().for_each(|warning| session.warn(format_args!("{}: {warning}", path.display())));
-}
-
-/// Warns of what makes a fit worse than it need be. `check` says more of each.
-pub fn warn_about(session: &mut Session, problem: &Problem) {
-    crate::commands::learn::warn_of_obstacles(session, problem);
-    let cases = disagreements(problem.dataset()).len();
-    if cases > 0 {
-        session.warn(format_args!(
-            "replicates disagree on whether a readout is on, in {}; `boolsieve check` lists them",
-            counted(cases, "case")
-        ));
-    }
 }
 
 pub fn read_setup(session: &mut Session, path: &Path) -> Result<Setup> {

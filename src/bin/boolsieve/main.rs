@@ -2,19 +2,15 @@
 
 mod commands;
 mod inputs;
-mod output;
-mod record;
-mod report;
 mod session;
 mod shard;
 mod signals;
-mod summary;
 mod terminal;
 mod values;
 
 use std::process::ExitCode;
 
-use boolsieve::{Stopped, campaign};
+use boolsieve::Stopped;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use commands::Command;
@@ -52,10 +48,7 @@ fn main() -> ExitCode {
             // Errors wrap `Stopped` transparently, which hides it from all but their text.
             let stopped = error.chain().any(|cause| cause.to_string().contains(&Stopped.to_string()));
             let loss = if stopped { ", so nothing was written" } else { "" };
-            let hint = error.chain().find_map(|cause| match cause.downcast_ref() {
-                Some(campaign::Error::Learn(cause)) => commands::learn::hint(cause),
-                _ => commands::learn::hint(cause.downcast_ref()?),
-            });
+            let hint = error.chain().find_map(|cause| session::FLAGS.remedy(cause));
             let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
             let flags = error.downcast_ref().and_then(inputs::flags);
             let flags = flags.map(|flags| format!(" ({flags})")).unwrap_or_default();

@@ -1,24 +1,21 @@
 //! What all commands share: the global options, the files read, and the means to stop.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::BufRead;
 use std::num::NonZeroUsize;
+use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use boolsieve::results::{Block, Folder, Spelling, Written};
 use boolsieve::{Context, Stopped};
+use itertools::Itertools;
 
-use crate::output::Output;
-use crate::record::{FileRecord, Hashing};
 use crate::terminal::Terminal;
 
-/// No input is read past this size.
-const MAX_FILE_BYTES: u64 = 1 << 30;
-/// The same for a list of networks as `learn` writes it, which is not held whole.
-const MAX_STREAM_BYTES: u64 = 1 << 34;
-
+/// How the library's sentences name a setting here.
+pub const FLAGS: Spelling = Spelling { prefix: "--", joint: "-", equals: " " };
 /// How long after a stop the program waits for work that has nothing to write.
 const PATIENCE: Duration = Duration::from_millis(500);
 
@@ -75,18 +72,25 @@ impl<T, E: Into<anyhow::Error>> InFile<T> for Result<T, E> {
     }
 }
 
-/// One invocation of the program.
+/// One invocation of the program: its results folder, with a terminal and the means to stop.
 pub struct Session {
     pub context: Context,
     pub terminal: Terminal,
-    pub out: PathBuf,
-    pub started: Instant,
-    /// The files read so far.
-    pub inputs: Vec<FileRecord>,
-    /// The warnings given so far.
-    pub warnings: Vec<String>,
-    /// The names of the summaries written so far.
-    pub summaries: Vec<String>,
+    folder: Folder,
+}
+
+impl Deref for Session {
+    type Target = Folder;
+
+    fn deref(&self) -> &Folder {
+        &self.folder
+    }
+}
+
+impl DerefMut for Session {
+    fn deref_mut(&mut self) -> &mut Folder {
+        &mut self.folder
+    }
 }
 
 impl Session {
@@ -105,15 +109,12 @@ impl Session {
             Some(threads) => rayon::ThreadPoolBuilder::new().num_threads(threads.min(1024)).build_global()?,
             None => {}
         }
-        Ok(Self {
-            context,
-            terminal,
-            out: args.out,
-            started: Instant::now(),
-            inputs: Vec::new(),
-            warnings: Vec::new(),
-            summaries: Vec::new(),
-        })
+        let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect_vec();
+        let mut folder = Folder::new(args.out, &context);
+        folder.command_line =
+            Some(format!("boolsieve {}", shlex::try_join(words.iter().map(String::as_str))?));
+        (folder.spelling, folder.on_warning) = (FLAGS, Box::new(terminal.warning_listener()));
+        Ok(Self { context, terminal, folder })
     }
 
     /// Reads a file with `parse`, records it as an input, and puts its name on any error.
@@ -122,7 +123,7 @@ impl Session {
         path: &Path,
         parse: impl FnOnce(&[u8]) -> Result<T, E>,
     ) -> Result<T> {
-        self.abandonable(|session| parse(&session.bytes(path).in_file(path)?).in_file(path))
+        self.abandonable(|session| parse(&session.read_bytes(path).in_file(path)?).in_file(path))
     }
 
     /// Does `work` that has no partial result, and ends the program if a stop finds it busy for long.
@@ -140,25 +141,9 @@ impl Session {
         work(self)
     }
 
-    /// Reads a file that may be far larger than the memory with `parse`, which must reach its end.
-    /// If that gives `None`, or the file cannot be read twice, nothing is recorded.
+    /// Reads a file that may be far larger than the memory, as [`Folder::read_stream`] does.
     pub fn stream<T>(&mut self, path: &Path, parse: impl FnOnce(&mut dyn BufRead) -> Option<T>) -> Option<T> {
-        path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_STREAM_BYTES)?;
-        let mut input = BufReader::with_capacity(1 << 18, Hashing::new(File::open(path).ok()?));
-        let content = self.abandonable(|_| parse(&mut input))?;
-        self.inputs.push(input.into_inner().record(path));
-        Some(content)
-    }
-
-    fn bytes(&mut self, path: &Path) -> Result<Vec<u8>> {
-        let file = File::open(path)?;
-        let mut bytes = Vec::new();
-        let stated = file.metadata()?.len();
-        let small = stated <= MAX_FILE_BYTES
-            && file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES;
-        ensure!(small, "the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
-        self.inputs.push(FileRecord::of(path, &bytes));
-        Ok(bytes)
+        self.abandonable(|session| session.read_stream(path, parse))
     }
 
     /// Prints a line of the result.
@@ -166,14 +151,18 @@ impl Session {
         self.terminal.say(text);
     }
 
-    /// Prints a warning, and keeps it for the command's summary file.
-    pub fn warn(&mut self, text: impl std::fmt::Display) {
-        self.terminal.warn(&text);
-        self.warnings.push(text.to_string());
-    }
-
-    /// Starts the set of files that `command` writes.
-    pub fn output(&self, command: &'static str) -> Output {
-        Output::new(&self.out, command)
+    /// Ends a command: saves its result with `save`, and prints it.
+    pub fn conclude<E: Into<anyhow::Error>>(
+        &mut self,
+        save: impl FnOnce(&mut Folder) -> Result<Written, E>,
+    ) -> Result<Status> {
+        let Written { blocks, finished } = save(&mut self.folder).map_err(E::into)?;
+        for block in blocks {
+            match block {
+                Block::Text(text) => self.say(text),
+                Block::Table(header, rows) => self.terminal.table(header, rows),
+            }
+        }
+        Ok(Status::done_if(finished))
     }
 }

@@ -11,16 +11,15 @@ use std::{fmt, fs};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use boolsieve::Share;
+use boolsieve::formats::results::FileRecord;
+use boolsieve::results::Output;
 use boolsieve::words::list;
 use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::output::Output;
-use crate::record::FileRecord;
-use crate::session::{InFile, Session};
-use crate::summary::object;
+use crate::session::{InFile, Session, Status};
 
 const RECORD: &str = "shard.json";
 /// In postcard's encoding, which keeps every number exact. Only the version that wrote it reads it.
@@ -123,8 +122,9 @@ impl Shard {
         job: &str,
         options: &impl Serialize,
         piece: &impl Serialize,
-        finished: bool,
-    ) -> Result<()> {
+        status: Status,
+    ) -> Result<Status> {
+        let finished = status == Status::Done;
         if !finished {
             session.warn(format_args!("shard {self} was stopped; run it again for a complete result"));
         }
@@ -132,13 +132,21 @@ impl Shard {
         let mut output = Output::new(&folder, "shard");
         let bytes = postcard::to_stdvec(piece)?;
         output.write(PIECE, |out| out.write_all(&bytes))?;
-        output.finish(session, options, object!({ "job": job, "shard": self, "finished": finished }))?;
+        output.finish(session, options, ShardSummary { job, shard: self, finished })?;
         session.say(format_args!(
             "Shard {self} is in {}. When all are done, join them with `boolsieve merge`.",
             folder.display()
         ));
-        Ok(())
+        Ok(status)
     }
+}
+
+/// The results in `shard.json`.
+#[derive(Serialize)]
+struct ShardSummary<'a> {
+    job: &'a str,
+    shard: Shard,
+    finished: bool,
 }
 
 /// What one shard was given and wrote.

@@ -36,9 +36,10 @@ impl Terminal {
         self.say(table.set_content_arrangement(comfy_table::ContentArrangement::Dynamic).trim_fmt());
     }
 
-    /// Prints a warning, even when quiet.
-    pub fn warn(&self, text: impl Display) {
-        let _ = self.spinner.suspend(|| writeln!(io::stderr(), "warning: {}", printable(text)));
+    /// Prints warnings, even when quiet.
+    pub fn warning_listener(&self) -> impl Fn(&str) + Send + Sync + use<> {
+        let spinner = self.spinner.clone();
+        move |text| _ = spinner.suspend(|| writeln!(io::stderr(), "warning: {}", printable(text)))
     }
 
     /// Shows progress: one changing line on a terminal, and otherwise a plain line now and then.

@@ -1,6 +1,17 @@
 //! Parsers for the values of flags.
 
 use anyhow::{Context as _, Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+/// The name, meaning and help of each value that a flag can have.
+pub type Choices<T> = &'static [(&'static str, T, &'static str)];
+
+/// Parses one of `choices`.
+pub fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
+    let names =
+        PossibleValuesParser::new(choices.iter().map(|&(name, _, help)| PossibleValue::new(name).help(help)));
+    names.map(|name| choices.iter().find(|choice| choice.0 == name).expect("the parser knows no other").1)
+}
 
 /// Parses a count that must not be 0.
 pub fn positive(text: &str) -> Result<usize> {

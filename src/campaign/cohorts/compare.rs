@@ -7,7 +7,8 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::Cohorts;
-use crate::campaign::{CueLimits, Error};
+use crate::campaign::Error;
+use crate::design::CueLimits;
 use crate::model::{ClauseId, Perturbation};
 use crate::predict::predict;
 use crate::words::rounded;
@@ -74,7 +75,7 @@ impl Cohorts {
         let families = self.cohorts.iter().map(|cohort| self.behaviors(cohort)).collect_vec();
         let cues = families.iter().flat_map(|family| family.cues_in_use(&self.setup)).sorted().dedup();
         let perturbations = limits.list(&self.setup, cues.filter(|cue| self.common_cues[cue.index()]));
-        let perturbations = perturbations.ok_or(Error::TooManyPerturbations(""))?;
+        let perturbations = perturbations.ok_or(Error::TooManyCandidates)?;
         let (mut best, inner) = (Vec::<Contrast>::new(), context.clone().silent());
         for chunk in perturbations.chunks(CHUNK.div_ceil(families.len().max(1))) {
             let tables = context.map(&families, |family| {

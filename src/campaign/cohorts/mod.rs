@@ -15,9 +15,10 @@ use serde::{Deserialize, Serialize};
 pub use compare::{Contrast, Sharing};
 
 use super::saved;
-use crate::learn::{Error, Problem, ProblemOptions, Search, Tolerance};
+use crate::learn::{Error, Problem, ProblemOptions, Tolerance};
 use crate::model::{Catalog, Dataset, Family, Member, Prior, Setup};
 use crate::score::Assessment;
+use crate::study::{EdgeAnalysis, Exact, Round, Shortfall, StudyOptions};
 use crate::{Context, Share};
 
 /// The family learned from one data set.
@@ -84,7 +85,8 @@ impl Cohorts {
         prior: &Prior,
         setup: &Setup,
         datasets: &[Dataset],
-        (options, tolerance): (&ProblemOptions, Tolerance),
+        options: &ProblemOptions,
+        tolerance: Tolerance,
         share: Share,
         context: &Context,
     ) -> Result<Self, Failure> {
@@ -98,7 +100,7 @@ impl Cohorts {
             context
                 .report("cohorts", format_args!("{} of {total} learned", finished.load(Ordering::Relaxed)));
             let cohort = Problem::new(prior, &datasets[index], options)
-                .and_then(|problem| Cohort::learn(&problem, tolerance, index, &datasets, options, &inner));
+                .and_then(|problem| Cohort::learn(problem, tolerance, index, &datasets, options, &inner));
             finished.fetch_add(1, Ordering::Relaxed);
             cohort.map_err(|cause| Failure { index: Some(index), cause })
         });
@@ -136,20 +138,27 @@ impl Cohorts {
 
 impl Cohort {
     fn learn(
-        problem: &Problem,
+        problem: Problem,
         tolerance: Tolerance,
         index: usize,
         datasets: &[Dataset],
         options: &ProblemOptions,
         context: &Context,
     ) -> Result<Self, Error> {
-        let learned = Search::new(problem).learn(tolerance, context)?;
+        let asked = StudyOptions {
+            tolerance: Some(tolerance),
+            edges: EdgeAnalysis::Skip,
+            plan: None,
+            ..StudyOptions::default()
+        };
+        let Exact { findings, behaviors, .. } = Round::of(problem).study(&asked, context)?.exact;
+        let (learned, problem) = (&findings.learned, &findings.learned.problem);
         let optimum = learned.anchor.searched().expect("no optimum was given");
         let (family, score) = (learned.family.value(), optimum.value().score);
         // A family too large to classify in the time left is stood in for by its best network.
-        let classified = match family.behaviors(&context.with_grace()) {
-            Err(Error::Stopped(_)) => None,
-            behaviors => Some(behaviors?),
+        let classified = match behaviors {
+            Err(Shortfall::Stopped) => None,
+            behaviors => Some(behaviors.or(Err(Error::FamilyTooLarge))?),
         };
         let complete = learned.family.is_proved() && classified.is_some();
         let behaviors = classified.unwrap_or_else(|| Family {
@@ -171,12 +180,7 @@ impl Cohort {
             optimal: optimum.is_proved(),
             complete,
             networks: family.count(),
-            frequencies: family
-                .frequencies(context)
-                .value()
-                .iter()
-                .map(|own| (own.item, own.share))
-                .collect(),
+            frequencies: findings.frequencies.value().iter().map(|own| (own.item, own.share)).collect(),
             weighted_mse: weighted_mse.collect(),
             behaviors: behaviors.members,
         })

@@ -24,7 +24,7 @@ pub fn row_bytes(family: &Diagram) -> u128 {
 
 /// Writes every network of a complete family.
 ///
-/// If `context` stops it, the error holds [`crate::Stopped`], and what was written must be
+/// If `context` stops it, that is an error, and what was written must be
 /// discarded: its header lacks the column that marks a list as partial.
 pub fn write_all(out: impl io::Write, family: &Diagram, context: &Context) -> io::Result<()> {
     let mut rows = Rows::new(out, family, true, context)?;

@@ -47,6 +47,11 @@ impl<W: io::Write> Writer<W> {
         Ok(self.csv.write_field(if value { "1" } else { "0" })?)
     }
 
+    /// Adds a cell for each of `values`, with six decimals, or empty where it is missing.
+    pub fn decimals(&mut self, values: impl IntoIterator<Item = Option<f64>>) -> io::Result<()> {
+        values.into_iter().try_for_each(|value| self.optional(value.map(|value| format!("{value:.6}"))))
+    }
+
     /// Ends the row.
     pub fn end_row(&mut self) -> io::Result<()> {
         Ok(self.csv.write_record(None::<&[u8]>)?)

@@ -1,4 +1,4 @@
-//! `completions`.
+//! `completions`: a script for the shell.
 
 use std::io::{self, Write};
 

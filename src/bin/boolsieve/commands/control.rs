@@ -1,16 +1,15 @@
-//! `control`.
+//! `control`: the interventions that reach goals in every network.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use boolsieve::control::{Options, Setting, control};
+use boolsieve::control::{ControlOptions, Setting, control};
 use boolsieve::formats::experiments::{scenarios, strategies};
 use boolsieve::model::Names;
 use itertools::Itertools;
 
 use crate::inputs::{read_networks, read_setup};
 use crate::session::{Session, Status};
-use crate::summary::object;
 
 /// How many strategies are printed.
 const SHOWN: usize = 10;
@@ -42,6 +41,16 @@ pub struct Args {
     setup: Option<PathBuf>,
 }
 
+/// The results in `control.json`.
+#[derive(serde::Serialize)]
+struct Summary {
+    networks: String,
+    scenarios: usize,
+    strategies: usize,
+    size: Option<usize>,
+    complete: bool,
+}
+
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let family = read_networks(session, &args.networks)?;
     let names = family.catalog.names();
@@ -63,7 +72,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             session.warn(format_args!("of the druggable species, these are used only with {flag}: {barred}"));
         }
     }
-    let options = Options { interventions, max_size: (args.size > 0).then_some(args.size), setup };
+    let options = ControlOptions { interventions, max_size: (args.size > 0).then_some(args.size), setup };
     let outcome = control(&family, &scenarios.rows, &options, &session.context).map_err(|partial| {
         anyhow!(
             "{}: {partial}; give the whole family, as `learn` lists it in networks.csv",
@@ -75,13 +84,13 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let mut output = session.output("control");
     output.write("strategies.csv", |out| strategies::write(out, names, found, &scenarios.goals))?;
     output.write("stats-strategies.csv", |out| strategies::write_statistics(out, names, found))?;
-    let results = object!({
-        "networks": family.networks().to_string(),
-        "scenarios": scenarios.rows.len(),
-        "strategies": found.len(),
-        "size": found.first().map(Vec::len),
-        "complete": outcome.is_proved(),
-    });
+    let results = Summary {
+        networks: family.networks().to_string(),
+        scenarios: scenarios.rows.len(),
+        strategies: found.len(),
+        size: found.first().map(Vec::len),
+        complete: outcome.is_proved(),
+    };
     output.finish(session, args, results)?;
 
     match &found[..] {

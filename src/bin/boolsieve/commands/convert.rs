@@ -14,7 +14,6 @@ use serde::Serialize;
 
 use crate::inputs::{self, PriorArgs};
 use crate::session::{InFile, Session, Status};
-use crate::summary::object;
 
 /// Convert a prior, a model or a learned network to another format
 ///
@@ -84,15 +83,16 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     for &(format, name) in &files {
         let written = output.write(name, |out| convert::write(out, &model, format))?;
         warn_of_changes(session, name, &written);
-        renamed.extend(
-            written
-                .renamed
-                .iter()
-                .map(|new| object!({ "file": name, "original": new.original, "written": new.written })),
-        );
+        renamed.extend(written.renamed.iter().map(
+            |new| serde_json::json!({ "file": name, "original": new.original, "written": new.written }),
+        ));
     }
     let (species, rules) = (model.names().len(), model.rules().count());
-    output.finish(session, args, object!({ "species": species, "rules": rules, "renamed": renamed }))?;
+    output.finish(
+        session,
+        args,
+        serde_json::json!({ "species": species, "rules": rules, "renamed": renamed }),
+    )?;
     let paths = files.iter().map(|(_, name)| session.out.join(name).display().to_string()).join(", ");
     session.say(format_args!("Wrote {species} species, {rules} of them with a rule, to {paths}"));
     Ok(Status::Done)

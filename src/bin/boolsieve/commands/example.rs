@@ -1,9 +1,8 @@
-//! `example`.
+//! `example`: write the bundled files.
 
 use anyhow::Result;
 
 use crate::session::{Session, Status};
-use crate::summary::object;
 
 /// Pairs each name in `datasets` with its content.
 macro_rules! bundle {
@@ -43,6 +42,12 @@ const FILES: &[(&str, &[u8])] = bundle![
 )]
 pub struct Args {}
 
+/// The results in `example.json`.
+#[derive(serde::Serialize)]
+struct Summary {
+    kept: Vec<&'static str>,
+}
+
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let (mut output, mut kept) = (session.output("example"), Vec::new());
     for &(name, content) in FILES {
@@ -57,7 +62,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             output.write(name, |out| out.write_all(content))?;
         }
     }
-    output.finish(session, args, object!({ "kept": kept }))?;
+    output.finish(session, args, Summary { kept })?;
     let folder = session.out.join("signalling");
     session.say(format_args!(
         "The examples are in {}. Try:\n  boolsieve run {} {}",

@@ -141,8 +141,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         session
             .warn(format_args!("{runs} runs leave some of the {0} shards idle; use --runs {0}", shard.count));
     }
-    shard.save(session, "infer", args, &findings, findings.is_finished())?;
-    Ok(Status::done_if(findings.is_finished()))
+    shard.save(session, "infer", args, &findings, Status::done_if(findings.is_finished()))
 }
 
 /// Joins the shards of a search.
@@ -200,7 +199,7 @@ fn write(findings: &Findings, options: &impl Serialize, session: &mut Session) -
     output.write("models.csv", |out| models::write(out, &found))?;
     output.write("rules.csv", |out| results::write_frequencies(out, &found))?;
     let page = boolsieve::report::inference(&found, &session.context);
-    let report = crate::report::write(page, session, &mut output)?;
+    let report = output.write_report(page, session)?;
     output.finish(session, options, serde_json::to_value(found.summary())?)?;
     describe(&found, session);
     session.say(format_args!("The report is {}.", report.display()));

@@ -6,7 +6,6 @@ use anyhow::{Result, bail};
 
 use crate::session::{Session, Status};
 use crate::shard::Shards;
-use crate::summary::object;
 
 /// Join the results of a command that ran with --shard
 ///
@@ -22,6 +21,14 @@ pub struct Args {
     folders: Vec<PathBuf>,
 }
 
+/// The results in `merge.json`.
+#[derive(serde::Serialize)]
+struct Summary {
+    job: String,
+    shards: usize,
+    finished: bool,
+}
+
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let folders = if args.folders.is_empty() { vec![session.out.clone()] } else { args.folders.clone() };
     let shards = Shards::collect(session, &folders)?;
@@ -35,7 +42,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     };
     session.inputs = records;
     let results =
-        object!({ "job": shards.job(), "shards": shards.count(), "finished": status == Status::Done });
+        Summary { job: shards.job().to_owned(), shards: shards.count(), finished: status == Status::Done };
     session.output("merge").finish(session, args, results)?;
     Ok(status)
 }

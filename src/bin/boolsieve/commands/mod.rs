@@ -21,7 +21,7 @@ mod sensitivity;
 mod simulate;
 mod visualize;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 
 use crate::session::{Session, Status};
 
@@ -52,7 +52,7 @@ pub enum Command {
 impl Command {
     pub fn run(&self, session: &mut Session) -> Result<Status> {
         if !matches!(self, Self::Completions(_)) {
-            crate::output::check_writable(&session.out)?;
+            session.check_writable().context("--out")?;
         }
         match self {
             Self::Run(args) => run::run(args, session),

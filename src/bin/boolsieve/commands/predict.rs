@@ -1,4 +1,4 @@
-//! `predict`.
+//! `predict`: what a family predicts under each perturbation.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,6 @@ use boolsieve::predict::{every_perturbation, predict};
 
 use crate::inputs::{ColumnArgs, read_with_setup};
 use crate::session::{InFile, Session, Status};
-use crate::summary::object;
 
 /// Predict each readout under each perturbation: the mean and variance over a family
 #[derive(clap::Args, serde::Serialize)]
@@ -26,6 +25,15 @@ pub struct Args {
     #[command(flatten)]
     #[serde(flatten)]
     columns: ColumnArgs,
+}
+
+/// The results in `predict.json`.
+#[derive(serde::Serialize)]
+struct Summary {
+    networks: String,
+    perturbations: usize,
+    unanimous: usize,
+    complete: bool,
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
@@ -46,12 +54,12 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let mut output = session.output("predict");
     output.write("predictions.csv", |out| predictions::write(out, &setup, &cues, &perturbations, rows))?;
     let unanimous = rows.iter().filter(|row| row.iter().all(|cell| cell.variance() == 0.0)).count();
-    let results = object!({
-        "networks": family.networks().to_string(),
-        "perturbations": rows.len(),
-        "unanimous": unanimous,
-        "complete": family.complete && outcome.is_proved(),
-    });
+    let results = Summary {
+        networks: family.networks().to_string(),
+        perturbations: rows.len(),
+        unanimous,
+        complete: family.complete && outcome.is_proved(),
+    };
     output.finish(session, args, results)?;
     session.say(format_args!(
         "Perturbations predicted: {} of {}. All networks agree on every readout in {unanimous} of them.",

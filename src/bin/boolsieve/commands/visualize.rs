@@ -1,4 +1,4 @@
-//! `visualize`.
+//! `visualize`: draw the files of other commands.
 
 use std::path::PathBuf;
 
@@ -7,6 +7,7 @@ use boolsieve::formats;
 use boolsieve::model::{ClauseId, Dataset, Family, Setup};
 use boolsieve::prepare::Compression;
 use boolsieve::report::{Figure, Graph, figures, saved};
+use boolsieve::results::Output;
 use boolsieve::score::{Assessment, Discretization};
 use boolsieve::words::{counted, list};
 use itertools::Itertools;
@@ -14,9 +15,7 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::inputs::{DataArgs, PriorArgs, read_networks, read_setup};
-use crate::output::Output;
 use crate::session::{InFile, Session, Status};
-use crate::summary::object;
 use crate::values::{from_minus_one, positive};
 
 /// The most networks that are drawn one by one.
@@ -78,6 +77,13 @@ pub struct Args {
     relations: PriorArgs,
 }
 
+/// The results in `visualize.json`.
+#[derive(serde::Serialize)]
+struct Summary {
+    files: usize,
+    complete: bool,
+}
+
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     ensure!(args.sample < 0 || args.networks.is_some(), "--sample draws from --networks; give that too");
     let given = args.setup.as_deref().map(|path| read_setup(session, path)).transpose()?;
@@ -135,7 +141,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 
     let Album { output, complete, .. } = album;
     let files = output.records().into_iter().map(|record| record.path).collect_vec();
-    output.finish(session, args, object!({ "files": files.len(), "complete": complete }))?;
+    output.finish(session, args, Summary { files: files.len(), complete })?;
     let names = list(&files);
     session.say(format_args!("Wrote {} to {}: {names}", counted(files.len(), "file"), session.out.display()));
     Ok(Status::done_if(complete))
@@ -151,7 +157,7 @@ struct Album<'a> {
 
 impl Album<'_> {
     fn figure(&mut self, name: &str, figure: &Figure) -> Result<()> {
-        self.output.write(&format!("{name}.svg"), |out| writeln!(out, "{figure}"))
+        Ok(self.output.write(&format!("{name}.svg"), |out| writeln!(out, "{figure}"))?)
     }
 
     fn graph(&mut self, name: &str, graph: &Graph) -> Result<()> {

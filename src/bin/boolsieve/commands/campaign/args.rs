@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use boolsieve::campaign::{CueLimits, Settings, Simulation, Strategy};
+use boolsieve::campaign::{Settings, Simulation, Strategy};
+use boolsieve::design::CueLimits;
 use boolsieve::learn::{self, Tolerance};
 use clap::value_parser;
 use serde::Serialize;
@@ -14,7 +15,20 @@ use serde::Serialize;
 use crate::commands::learn::ToleranceArgs;
 use crate::inputs::{PriorArgs, StudyArgs};
 use crate::shard::ShardArgs;
-use crate::values::{non_negative, positive};
+use crate::values::{Choices, non_negative, one_of, positive};
+
+const STRATEGIES: Choices<Strategy> = &[
+    ("run", Strategy::Run, "The first new experiments that `run` proposes by default"),
+    ("paper", Strategy::Paper, "The best design among all candidates, less the experiments that are done"),
+    ("fresh", Strategy::Fresh, "The best design among the candidates that are not done"),
+    ("pairs", Strategy::Pairs, "As `fresh`, separating the most pairs where not all can be"),
+    ("entropy", Strategy::Entropy, "As `fresh`, gaining the most information"),
+    (
+        "committee",
+        Strategy::Committee,
+        "The experiments that best settle what a sample of plausible networks disagrees on",
+    ),
+];
 
 /// Try the loop of learning, designing and measuring, on simulated or recorded data
 ///
@@ -126,7 +140,7 @@ pub(super) struct LoopArgs {
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     /// How to choose experiments; several are compared on the same runs
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "paper")]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "paper", value_parser = one_of(STRATEGIES))]
     strategy: Vec<Strategy>,
     /// The most experiments in all, with those of the start
     #[arg(long, value_name = "N", default_value_t = 50, value_parser = positive)]

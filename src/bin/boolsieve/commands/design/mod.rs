@@ -1,21 +1,15 @@
-//! `design`, in parts that `run` shares.
-//!
-//! [`DesignArgs::plan`] turns the flags into a [`Plan`], and [`Plan::propose`] gives a [`Proposal`],
-//! which writes its files and prints itself.
+//! `design`: the experiments that tell behaviours apart, for either dynamics.
 
-mod plan;
-mod proposal;
-mod words;
+mod flags;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
+use boolsieve::design::{Error, Objective, Plan};
 use boolsieve::model::Family;
 use itertools::Itertools;
 
-pub use plan::{DesignArgs, Plan};
-pub use proposal::{Proposal, is_settled, shared_results};
-pub use words::{cue_cells, separation};
+pub use flags::DesignArgs;
 
 use super::feedback::{self, DynamicsArgs, HoldArgs};
 use crate::inputs::{DataArgs, read_networks, read_with_setup};
@@ -37,7 +31,7 @@ pub struct Args {
     #[serde(flatten)]
     design: DesignArgs,
     /// The whole family, as `learn` writes it, which --suggest tries to split
-    #[arg(long, value_name = "CSV", requires = "suggest", required_if_eq("suggest", "true"), help_heading = plan::HEADING)]
+    #[arg(long, value_name = "CSV", requires = "suggest", required_if_eq("suggest", "true"), help_heading = flags::HEADING)]
     networks: Option<PathBuf>,
     #[command(flatten)]
     #[serde(flatten)]
@@ -51,27 +45,36 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    if args.dynamics.is_async() {
-        return feedback::design(
-            session,
-            [&args.behaviors, &args.setup],
-            (&args.dynamics, &args.hold, &args.design),
-            args,
-        );
-    }
-    let (behaviors, setup) = read_with_setup(session, [&args.behaviors, &args.setup])?;
-    let networks = args.networks.as_deref().map(|path| read_family(session, path, &behaviors)).transpose()?;
-    let plan = args.design.plan(session, &behaviors.catalog, &setup, &args.data)?;
-
-    let mut proposal = plan.propose(&behaviors, &session.context).in_file(&args.behaviors)?;
-    if let (Some(networks), Some(path)) = (networks, &args.networks) {
-        proposal.suggest(&networks, session).in_file(path)?;
-    }
-    let mut output = session.output("design");
-    let results = proposal.write(&mut output)?;
-    output.finish(session, args, results)?;
-    proposal.print(session);
-    Ok(proposal.status())
+    let (plan, files) = (args.design.plan(Objective::Differences), [&*args.behaviors, &args.setup]);
+    let (proposal, classified) = if args.dynamics.is_async() {
+        if let Some(flag) = args.design.about_cues() {
+            bail!(
+                "{flag} does not apply with --dynamics async; choose the candidates with --hold and --holdable"
+            );
+        }
+        let behaviors = feedback::group(session, files, &args.dynamics, &args.hold)?;
+        let proposal = behaviors.value().propose(&plan, &session.context).map_err(|error| match error {
+            Error::TooManyBehaviors(count) => anyhow!(
+                "{count} behaviours are too many to design for; list fewer models with `infer --max-models 1000`, \
+                 which spreads them over all that fit, or lower --hold"
+            ),
+            other => other.into(),
+        })?;
+        (proposal, Some(behaviors))
+    } else {
+        let (behaviors, setup) = read_with_setup(session, files)?;
+        let networks =
+            args.networks.as_deref().map(|path| read_family(session, path, &behaviors)).transpose()?;
+        let candidates = args.design.candidates(session, &behaviors.catalog, &setup, &args.data)?;
+        let mut proposal = Plan { candidates, ..plan }
+            .propose(&behaviors, &setup, &session.context)
+            .in_file(&args.behaviors)?;
+        if let (Some(networks), Some(path)) = (networks, &args.networks) {
+            proposal.suggest(&networks, &session.context).in_file(path)?;
+        }
+        (proposal, None)
+    };
+    session.conclude(|folder| folder.save_proposal(&proposal, classified.as_ref(), args))
 }
 
 /// Reads the family that `behaviors` came from, and refuses any other list.

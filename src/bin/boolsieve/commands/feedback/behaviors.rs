@@ -7,12 +7,12 @@ use boolsieve::Outcome;
 use boolsieve::formats::feedback::{Vocabulary, models, results};
 use boolsieve::infer::{self, Behaviors, Holding};
 use boolsieve::model::feedback::Model;
+use boolsieve::results::shown_by;
 use boolsieve::words::counted;
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::{ConditionArgs, DynamicsArgs, HEADING, with_hint};
-use crate::commands::classify::shown_by;
 use crate::inputs::warn_if_incomplete;
 use crate::session::{Session, Status};
 
@@ -28,7 +28,7 @@ pub struct HoldArgs {
 }
 
 /// Reads a table of models and its conditions, and groups the models.
-pub(super) fn group(
+pub fn group(
     session: &mut Session,
     [path, conditions]: [&Path; 2],
     dynamics: &DynamicsArgs,

@@ -2,7 +2,6 @@
 //! with `--dynamics async`.
 
 mod behaviors;
-mod design;
 mod files;
 mod score;
 
@@ -17,8 +16,7 @@ use serde::Serialize;
 
 use crate::values::positive;
 
-pub use behaviors::{HoldArgs, classify};
-pub use design::design;
+pub use behaviors::{HoldArgs, classify, group};
 pub use files::{ConditionArgs, ModelArgs, Source};
 pub use score::score;
 

@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 use boolsieve::formats::networks::parse_clause;
-use boolsieve::learn::{Problem, ProblemOptions, Search, Tolerance};
+use boolsieve::learn::{Problem, ProblemOptions, Tolerance};
 use boolsieve::model::{Catalog, Sign};
 use boolsieve::prepare::{ClauseOptions, CompressionOrder, Statement};
-use boolsieve::score::{Assessment, Discretization, MAX_FACTOR, Rounding};
+use boolsieve::score::{Assessment, Discretization, MAX_FACTOR, Rounding, Score};
+use boolsieve::study::{self, EdgeAnalysis, Round};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::words::percent_hint;
-use crate::inputs::{Study, StudyArgs, read_networks};
+use crate::inputs::{StudyArgs, read_networks};
 use crate::session::{InFile, Session};
-use crate::values::non_negative;
+use crate::values::{Choices, non_negative, one_of};
 
 pub const HEADING: &str = "Learning";
 
@@ -37,6 +37,12 @@ fn statement(text: &str) -> Result<Statement> {
 fn checked_statement(text: &str) -> Result<String> {
     statement(text).map(|_| text.to_owned())
 }
+
+const ROUNDINGS: Choices<Rounding> = &[
+    ("round", Rounding::Round, "To the nearest integer, with ties to even"),
+    ("floor", Rounding::Floor, "Down"),
+    ("ceil", Rounding::Ceil, "Up"),
+];
 
 #[derive(Clone, Copy, clap::ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -61,7 +67,7 @@ pub struct ProblemArgs {
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_FACTOR)))]
     factor: u32,
     /// How a scaled value becomes an integer
-    #[arg(long, value_enum, default_value_t, value_name = "HOW", help_heading = HEADING)]
+    #[arg(long, value_parser = one_of(ROUNDINGS), default_value = "round", value_name = "HOW", help_heading = HEADING)]
     discretization: Rounding,
     /// An edge ('a->b', 'a-|b') or clause ('d<-a+!c') that every network must have; can be repeated
     #[arg(long, value_name = "EDGE|CLAUSE", value_parser = checked_statement, help_heading = HEADING)]
@@ -92,18 +98,23 @@ impl ProblemArgs {
         Ok(ProblemOptions { clauses, discretization: self.discretization(), ..ProblemOptions::default() })
     }
 
-    /// Reads a study, with the species of `--always-on` in its setup, and makes a problem of it.
-    pub fn read(
+    /// Reads a prior and tables of measurements, and makes them ready for a search.
+    pub fn round(
         &self,
         session: &mut Session,
         reading: &StudyArgs,
-        [prior, data]: [&Path; 2],
-        added: &[PathBuf],
+        prior: &Path,
+        tables: &[&Path],
         time: Option<f64>,
-    ) -> Result<(Study, Problem)> {
-        let study = reading.read(session, [prior, data], added, time, &self.always_on)?;
-        let problem = Problem::new(&study.prior, &study.dataset, &self.options()?).in_file(prior)?;
-        Ok((study, problem))
+    ) -> Result<Round> {
+        session.abandonable(|session| {
+            let inputs = reading.inputs(session, prior, tables, &self.always_on)?;
+            match Round::new(&inputs, time, &self.options()?) {
+                Ok(round) => Ok(round),
+                Err(study::Error::Input(error)) => Err(error.into()),
+                Err(study::Error::Learn(error)) => Err(error).in_file(prior),
+            }
+        })
     }
 }
 
@@ -154,15 +165,18 @@ impl LearnArgs {
         Some(Tolerance { max_mse: self.max_mse, ..tolerance })
     }
 
-    /// A search around the optimum, or around the best network of `--optimum`.
-    pub fn search(&self, session: &mut Session, problem: &Problem) -> Result<Search> {
-        self.tolerance.fit.and_then(percent_hint).into_iter().for_each(|hint| session.warn(hint));
-        let Some(path) = &self.optimum else { return Ok(Search::new(problem)) };
+    pub fn edges(&self) -> EdgeAnalysis {
+        if self.explain_edges { EdgeAnalysis::Explain } else { EdgeAnalysis::Count }
+    }
+
+    /// The score of the best network of `--optimum`.
+    pub fn anchor(&self, session: &mut Session, problem: &Problem) -> Result<Option<Score>> {
+        let Some(path) = &self.optimum else { return Ok(None) };
         let networks = read_networks(session, path)?;
         let scored =
             Assessment::new(&networks, problem.dataset(), self.problem.discretization(), &session.context);
         let scored = scored.in_file(path)?.proved().in_file(path)?;
         let best = scored.best().context("there is no network; leave --optimum out to search for one");
-        Ok(Search::new(problem).around(scored.scores[best.in_file(path)?]))
+        Ok(Some(scored.scores[best.in_file(path)?]))
     }
 }

@@ -1,26 +1,20 @@
-//! `learn`, in parts that `run` shares.
-//!
-//! [`Findings`] adds a learned family's statistics, writes its files and prints it.
+//! `learn`: the family of networks within a tolerance of the best fit.
 
-mod findings;
 mod flags;
 mod resampling;
-mod words;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use boolsieve::learn::Problem;
+use boolsieve::formats::results::FileRecord;
+use boolsieve::learn::{Problem, Search};
+use boolsieve::results::{Listing, Output};
+use boolsieve::study::Findings;
 
-pub use findings::{Findings, Listing};
 pub use flags::{HEADING, LearnArgs, ProblemArgs, ToleranceArgs};
-pub use words::{as_flags, hint, warn_of_obstacles};
-
 use resampling::ResamplingArgs;
 
-use crate::inputs::{StudyArgs, warn_about};
-use crate::output::write_whole;
-use crate::record::FileRecord;
+use crate::inputs::StudyArgs;
 use crate::session::{InFile, Session, Status};
 use crate::values::non_negative;
 
@@ -53,26 +47,25 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    let (study, problem) =
-        args.learning.problem.read(session, &args.reading, [&args.prior, &args.data], &[], args.time)?;
-    args.resampling.check(&study.dataset).in_file(&args.data)?;
-    warn_about(session, &problem);
-    let mut search = args.learning.search(session, &problem)?;
+    let (learning, context) = (&args.learning, session.context.clone());
+    let round = learning.problem.round(session, &args.reading, &args.prior, &[&args.data], args.time)?;
+    args.resampling.check(round.problem.dataset()).in_file(&args.data)?;
+    session.warn_about(&round, learning.tolerance());
+    let mut search = learning
+        .anchor(session, &round.problem)?
+        .into_iter()
+        .fold(Search::new(&round.problem), Search::around);
     if let Some(path) = &args.write_wcnf {
-        export(session, &problem, path).with_context(|| format!("cannot write {}", path.display()))?;
+        export(session, &round.problem, path).with_context(|| format!("--write-wcnf {}", path.display()))?;
     }
-    let learned = search.learn(args.learning.tolerance().unwrap_or_default(), &session.context)?;
-    let mut findings = Findings::new(&study.prior, learned, &args.learning, &session.context);
-
-    let mut output = session.output("learn");
+    let findings = Findings::new(
+        search.learn(learning.tolerance().unwrap_or_default(), &context)?,
+        learning.edges(),
+        &context,
+    );
     let listing = if args.count { Listing::Nothing } else { Listing::All };
-    let mut results = findings.write(session, &mut output, listing)?;
-    let trials = args.resampling.run(&findings, &args.learning.problem.options()?, &session.context)?;
-    trials.write(&findings, &mut output, &mut results)?;
-    output.finish(session, args, results)?;
-    findings.print(session);
-    trials.print(&findings, session);
-    Ok(Status::done_if(findings.is_finished() && trials.is_finished()))
+    let trials = || args.resampling.run(&findings.learned, &learning.problem.options()?, &context);
+    session.conclude(|folder| folder.save_family(&findings, listing, trials, args))
 }
 
 /// Writes the WCNF file, whole or not at all, and never over an input.
@@ -80,8 +73,8 @@ fn export(session: &Session, problem: &Problem, path: &Path) -> Result<()> {
     if let Ok(target) = path.canonicalize() {
         let is_input =
             |input: &FileRecord| Path::new(&input.path).canonicalize().is_ok_and(|own| own == target);
-        ensure!(!session.inputs.iter().any(is_input), "it is an input; give --write-wcnf another name");
-        ensure!(target.is_file(), "it is no regular file; give --write-wcnf another name");
+        ensure!(!session.inputs.iter().any(is_input), "it is an input; choose another name");
+        ensure!(target.is_file(), "it is no regular file; choose another name");
     }
-    write_whole(path, |out| problem.write_wcnf(out))
+    Ok(Output::write_alone(path, |out| problem.write_wcnf(out))?)
 }

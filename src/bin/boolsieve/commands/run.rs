@@ -1,0 +1,79 @@
+//! `run`: from a prior and data to the next experiments.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use boolsieve::design::Plan;
+use boolsieve::study::StudyOptions;
+use itertools::Itertools;
+
+use super::design::DesignArgs;
+use super::learn::{HEADING, LearnArgs};
+use crate::inputs::StudyArgs;
+use crate::session::{Session, Status};
+use crate::values::non_negative;
+
+const BENCH: &str = "At the bench";
+
+/// From a prior and data to the next experiments: learn, classify and design
+///
+/// Without --fit, --size or --max-mse, the family is widened until there is something to tell
+/// apart, and a ladder shows what other tolerances would give.
+#[derive(clap::Args, serde::Serialize)]
+#[command(after_help = "Examples:\n  boolsieve run prior.sif data.csv --stimuli 3 --inhibitors 2\n  \
+                        boolsieve run prior.sif data.csv --add out/next-experiments.csv --previous out")]
+pub struct Args {
+    /// The prior network (SIF)
+    prior: PathBuf,
+    /// The measurements (MIDAS)
+    data: PathBuf,
+    /// The time point to fit [default: the only one after 0]
+    #[arg(value_parser = non_negative)]
+    time: Option<f64>,
+    /// More measurements, such as a filled-in next-experiments.csv; can be repeated
+    #[arg(long, value_name = "FILE", help_heading = BENCH)]
+    add: Vec<PathBuf>,
+    /// The results of an earlier run, to say which of its behaviours are gone
+    #[arg(long, value_name = "DIR", help_heading = BENCH)]
+    previous: Option<PathBuf>,
+    /// Also propose N experiments that improve the predictions [default: 5, or 0 if a tolerance or an aim is given]
+    #[arg(long, value_name = "N", help_heading = BENCH)]
+    committee: Option<usize>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    learning: LearnArgs,
+    /// The most networks to list; counts, behaviours and designs cover them all
+    #[arg(long, value_name = "N", default_value_t = 100_000, help_heading = HEADING)]
+    max_networks: usize,
+    /// Time for the ladder of tolerances [default: 3, or 0 if a tolerance is given]
+    #[arg(long, value_name = "SECONDS", value_parser = non_negative, allow_negative_numbers = true, help_heading = HEADING)]
+    ladder: Option<f64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    design: DesignArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    reading: StudyArgs,
+}
+
+pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+    let tables = [&args.data].into_iter().chain(&args.add).map(PathBuf::as_path).collect_vec();
+    let round = args.learning.problem.round(session, &args.reading, &args.prior, &tables, args.time)?;
+    let (catalog, setup) = (round.problem.catalog(), round.problem.dataset().setup());
+    let candidates = args.design.candidates(session, catalog, setup, &args.reading.data)?;
+    let previous = args.previous.as_deref().map(|folder| session.open_previous(folder));
+    let options = StudyOptions {
+        tolerance: args.learning.tolerance(),
+        anchor: args.learning.anchor(session, &round.problem)?,
+        edges: args.learning.edges(),
+        plan: Some(Plan { candidates, ..args.design.plan(Plan::default().options.objective) }),
+        suggest: args.design.suggest.then_some(args.max_networks),
+        committee: args.committee,
+        ladder: args.ladder.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)),
+        previous: previous.transpose().context("--previous needs the folder of an earlier `run`")?,
+    };
+    session.warn_about(&round, options.tolerance);
+    let study = round.study(&options, &session.context)?;
+    session.conclude(|folder| folder.save_study(&study, args.max_networks, args))
+}

@@ -1,0 +1,127 @@
+//! A campaign's report, and what is said of it.
+
+use std::path::Path;
+
+use itertools::Itertools;
+
+use crate::campaign::{Campaign, Estimate, Point, Summary};
+use crate::report::{Page, figures};
+use crate::results::words::Written;
+use crate::words::grouped;
+
+const LENGTHS: &[&str] = &["strategy", "experiments added", "rounds", "stops"];
+const KNOWLEDGE: &[&str] =
+    &["experiments", "strategy", "behaviours", "learning MSE", "testing MSE", "versus random"];
+
+pub fn tell(summary: &Summary, folder: &Path, written: &mut Written) {
+    if summary.strategies.is_empty() {
+        return written.say("No round was finished.");
+    }
+    written.say("\nA run's length (mean ± standard deviation), and why runs stopped:");
+    written.table(LENGTHS, lengths(summary));
+
+    written.say("\nWhat is known after at most so many experiments (mean ± 95% margin):");
+    written.table(KNOWLEDGE, knowledge(summary));
+    if let Some(mse) = summary.optimal_mse {
+        written.say(format_args!("\nThe testing MSE to aim for is {mse:.4}."));
+    }
+    written.say(format_args!("Every round is in {}.", folder.join("rounds.csv").display()));
+}
+
+/// How long runs were, and why they stopped.
+fn lengths(summary: &Summary) -> Vec<Vec<String>> {
+    let rows = summary.strategies.iter().map(|curve| {
+        let spread = |estimate: Estimate| plus_minus(estimate.mean, estimate.deviation, 1);
+        let stops = curve.stops.iter().map(|(stop, runs)| format!("{runs} {stop}")).join(", ");
+        vec![curve.strategy.to_string(), spread(curve.added), spread(curve.rounds), stops]
+    });
+    rows.collect()
+}
+
+/// What is known at the start, at the end, and wherever there are random draws to compare with.
+fn knowledge(summary: &Summary) -> Vec<Vec<String>> {
+    let is_drawn =
+        |point: &&Point| summary.random.iter().any(|random| random.experiments == point.experiments);
+    let start = summary
+        .strategies
+        .first()
+        .and_then(|curve| curve.points.first())
+        .map(|point| ("(start)".to_owned(), point));
+    let strategies = summary.strategies.iter().flat_map(|curve| {
+        let points = curve.points.iter().filter(is_drawn).chain(curve.points.last()).dedup();
+        points.map(|point| (curve.strategy.to_string(), point))
+    });
+    let random = summary.random.iter().map(|point| ("random".to_owned(), point));
+    let points =
+        start.into_iter().chain(strategies.chain(random).sorted_by_key(|(_, point)| point.experiments));
+    let mse = |estimate: Estimate| plus_minus(estimate.mean, estimate.margin, 4);
+    let rows = points.map(|(strategy, point)| {
+        vec![
+            point.experiments.to_string(),
+            strategy,
+            format!("{:.1}", point.behaviors.mean),
+            format!("{:.4}", point.learning_mse.mean),
+            mse(point.testing_mse),
+            point.versus_random.map(mse).unwrap_or_default(),
+        ]
+    });
+    rows.collect()
+}
+
+fn plus_minus(mean: f64, spread: Option<f64>, decimals: usize) -> String {
+    let spread = spread.map(|spread| format!(" ± {spread:.decimals$}"));
+    format!("{mean:.decimals$}{}", spread.unwrap_or_default())
+}
+
+pub fn page(campaign: &Campaign, summary: &Summary) -> Page {
+    let mut page = Page::new("Would this strategy work?");
+    let ends = summary
+        .strategies
+        .iter()
+        .filter_map(|curve| Some((curve, curve.points.first()?, curve.points.last()?)));
+    let Some((best, start, end)) = ends.min_by(|a, b| a.2.testing_mse.mean.total_cmp(&b.2.testing_mse.mean))
+    else {
+        page.answer("No round was finished.");
+        return page;
+    };
+    page.answer(format_args!(
+        "With the strategy “{}”, the mean testing MSE goes from {:.4} to {:.4}, as a run adds {:.1} experiments.",
+        best.strategy, start.testing_mse.mean, end.testing_mse.mean, best.added.mean
+    ));
+    if summary.strategies.len() > 1 {
+        page.text("No other strategy ends lower, though the margins may overlap.");
+    }
+    if !campaign.complete {
+        page.text("The campaign was stopped, so these means include runs that were interrupted.");
+    }
+    let mut facts =
+        vec![("Runs", grouped(campaign.runs.len())), ("Experiments at the start", grouped(campaign.start))];
+    facts.extend(summary.optimal_mse.map(|mse| ("Testing MSE to aim for", format!("{mse:.4}"))));
+    page.facts(&facts);
+
+    page.section("Against random");
+    page.figure(
+        &figures::trajectories(summary, "Testing MSE", |point| point.testing_mse, summary.optimal_mse),
+        "The error of the family's mean prediction on all that the study knows, after at most so many experiments. \
+         Lines and dots are means over the runs; bands and whiskers are their 95% confidence intervals.",
+    );
+    page.table(KNOWLEDGE, knowledge(summary));
+    page.text(
+        "“Versus random” compares each run with its own random draws. Below 0, the strategy did better.",
+    );
+
+    page.section("Along the way");
+    page.figure(
+        &figures::trajectories(summary, "Learning MSE", |point| point.learning_mse, None),
+        "The same error on the experiments done so far, which is all that a lab would see.",
+    );
+    page.figure(
+        &figures::trajectories(summary, "Behaviours", |point| point.behaviors, None),
+        "The behaviours of the optimal networks.",
+    );
+
+    page.section("Why runs stopped");
+    page.table(LENGTHS, lengths(summary));
+    page.text("Lengths are means ± standard deviations. Every round is in rounds.csv.");
+    page
+}

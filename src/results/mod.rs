@@ -1,0 +1,28 @@
+//! Results as people get them: a folder of tables, summaries and a report, and a few sentences.
+//!
+//! A [`Folder`] has a `save_` method for each kind of result. It writes the files whole or not at all,
+//! records them in `<command>.json`, and gives the result in words. This is the only part of the
+//! library that opens files.
+
+mod campaign;
+mod check;
+mod classify;
+mod cohorts;
+mod design;
+mod design_words;
+mod exact;
+mod exact_page;
+mod folder;
+mod learn;
+mod learn_words;
+mod output;
+mod record;
+mod resampling;
+mod run;
+mod score;
+mod words;
+
+pub use folder::Folder;
+pub use learn::Listing;
+pub use output::Output;
+pub use words::{Block, Spelling, Written, shown_by};

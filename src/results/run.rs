@@ -1,0 +1,208 @@
+//! Saving a study, with its report and the form for the bench, and opening it for the next round.
+
+use std::io;
+use std::path::Path;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::design_words::cue_cells;
+use super::exact::ExactSummary;
+use super::folder::{Folder, cannot};
+use super::output::{Manifest, Output};
+use super::words::Written;
+use crate::formats::results::form::{Form, Purpose};
+use crate::formats::{networks, setup};
+use crate::learn::Tolerance;
+use crate::report::Page;
+use crate::simulate::Wiring;
+use crate::study::{Previous, Round, Study};
+use crate::words::counted;
+
+const COMMITTEE: &[&str] = &["Add", "Inhibit"];
+const COMMITTEE_PURPOSE: &str = "To improve the predictions, also measure where larger networks that fit nearly as \
+                                 well disagree (a heuristic; `$committee=0` leaves these out):";
+
+/// The results in `run.json`.
+#[derive(Serialize)]
+struct RunSummary<'a> {
+    complete: bool,
+    time: f64,
+    #[serde(flatten)]
+    exact: ExactSummary<'a>,
+    next_experiments: Option<FormSummary>,
+}
+
+#[derive(Serialize)]
+struct FormSummary {
+    file: String,
+    rows: Vec<Purpose>,
+    #[serde(skip)]
+    instructions: String,
+}
+
+impl Folder {
+    /// Saves the files of `learn`, `classify`, `design` and `run`, listing at most `max_networks`.
+    pub fn save_study(
+        &mut self,
+        study: &Study,
+        max_networks: usize,
+        options: &impl Serialize,
+    ) -> io::Result<Written> {
+        let (exact, mut steps) = self.write_exact(&study.exact, max_networks)?;
+        let (mut run, mut written) =
+            (self.output("run"), Written::new(study.is_finished() && exact.family.is_finished()));
+        let form = self.write_form(&mut run, study)?;
+        // A blank form that was added gave no data, so filling it in outdates nothing.
+        let forms = run.records();
+        self.inputs.retain(|input| forms.iter().all(|form| form.sha256 != input.sha256));
+
+        let setup = study.round.problem.dataset().setup();
+        let committee =
+            study.committee.value().iter().map(|one| cue_cells(setup, one).to_vec()).collect_vec();
+        let mut page = Page::new("What to measure next");
+        exact.answer(&mut page);
+        exact.tell(&mut written, self);
+        if !committee.is_empty() {
+            let purpose = self.spelling.spell(COMMITTEE_PURPOSE);
+            page.text(&purpose);
+            page.table(COMMITTEE, committee.clone());
+            written.say(format_args!("\n{purpose}"));
+            written.table(COMMITTEE, committee);
+        }
+        if let Some(FormSummary { instructions, .. }) = &form {
+            page.text(instructions);
+            written.say(format_args!("\n{instructions}"));
+        }
+        exact.comparison().into_iter().for_each(|sentence| page.text(sentence));
+        let cautions = [
+            (!written.finished)
+                .then(|| "The run stopped at a limit, so these results are partial.".to_owned()),
+            (!self.warnings.is_empty()).then(|| {
+                format!("Read the {} near the end of this page.", counted(self.warnings.len(), "warning"))
+            }),
+        ];
+        if cautions.iter().any(Option::is_some) {
+            page.warnings(&cautions.into_iter().flatten().collect_vec());
+        }
+        exact.explain(&mut page, study.round.time);
+        written.say(format_args!("The report is {}.", run.write_report(page, self)?.display()));
+
+        let (complete, time) = (written.finished, study.round.time);
+        steps.push((
+            run,
+            serde_json::to_value(RunSummary {
+                complete,
+                time,
+                exact: exact.summary(),
+                next_experiments: form,
+            })?,
+        ));
+        // Each step records the files of the earlier ones as inputs, so that whoever replaces one is told
+        // what no longer matches. Going backwards spares this run that warning about its own results.
+        self.inputs.extend(steps.iter().flat_map(|(output, _)| output.records()));
+        for (output, results) in steps.into_iter().rev() {
+            self.inputs.truncate(self.inputs.len() - output.records().len());
+            output.finish(self, options, results)?;
+        }
+        Ok(written)
+    }
+
+    /// Writes the form for the next experiments, under the first name that holds nothing of the user's.
+    fn write_form(&mut self, output: &mut Output, study: &Study) -> io::Result<Option<FormSummary>> {
+        let (Round { problem, time, cell_line, tables, .. }, committee) =
+            (&study.round, study.committee.value());
+        let readouts =
+            match study.exact.proposal.as_ref().ok().and_then(|proposal| proposal.designs.value().first()) {
+                _ if !committee.is_empty() => (0..problem.dataset().setup().readouts().len()).collect(),
+                Some(design) => design.readouts().to_vec(),
+                None => return Ok(None),
+            };
+        let (form, mut text) =
+            (Form::new(&study.exact.proposed(), committee, problem.dataset(), *time), Vec::new());
+        form.write(&mut text, &readouts, cell_line.as_deref())?;
+
+        let first = "next-experiments.csv";
+        let mut names = std::iter::once(first.to_owned())
+            .chain((2..).map(|number| format!("next-experiments-{number}.csv")));
+        let file = names.find(|name| output.can_replace(name, &text)).expect("a folder is finite");
+        let add = self.spelling.spell("$add");
+        if file != first && *tables < 2 {
+            let path = self.out.join(first);
+            self.warn(format_args!(
+                "{} has been edited and stays as it is; its values count only with {add}",
+                path.display()
+            ));
+        }
+        output.write(&file, |out| out.write_all(&text))?;
+
+        let rows =
+            form.rows().iter().dedup_by(|a, b| a.0 == b.0).map(|(purpose, perturbation)| match purpose {
+                Purpose::Proposed => "the proposal".to_owned(),
+                Purpose::Committee => "the experiments for better predictions".to_owned(),
+                Purpose::Untreated => "an untreated control".to_owned(),
+                Purpose::InhibitorAlone => "each inhibitor alone".to_owned(),
+                Purpose::Bridge => {
+                    format!("a bridge to the earlier data ({})", study.round.treatment(perturbation))
+                }
+                Purpose::TimeZero => "time 0".to_owned(),
+            });
+        let instructions = format!(
+            "{0} has rows for {1}.\nFill it in on the scale of the data, and run again with `{add}{2}{0}`.",
+            self.out.join(&file).display(),
+            rows.format(", "),
+            self.spelling.equals
+        );
+        Ok(Some(FormSummary {
+            file,
+            rows: form.rows().iter().map(|(purpose, _)| *purpose).collect(),
+            instructions,
+        }))
+    }
+
+    /// Opens the study that was saved in `folder`, which may be this one, for a later round to compare with.
+    pub fn open_previous(&self, folder: &Path) -> io::Result<Previous> {
+        #[derive(Deserialize)]
+        struct Learned {
+            tolerance: Tolerance,
+            #[serde(flatten)]
+            files: Manifest,
+        }
+        // The files are recorded apart, since the next study may replace them and would then seem out of date.
+        let mut saved = Self::new(folder, &self.context);
+        let learned: Learned = saved.open("learn.json", |bytes| serde_json::from_slice(bytes))?;
+        let classified: Manifest = saved.open("classify.json", |bytes| serde_json::from_slice(bytes))?;
+        let written = |name| learned.files.outputs.iter().find(|file| file.path == name);
+        if !written("networks.csv")
+            .is_some_and(|list| classified.inputs.iter().any(|input| input.sha256 == list.sha256))
+        {
+            let cause =
+                format!("the behaviours in {} are not those of the family learned there", folder.display());
+            return Err(io::Error::other(cause));
+        }
+        let setup =
+            saved.open(written("setup-learned.json").map_or("setup.json", |file| &file.path), setup::read)?;
+        let behaviors = saved.open("behaviors.csv", networks::read)?;
+        let wiring = Wiring::new(&behaviors.catalog, &setup);
+        let acyclic =
+            behaviors.members.iter().try_for_each(|member| wiring.circuit(&member.network).map(drop));
+        acyclic.map_err(io::Error::other).map_err(cannot("use", &folder.join("behaviors.csv")))?;
+        Ok(Previous {
+            folder: folder.to_owned(),
+            files: saved.inputs,
+            tolerance: learned.tolerance,
+            behaviors,
+            setup,
+        })
+    }
+
+    fn open<T, E>(&mut self, name: &str, parse: impl FnOnce(&[u8]) -> Result<T, E>) -> io::Result<T>
+    where
+        E: std::error::Error + Send + Sync + 'static,
+    {
+        let path = self.out.join(name);
+        self.read_bytes(&path)
+            .and_then(|bytes| parse(&bytes).map_err(io::Error::other))
+            .map_err(cannot("read", &path))
+    }
+}

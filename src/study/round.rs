@@ -1,0 +1,93 @@
+//! What a round starts from: the tables joined at one time, and the prior made ready for them.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use crate::formats::{self, midas::Treatment};
+use crate::inputs::{Inputs, TimePoint};
+use crate::learn::{self, Problem, ProblemOptions};
+use crate::model::{Dataset, Perturbation, Setup};
+use crate::validation::disagreements;
+use crate::words::list;
+
+/// Why there is no study.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The measurements cannot be used.
+    #[error(transparent)]
+    Input(#[from] formats::Error),
+    /// Learning failed.
+    #[error(transparent)]
+    Learn(#[from] learn::Error),
+}
+
+/// The inputs of one round. Making it takes no search, so its warnings can be shown before one.
+#[derive(Clone, Debug)]
+pub struct Round {
+    /// The prior and the data.
+    pub problem: Problem,
+    /// When the data were measured.
+    pub time: f64,
+    /// The cell line, if the tables name one.
+    pub cell_line: Option<String>,
+    /// How many tables were joined.
+    pub tables: usize,
+    /// What the user should know of the tables at that time, beyond [`Inputs::warnings`].
+    pub warnings: Vec<String>,
+}
+
+impl Round {
+    /// Joins the tables of `inputs` at `time`, which may be left out if there is only one after 0.
+    pub fn new(inputs: &Inputs, time: Option<f64>, options: &ProblemOptions) -> Result<Self, Error> {
+        let TimePoint { time, dataset, mut warnings } = inputs.at(time)?;
+        if let [(_, first), _, ..] = &inputs.files[..] {
+            warnings.extend(failed_bridges(&first.at(Some(time))?.project(dataset.setup()), &dataset));
+        }
+        let (problem, cell_line) = (Problem::new(&inputs.prior, &dataset, options)?, inputs.cell_line());
+        Ok(Self {
+            problem,
+            time,
+            cell_line: cell_line.map(str::to_owned),
+            tables: inputs.files.len(),
+            warnings,
+        })
+    }
+
+    /// A round on data that come from no table. They count as measured at time 0.
+    pub fn of(problem: Problem) -> Self {
+        Self { problem, time: 0.0, cell_line: None, tables: 0, warnings: Vec::new() }
+    }
+
+    /// The cues of `perturbation`, as the headings of a table name them.
+    pub fn treatment(&self, perturbation: &Perturbation) -> String {
+        treatment(self.problem.dataset().setup(), perturbation)
+    }
+}
+
+fn treatment(setup: &Setup, perturbation: &Perturbation) -> String {
+    let names = perturbation.present().map(|cue| Treatment::of(setup, cue).name).join(" + ");
+    if names.is_empty() { "no treatment".to_owned() } else { names }
+}
+
+/// Names the disagreements between replicates that `all` the tables have and the `first` lacks.
+fn failed_bridges(first: &Dataset, all: &Dataset) -> Option<String> {
+    let known: FxHashSet<_> =
+        disagreements(first).iter().map(|old| (old.perturbation, old.readout)).collect();
+    let added =
+        disagreements(all).into_iter().filter(|new| !known.contains(&(new.perturbation, new.readout)));
+    let added = list(added.map(|new| {
+        format!(
+            "{} with {} ({} and {})",
+            new.readout,
+            treatment(all.setup(), new.perturbation),
+            new.low,
+            new.high
+        )
+    }));
+    (!added.is_empty()).then(|| {
+        format!(
+            "a bridge or repeat in the added data disagrees with another run of the same experiment: {added}; check \
+             that the batches are on one scale, and the rows in order"
+        )
+    })
+}
