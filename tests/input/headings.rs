@@ -112,6 +112,8 @@ fn an_inhibitor_without_its_i_is_refused_where_it_inhibits() {
         format!("TR:EGF,TR:{heading},DA:ALL,DV:ERK\n1,0,30,{}\n1,1,30,{}", values[0], values[1])
     };
     assert_refused(read(&text("MEK", [9000, 500])), &["TR:MEKi"]);
+    // One fall among many chances is noise.
+    assert!(read(&(text("MEK", [1, 0]) + "\n1,0,60,1\n1,1,60,1\n1,0,90,1\n1,1,90,1")).is_ok());
     // Where MEK inhibits the readout, a fall is what a stimulus would cause.
     let inverted = |values| read_against("EGF 1 MEK\nMEK -1 ERK", &text("MEK", values), &Options::default());
     assert!(inverted([1, 0]).is_ok() && inverted([0, 1]).is_err());

@@ -13,6 +13,8 @@ fn summaries_and_blank_wells_are_left_out_with_a_warning() {
         "Average (n=2),,,0.5",
         "Grand Total,,30,1",
         "SD,1,30,0.2",
+        "Total,1,60,1",
+        "Mean,0.5,30,0.5",
         "mean,1,30,0.9",
         "Blank 2,0,30,0",
     ] {

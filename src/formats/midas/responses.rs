@@ -112,11 +112,12 @@ impl<'a> Responses<'a> {
         if found.is_empty() { Ok(()) } else { Err(unmatched("the prior", &list(described))) }
     }
 
-    /// Refuses `stimulus` if the nearest readouts below it answer it as they would an inhibitor: one
-    /// switches against the sign of its path, and none ever moves much with that sign.
+    /// Refuses `stimulus` if the nearest readouts below it answer it as they would an inhibitor: they
+    /// switch against the signs of their paths in at least half of the cases in which they could, and
+    /// never move much with those signs.
     pub fn refuse_inhibition(&self, stimulus: Cue, prior: &Prior) -> Result<(), Error> {
         let Measurements { setup, labels, .. } = self.measurements;
-        let (name, mut opposed) = (setup.cue_name(stimulus), None);
+        let (name, mut opposed, mut chances) = (setup.cue_name(stimulus), Vec::new(), 0);
         let nearest = nearest_readouts(prior, name, setup.readouts());
         for (&(treated, time), after) in self.conditions.iter().filter(|((own, _), _)| own.has(stimulus)) {
             let untreated = setup.perturbation(treated.present().filter(|&cue| cue != stimulus));
@@ -130,11 +131,13 @@ impl<'a> Responses<'a> {
                 if along > CLEAR / 2.0 {
                     return Ok(());
                 } else if along < 0.0 && self.switches(before, after) {
-                    opposed = opposed.or(Some(readout));
+                    opposed.push(readout);
                 }
+                chances +=
+                    usize::from(before.mean().is_some_and(|mean| (mean >= 0.5) == (sign == Sign::Positive)));
             }
         }
-        let Some(readout) = opposed else { return Ok(()) };
+        let Some(&readout) = opposed.first().filter(|_| 2 * opposed.len() >= chances) else { return Ok(()) };
         let (heading, readout) = (&labels.cues[stimulus.index()], &labels.readouts[readout]);
         Err(Error::new(format_args!(
             "`TR:{heading}` is headed as a stimulus, but changes `{readout}` as an inhibitor of `{name}` would"

@@ -2,7 +2,7 @@
 //! treatment to the row above.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use crate::Context;
 use crate::formats::Error;
@@ -62,7 +62,7 @@ impl Kind {
 impl Columns {
     /// The rows of `table` that are samples, and the line and label of each of the others.
     ///
-    /// A summary is left out only if the table has what it summarises, since some files hold
+    /// A mean counts as a sample if the table has no other for its condition, since some files hold
     /// nothing but means.
     pub fn samples<'a>(
         &self,
@@ -82,22 +82,27 @@ impl Columns {
             self.labels.iter().chain(&self.values).for_each(|&column| is_key[column] = false);
             let key =
                 |row: Row<'a>| is_key.iter().positions(|&is| is).map(|column| row.text(column)).collect_vec();
-            let mut best_alike = FxHashMap::default();
-            for next in watched(context, table.rows().zip(&kinds)) {
-                let (row, &kind) = next?;
-                let best = best_alike.entry(key(row)).or_insert(kind);
-                *best = kind.min(*best);
+            let (mut conditions, mut doses) = (FxHashSet::default(), FxHashSet::default());
+            for next in watched(context, table.rows().zip(&kinds).filter(|(_, kind)| **kind == best)) {
+                let (row, _) = next?;
+                conditions.insert(key(row));
+                doses.extend(self.doses.iter().map(|&column| row.text(column)));
             }
+            // The mean of a column of doses is none that a sample had.
+            let is_dose = |text| is_absent(text) || text == "1" || doses.contains(text);
+            let is_new_condition = |row: Row<'a>| {
+                let is_filled = |text: &str| !text.is_empty() && Kind::of(text) == Kind::Sample;
+                self.conditions().any(|column| is_filled(row.text(column)))
+                    && self.doses.iter().all(|&column| is_dose(row.text(column)))
+                    && !conditions.contains(&key(row))
+            };
             rows.clear();
             for next in watched(context, table.rows().zip(&kinds)) {
                 let (row, &own) = next?;
-                let names_nothing =
-                    |column: usize| row.text(column).is_empty() || Kind::of(row.text(column)) == own;
-                let has_no_condition = || self.conditions().all(names_nothing);
-                if own > best && (own == Kind::Blank || has_no_condition() || own > best_alike[&key(row)]) {
-                    left_out.push(format!("line {} ({})", row.line(), kind(row).1));
-                } else {
+                if own == best || own == Kind::Average && is_new_condition(row) {
                     rows.push(row);
+                } else {
+                    left_out.push(format!("line {} ({})", row.line(), kind(row).1));
                 }
             }
         }
