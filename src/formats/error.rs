@@ -62,6 +62,10 @@ pub enum Setting {
     Relation,
     /// Converting only the edges of a model.
     Edges,
+    /// The row to take of a table of models.
+    Row,
+    /// The longest path to which a prior is cut.
+    MaxPath,
 }
 
 impl From<Stopped> for Error {

@@ -2,14 +2,15 @@
 //! [`std::io::Write`]; paths are the caller's business.
 
 pub mod convert;
+mod detect;
 mod error;
 mod limits;
 pub mod midas;
-mod namespace;
 pub mod networks;
 pub mod sbml;
 pub mod setup;
 pub mod sif;
+mod spelling;
 pub(crate) mod table;
 
 // The files of one method each.
@@ -18,4 +19,4 @@ pub mod feedback;
 pub mod results;
 
 pub use error::{Error, Setting};
-pub use namespace::Renamed;
+pub use spelling::Renamed;

@@ -69,9 +69,25 @@ impl Prior {
         self.edges.iter().copied()
     }
 
+    /// How many species it has, and how many edges.
+    pub fn size(&self) -> (usize, usize) {
+        (self.names.len(), self.edges.len())
+    }
+
+    /// Whether `source` regulates `target`, by either sign.
+    pub(crate) fn has_edge(&self, source: Species, target: Species) -> bool {
+        [Sign::Positive, Sign::Negative]
+            .into_iter()
+            .any(|sign| self.edges.contains(&Edge { source, target, sign }))
+    }
+
     /// Whether `species` stands for the AND of its inputs: `and1`, `AND2`, and so on.
     pub fn is_gate(&self, species: Species) -> bool {
-        self.names.name(species).split_at_checked(3).is_some_and(|(head, number)| {
+        Self::names_gate(self.names.name(species))
+    }
+
+    pub(crate) fn names_gate(name: &str) -> bool {
+        name.split_at_checked(3).is_some_and(|(head, number)| {
             head.eq_ignore_ascii_case("and")
                 && !number.is_empty()
                 && number.bytes().all(|byte| byte.is_ascii_digit())

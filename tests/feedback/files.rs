@@ -31,7 +31,8 @@ fn every_spelling_of_a_rule_is_read() {
 
 #[test]
 fn faults_are_located() {
-    let deep = format!("A* = {}B", "(".repeat(1_000_000));
+    let open = format!("A* = {}B", "(".repeat(1_000_000));
+    let deep = format!("A* = {}B{}", "B and (C or (".repeat(150), "))".repeat(150));
     for (text, message) in [
         ("A* = B\nB* = A and", "line 2, column 11: expected a species or `(`, but the line ends"),
         ("A* = (B or C", "line 1, column 13: expected an operator or `)`"),
@@ -46,7 +47,8 @@ fn faults_are_located() {
         ),
         ("A,B,p_score\nb,,0", "line 2, column 1: `b` has no column"),
         ("# nothing", "there is no rule"),
-        (&deep, "line 1, column 207: brackets nest more than 200 deep"),
+        (&open, "line 1, column 100007: over the limit of 100000 brackets"),
+        (&deep, "line 1, column 2158: over the limit of 200 operators inside"),
     ] {
         let error = read_model(text.as_bytes()).unwrap_err().to_string();
         assert!(error.starts_with(message), "{error}");

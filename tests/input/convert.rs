@@ -5,7 +5,7 @@ use boolsieve::model::Species;
 
 use crate::round_trips::holds;
 use crate::support::{Workspace, dataset};
-use crate::{assert_refused, edges, prior};
+use crate::{assert_refused, edges, prior, read_prior};
 
 /// A model in which `c` takes the level `1 - default` when `condition` holds.
 pub fn model(condition: &str, default: u8) -> String {
@@ -71,7 +71,7 @@ fn sbml_that_is_not_a_boolean_model_is_refused() {
 fn a_transition_without_a_function_is_a_prior_but_no_model() {
     let text = model("", 0).lines().filter(|line| !line.contains("Term")).collect::<String>();
     assert_refused(sbml::read(text.as_bytes()), &["no function", "prior"]);
-    assert_eq!(edges(&sbml::read_prior(text.as_bytes()).unwrap()), ["Ca2+ & Mg -1 c"]);
+    assert_eq!(edges(&read_prior(text).unwrap()), ["Ca2+ & Mg -1 c"]);
 }
 
 #[test]
@@ -125,7 +125,10 @@ fn names_that_a_format_cannot_hold_are_mapped_and_never_become_markup() {
     workspace.write("networks.csv", "and1<-<b>&\u{1b}[31m,<script><-and1\n1,1\n");
     let run = workspace.run("convert networks.csv --to sif,sbml").success();
     assert!(!run.get_output().stderr.contains(&0x1b));
-    assert_eq!(workspace.read("out/converted.sif"), "<b>&_[31m\t1\tand1_\nand1_\t1\t<script>\n");
+    assert_eq!(
+        workspace.read("out/converted.sif"),
+        "<b>&_[31m\t1\tand1_\nand1_\t1\t<script>\n#renamed:<b>&_[31m#\"<b>&\\u001b[31m\"\n"
+    );
     let xml = workspace.read("out/converted.sbml");
     assert!(xml.contains("&lt;script&gt;") && !xml.contains("<script") && !xml.contains('\u{1b}'));
 }

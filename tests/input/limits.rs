@@ -1,13 +1,14 @@
 //! Input past a limit is refused, with the limit in the message.
 
-use boolsieve::formats::convert::{self, Format};
+use boolsieve::Context;
+use boolsieve::formats::convert::{Conversion, Format};
 use boolsieve::formats::feedback::boolnet;
 use boolsieve::formats::midas::Sheet;
-use boolsieve::formats::{networks, sbml, sif};
+use boolsieve::formats::{Setting, networks, sbml, sif};
 use itertools::Itertools;
 
-use crate::assert_refused;
 use crate::convert::model;
+use crate::{assert_refused, assert_settled_by};
 
 #[test]
 fn long_lines_names_and_headers() {
@@ -36,7 +37,7 @@ fn deep_xml_and_rules_that_explode() {
     let nested = |open: &str, close: &str, depth| {
         model(&format!("{}<ci>a</ci>{}", open.repeat(depth), close.repeat(depth)), 0)
     };
-    assert_refused(sbml::read(nested("<x>", "</x>", 100_000).as_bytes()), &["500 elements inside"]);
+    assert_refused(sbml::read(nested("<x>", "</x>", 100_000).as_bytes()), &["100000 elements inside"]);
     assert_refused(
         sbml::read(nested("<apply><not/>", "</apply>", 300).as_bytes()),
         &["200 operators inside"],
@@ -48,6 +49,6 @@ fn deep_xml_and_rules_that_explode() {
 
     let product = (0..40).map(|index| format!("(a{index} | b{index})")).join(" & ");
     let model = boolnet::read(format!("x, {product}").as_bytes()).unwrap();
-    let message = convert::write(std::io::sink(), &model, Format::Sif).unwrap_err().to_string();
-    assert!(message.contains("limit") && message.contains("--edges"), "{message}");
+    let written = Conversion::from(model).write(std::io::sink(), Format::Sif, &Context::default());
+    assert_settled_by(written, &["limit"], &[Setting::Edges]);
 }

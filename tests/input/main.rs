@@ -2,10 +2,12 @@
 
 mod commands;
 mod convert;
+mod edge_tables;
 mod headings;
 mod inputs;
 mod limits;
 mod measurements;
+mod models;
 mod normalize;
 mod priors;
 mod published;
@@ -17,11 +19,22 @@ mod support;
 
 use std::fmt::Debug;
 
+use boolsieve::Context;
 use boolsieve::formats::{Error, Setting, sif};
 use boolsieve::model::{Prior, Sign};
 
 fn prior(text: &str) -> Prior {
     sif::read(text.as_bytes(), &sif::Options::default()).unwrap()
+}
+
+/// The prior in a file of any format.
+fn read_prior(bytes: impl AsRef<[u8]>) -> Result<Prior, Error> {
+    let parsed = boolsieve::formats::convert::read_prior(
+        bytes.as_ref(),
+        &sif::Options::default(),
+        &Context::default(),
+    );
+    parsed.map(|parsed| parsed.content)
 }
 
 /// The edges of `prior`, sorted, as in `a 1 b`.

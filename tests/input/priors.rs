@@ -1,15 +1,11 @@
 //! The forms of SIF, and cutting a prior down.
 
-use boolsieve::formats::{convert, setup, sif};
+use boolsieve::formats::{Setting, setup, sif};
 use boolsieve::model::{Prior, Setup, Sign};
 use proptest::prelude::*;
 
 use crate::round_trips::seeded;
-use crate::{assert_refused, edges, prior};
-
-fn read(text: &str) -> Result<Prior, boolsieve::formats::Error> {
-    convert::read_prior(text.as_bytes(), &sif::Options::default())
-}
+use crate::{assert_refused, assert_settled_by, edges, prior, read_prior as read};
 
 #[test]
 fn every_layout_gives_the_same_edges() {
@@ -52,7 +48,7 @@ fn loops_both_signs_lone_species_and_gates_are_kept() {
 #[test]
 fn a_relation_without_a_sign_is_refused_until_it_is_mapped() {
     let text = "a PART_OF b\nb 0 c\nc 1 d";
-    assert_refused(read(text), &["line 1", "PART_OF", "--relation"]);
+    assert_settled_by(read(text), &["line 1", "PART_OF"], &[Setting::Relation]);
     let relations = vec![("part_of".into(), Some(Sign::Negative)), ("0".into(), None)];
     assert_eq!(edges(&sif::read(text.as_bytes(), &sif::Options { relations }).unwrap()), ["a -1 b", "c 1 d"]);
 }
@@ -63,7 +59,7 @@ fn what_is_no_edge_is_refused() {
     assert_refused(read("a 1 b 0.9"), &["line 1", "weight"]);
     assert_refused(read("TR:a,DA:ALL,DV:b\n1,1,1"), &["measurements", "prior first"]);
     assert_refused(read(""), &["no edge"]);
-    assert_refused(convert::read_prior(b"a 1 b\n\xb5 1 c", &sif::Options::default()), &["line 2", "UTF-8"]);
+    assert_refused(read(b"a 1 b\n\xb5 1 c"), &["line 2", "UTF-8"]);
 }
 
 #[test]

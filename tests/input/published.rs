@@ -147,10 +147,11 @@ fn every_other_file_has_its_counts() {
         let (bytes, rows) = (text.as_bytes(), cells(&text));
         let statements =
             text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let model = || match convert::read(bytes, &sif::Options::default()).unwrap() {
-            Content::Models(models) => models,
-            Content::Prior(_) => panic!("{name} was taken for SIF"),
-        };
+        let model =
+            || match convert::read(bytes, &sif::Options::default(), &Default::default()).unwrap().content {
+                Content::Models(models) => models,
+                Content::Prior(_) => panic!("{name} was taken for SIF"),
+            };
         let case = || {
             let case = path.ancestors().find(|folder| folder.join("setup.json").exists()).unwrap();
             let read = |name| std::fs::read(case.join(name)).unwrap();
@@ -164,14 +165,12 @@ fn every_other_file_has_its_counts() {
                 let lines = statements
                     .map(|line| line.split_whitespace().join(" "))
                     .filter(|line| !line.starts_with("source "));
-                let prior = convert::read_prior(bytes, &sif::Options::default()).unwrap();
+                let prior = crate::read_prior(bytes).unwrap();
                 assert_eq!(BTreeSet::from_iter(crate::edges(&prior)), lines.collect(), "{name}");
                 continue;
             }
             ("PKN-ToyMMB.xml", _) => {
-                let edges = |bytes: &[u8]| {
-                    crate::edges(&convert::read_prior(bytes, &sif::Options::default()).unwrap())
-                };
+                let edges = |bytes: &[u8]| crate::edges(&crate::read_prior(bytes).unwrap());
                 assert_eq!(edges(bytes), edges(&std::fs::read(path.with_extension("sif")).unwrap()));
                 continue;
             }

@@ -1,6 +1,7 @@
 //! What we write, we read back the same, whatever the names.
 
-use boolsieve::formats::convert::{self, Content, Format};
+use boolsieve::Context;
+use boolsieve::formats::convert::{Conversion, Format, Selection};
 use boolsieve::formats::midas::{self, Against};
 use boolsieve::formats::{networks, setup, sif};
 use boolsieve::model::feedback::{Model, Rule};
@@ -12,9 +13,9 @@ use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::edges;
+use crate::{edges, read_prior};
 
-const SPECIES: usize = 5;
+pub const SPECIES: usize = 5;
 
 pub fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(400) }
@@ -34,7 +35,7 @@ fn regulator() -> impl Strategy<Value = Regulator> {
     })
 }
 
-fn rule() -> impl Strategy<Value = Rule> {
+pub fn rule() -> impl Strategy<Value = Rule> {
     let leaf =
         prop_oneof![8 => regulator().prop_map(Rule::from), 1 => any::<bool>().prop_map(Rule::Constant)];
     leaf.prop_recursive(3, 12, 3, |inner| {
@@ -93,7 +94,7 @@ proptest! {
         pairs.iter().for_each(|(source, target)| prior.add_edge(&names[source.species.index()], source.sign, &names[*target]));
         let mut bytes = Vec::new();
         sif::write(&mut bytes, &prior).unwrap();
-        let again = convert::read_prior(&bytes, &sif::Options::default()).unwrap();
+        let again = read_prior(&bytes).unwrap();
         prop_assert_eq!(edges(&again), edges(&prior));
         prop_assert!(again.names().iter().sorted().eq(names.iter()));
     }
@@ -159,12 +160,10 @@ proptest! {
         rules.enumerate().for_each(|(index, rule)| model.set_rule(Species::new(index), Some(rule)));
         for format in [Format::Sif, Format::BoolNet, Format::BooleanNet, Format::Sbml, Format::Networks] {
             let mut bytes = Vec::new();
-            let written = convert::write(&mut bytes, &model, format).unwrap();
+            let written = Conversion::from(model.clone()).write(&mut bytes, format, &Context::default()).unwrap();
             let text = String::from_utf8_lossy(&bytes);
-            let again = match convert::read(&bytes, &sif::Options::default()).unwrap_or_else(|error| panic!("{text}\n{error}")) {
-                Content::Prior(prior) => convert::prior_model(&prior).unwrap(),
-                Content::Models(models) => models.get(0).unwrap(),
-            };
+            let again = Conversion::read(&bytes, &sif::Options::default(), &Selection::default(), &Context::default());
+            let again = again.unwrap_or_else(|error| panic!("{text}\n{error}")).content.model;
             let stays = !matches!(format, Format::Sif | Format::Networks);
             for name in &names {
                 let found = if written.always_on.contains(name) { vec![true; 1 << SPECIES] } else { truth_table(&again, name, &names, stays) };

@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use boolsieve::formats::midas::{self, Against, Options};
-use boolsieve::formats::{Error, Setting, convert, networks, sif};
+use boolsieve::formats::{Error, Setting, networks};
 use boolsieve::model::Dataset;
 use itertools::Itertools;
 
@@ -51,7 +51,7 @@ fn table_variants(text: &str) -> Vec<Vec<u8>> {
         .collect()
 }
 
-fn worksheet(csv: &str, after: &str) -> String {
+pub fn worksheet(csv: &str, after: &str) -> String {
     let cell = |text: &str| match text.parse::<f64>() {
         Ok(_) => format!("<c><v>{text}</v></c>"),
         Err(_) if text.starts_with('=') => format!("<c><f>{}</f></c>", &text[1..]),
@@ -61,7 +61,7 @@ fn worksheet(csv: &str, after: &str) -> String {
     format!("<worksheet><sheetData>{rows}</sheetData>{after}</worksheet>")
 }
 
-fn workbook(sheets: &[(&str, String)]) -> Vec<u8> {
+pub fn workbook(sheets: &[(&str, String)]) -> Vec<u8> {
     workbook_with(sheets, "")
 }
 
@@ -119,7 +119,7 @@ fn measurements_read_the_same() {
 fn the_prior_reads_the_same() {
     let text = example("prior.sif");
     for variant in text_variants(&text) {
-        assert_eq!(convert::read_prior(&variant, &sif::Options::default()), Ok(prior(&text)));
+        assert_eq!(crate::read_prior(&variant), Ok(prior(&text)));
     }
     for separator in [" ", "   ", " \t ", ",", ";"] {
         assert_eq!(edges(&prior(&text.replace('\t', separator))), edges(&prior(&text)));

@@ -4,6 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
+use boolsieve::Context;
+use boolsieve::formats::convert::Parsed;
 use boolsieve::formats::midas::{self, Against, Aliases, Reading, Sheet};
 use boolsieve::formats::{self, Setting, convert, sif};
 use boolsieve::inputs::{self, Inputs};
@@ -36,6 +38,8 @@ pub fn flags(error: &formats::Error) -> Option<String> {
         Setting::DetectionRange => "--detection, --saturation",
         Setting::Relation => "--relation",
         Setting::Edges => "--edges",
+        Setting::Row => "--row",
+        Setting::MaxPath => "--max-path",
     });
     Some(flags.format(", ").to_string()).filter(|flags| !flags.is_empty())
 }
@@ -67,8 +71,20 @@ impl PriorArgs {
     /// Reads a SIF file, or the regulations of a model.
     pub fn read(&self, session: &mut Session, path: &Path) -> Result<Prior> {
         let options = self.options()?;
-        session.read(path, |bytes| convert::read_prior(bytes, &options))
+        parse(session, path, |bytes, context| convert::read_prior(bytes, &options, context))
     }
+}
+
+/// Reads a prior or models with `read`, and gives its warnings.
+pub fn parse<T>(
+    session: &mut Session,
+    path: &Path,
+    read: impl FnOnce(&[u8], &Context) -> Result<Parsed<T>, formats::Error>,
+) -> Result<T> {
+    let context = session.context.clone();
+    let Parsed { content, warnings } = session.read(path, |bytes| read(bytes, &context))?;
+    warnings.iter().for_each(|warning| session.warn(format_args!("{}: {warning}", path.display())));
+    Ok(content)
 }
 
 /// Which measurements to read, and what their columns stand for.
@@ -200,7 +216,7 @@ impl StudyArgs {
         always_on: &[String],
     ) -> Result<Inputs> {
         let prior = self.prior.read(session, prior)?;
-        let whole = size(&prior);
+        let whole = prior.size();
         let setup = self.setup.read(session)?;
         let reading = self.data.options(session, setup.as_ref())?;
         let tables =
@@ -210,7 +226,9 @@ impl StudyArgs {
             inputs::Options { data: reading, always_on: always_on.to_vec(), max_path: self.max_path };
         let inputs = Inputs::new(prior, tables, &options, &session.context)?;
         inputs.warnings.iter().for_each(|warning| session.warn(warning));
-        self.max_path.iter().for_each(|&length| say_what_is_kept(session, length, whole, &inputs.prior));
+        self.max_path
+            .iter()
+            .for_each(|&length| say_what_is_kept(session, length, [whole, inputs.prior.size()]));
         Ok(inputs)
     }
 }
@@ -220,20 +238,9 @@ pub fn check_always_on(always_on: &[String], names: &Names, path: &Path) -> Resu
     inputs::check_always_on(always_on, names).in_file(path)
 }
 
-/// Cuts `prior` down to the paths of at most `length` edges, and says how much is left.
-pub fn cut(session: &Session, prior: &Prior, setup: &Setup, length: NonZeroUsize) -> Prior {
-    let cut = prior.cut(setup, length.get());
-    say_what_is_kept(session, length, size(prior), &cut);
-    cut
-}
-
-/// How many species and edges `prior` has.
-fn size(prior: &Prior) -> [usize; 2] {
-    [prior.names().len(), prior.edges().len()]
-}
-
-fn say_what_is_kept(session: &Session, length: NonZeroUsize, [species, edges]: [usize; 2], cut: &Prior) {
-    let [kept_species, kept_edges] = size(cut);
+/// Says what `--max-path` did, from the [`Prior::size`] before it and after.
+pub fn say_what_is_kept(session: &Session, length: NonZeroUsize, sizes: [(usize, usize); 2]) {
+    let [(species, edges), (kept_species, kept_edges)] = sizes;
     session.say(format_args!(
         "Paths of at most {length} edges keep {kept_species} of the prior's {species} species, \
          and {kept_edges} of its {edges} edges."

@@ -1,10 +1,13 @@
 //! Between rules and clauses.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use crate::formats::{Error, limits};
+use super::regulations::Signs;
+use crate::Context;
+use crate::formats::{Error, Setting, limits};
 use crate::model::feedback::{Model, Rule, Start};
-use crate::model::{Catalog, Clause, Family, Names, Network, Prior, Regulator, Setup, Sign};
+use crate::model::{Catalog, Clause, Names, Network, Regulator, Setup, Sign};
 
 /// One network as a model, over the species that it or `setup` names.
 ///
@@ -33,44 +36,36 @@ pub fn network_model(catalog: &Catalog, network: &Network, setup: Option<&Setup>
     model
 }
 
-/// The signed edges that some network of `family` uses.
-pub(super) fn union(family: &Family) -> Prior {
-    let (mut prior, names) = (Prior::default(), family.catalog.names());
-    for clause in family.clauses_in_use().into_iter().map(|id| &family.catalog[id]) {
-        for regulator in &clause.regulators {
-            prior.add_edge(names.name(regulator.species), regulator.sign, names.name(clause.target));
-        }
-    }
-    prior
-}
-
-/// The rules of a model, each as an OR of ANDs.
-pub(super) struct Expanded {
-    pub catalog: Catalog,
-    /// The species that are on whatever the others are, which no clause can say.
-    pub always_on: Vec<String>,
-}
-
-pub(super) fn expand(model: &Model) -> Result<Expanded, Error> {
-    let mut expanded = Expanded { catalog: Catalog::new(model.names().clone()), always_on: Vec::new() };
-    let mut size = 0;
+/// The rules of `model`, each as an OR of ANDs, and the species that are on whatever the others
+/// are, which no clause can say.
+pub(super) fn expand(
+    model: &Model,
+    signs: Signs,
+    context: &Context,
+) -> Result<(Catalog, Vec<String>), Error> {
+    let (mut catalog, mut always_on, mut size) = (Catalog::new(model.names().clone()), Vec::new(), 0);
     for (target, start) in model.names().species().zip(model.constant_starts()) {
+        context.check()?;
         let (name, kept) = (model.names().name(target), Rule::Constant(start == Some(true)));
-        let clauses = multiply_out(model.rule(target).unwrap_or(&kept), Sign::Positive, &mut size).map_err(
-            |error| {
-                Error::new(format_args!("the rule of `{name}` cannot be written as clauses: {}", error.cause))
-                    .remedy("write BooleanNet, or only the edges with --edges")
-            },
-        )?;
+        let rule = model.rule(target).unwrap_or(&kept);
+        let mut clauses = multiply_out(rule, Sign::Positive, &mut size).map_err(|error| {
+            Error::new(format_args!("the rule of `{name}` cannot be written as clauses: {}", error.cause))
+                .remedy("write BooleanNet, or only the edges")
+                .settled_by(&[Setting::Edges])
+        })?;
+        // A clause stays sufficient without a regulator that never acts by that sign.
+        if let Some(acting) = signs.of(target, rule).map(FxHashSet::from_iter) {
+            clauses.iter_mut().for_each(|clause| clause.retain(|regulator| acting.contains(regulator)));
+        }
         if clauses.iter().any(Vec::is_empty) {
-            expanded.always_on.push(name.to_owned());
+            always_on.push(name.to_owned());
             continue;
         }
         for regulators in clauses {
-            expanded.catalog.add(Clause { target, regulators });
+            catalog.add(Clause { target, regulators });
         }
     }
-    Ok(expanded)
+    Ok((catalog, always_on))
 }
 
 /// The clauses of `rule`, or of its opposite. `size` counts the work, which can be exponential.

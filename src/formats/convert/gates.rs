@@ -1,17 +1,19 @@
 //! Between rules and edges. A list of edges says AND through a gate, such as `and1`, as in CellNOpt.
 
-use crate::formats::namespace::Namespace;
+use crate::formats::spelling::Spelling;
+use crate::formats::table::watched;
 use crate::formats::{Error, Renamed, limits};
 use crate::model::feedback::{Model, Rule};
 use crate::model::{Catalog, Prior, Regulator, Sign};
+use crate::{Context, Stopped};
 
 /// The model in which each species of `prior` is the OR of its edges. One with no edge is an input.
-pub fn prior_model(prior: &Prior) -> Result<Model, Error> {
+pub(super) fn prior_model(prior: &Prior, context: &Context) -> Result<Model, Error> {
     let (mut model, names) = (Model::default(), prior.names());
-    let species: Vec<_> = names
+    let species = names
         .species()
-        .map(|species| (!prior.is_gate(species)).then(|| model.add_species(names.name(species))))
-        .collect();
+        .map(|species| (!prior.is_gate(species)).then(|| model.add_species(names.name(species))));
+    let species = watched(context, species).collect::<Result<Vec<_>, _>>()?;
     let faulty_gate = |gate, fault| {
         Error::new(format_args!("the gate `{}` {fault}", names.name(gate)))
             .remedy("give each gate species as its inputs")
@@ -24,7 +26,8 @@ pub fn prior_model(prior: &Prior) -> Result<Model, Error> {
         terms[edge.target.index()].push(Rule::from(Regulator { species: source, sign: edge.sign }));
     }
     let mut size = 0;
-    for edge in prior.edges().filter(|edge| !prior.is_gate(edge.target)) {
+    for edge in watched(context, prior.edges().filter(|edge| !prior.is_gate(edge.target))) {
+        let edge = edge?;
         let inputs = &terms[edge.source.index()];
         let source = match species[edge.source.index()] {
             Some(source) => Rule::Species(source),
@@ -46,22 +49,15 @@ pub fn prior_model(prior: &Prior) -> Result<Model, Error> {
 }
 
 /// The clauses of `catalog` as edges, with a gate for each that has several regulators.
-pub(super) fn with_gates(catalog: &Catalog) -> (Prior, Vec<Renamed>) {
-    let is_gate = |name: &str| {
-        let mut prior = Prior::default();
-        let species = prior.add_species(name);
-        prior.is_gate(species)
-    };
-    let spell =
-        |name: &str| if is_gate(name) { format!("{name}_") } else { name.replace(char::is_control, "_") };
-    let (names, renamed) = Namespace::new(catalog.names())
-        .respell(catalog.names(), |name| Some(spell(name)).filter(|new| new != name));
-
+pub(super) fn with_gates(catalog: &Catalog, context: &Context) -> Result<(Prior, Vec<Renamed>), Stopped> {
+    let Spelling { written: names, renamed } =
+        Spelling::new(catalog.names(), |name| Prior::names_gate(name).then(|| format!("{name}_")));
     let (mut prior, mut gates) = (Prior::default(), 0);
     for name in &names {
         prior.add_species(name);
     }
-    for (_, clause) in catalog.iter() {
+    for clause in watched(context, catalog.iter()) {
+        let (_, clause) = clause?;
         let target = &names[clause.target.index()];
         let gate = (clause.regulators.len() > 1).then(|| {
             gates += 1;
@@ -78,5 +74,5 @@ pub(super) fn with_gates(catalog: &Catalog) -> (Prior, Vec<Renamed>) {
             prior.add_edge(&gate, Sign::Positive, target);
         }
     }
-    (prior, renamed)
+    Ok((prior, renamed))
 }

@@ -1,4 +1,4 @@
-//! From one format of models to another.
+//! Priors and models in any format, and from one format to another.
 //!
 //! Everything goes through rules. A prior becomes the model in which each species is the OR of its
 //! edges and a gate is the AND of its own, and a model becomes clauses, or edges with gates, by
@@ -6,150 +6,138 @@
 
 mod clauses;
 mod gates;
+mod read;
+mod regulations;
+mod write;
 
-use std::io::{self, Write};
+use std::num::NonZeroUsize;
 
 pub use clauses::network_model;
-pub use gates::prior_model;
+use itertools::Itertools;
+pub use read::{Content, Models, Parsed, read, read_model, read_models, read_prior};
+use regulations::Signs;
+pub use write::{Format, Written};
 
-use super::feedback::{Models, booleannet, boolnet, read_models};
-use super::table::{decode, is_workbook};
-use super::{Error, midas, networks, sbml, sif};
-use crate::formats::Renamed;
-use crate::formats::table::statements;
+use super::{Error, Setting, sif};
+use crate::Context;
 use crate::model::feedback::Model;
-use crate::model::{Prior, Species};
+use crate::model::{Prior, Setup};
+use crate::words::{counted, list};
 
-/// A format that holds a prior, a model or networks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Format {
-    /// Signed edges, with gates for AND.
-    Sif,
-    /// BoolNet's rules, in a `.bnet` file.
-    BoolNet,
-    /// BooleanNet's rules and start values.
-    BooleanNet,
-    /// SBML-qual.
-    Sbml,
-    /// A table of networks, such as `networks.csv`.
-    Networks,
+/// What to take from a file.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// The row, from 1, of a table of several models or networks.
+    pub row: Option<NonZeroUsize>,
+    /// Only the signed edges, as a prior: of all rows, unless one is chosen.
+    pub edges: bool,
+    /// Its stimuli become the only inputs of a learned network.
+    pub setup: Option<Setup>,
+    /// With a setup, only the edges on paths of at most so many from a cue to a readout.
+    pub max_path: Option<NonZeroUsize>,
 }
 
-/// What a file holds.
+/// A model that is ready to be written in any [`Format`].
 #[derive(Clone, Debug)]
-pub enum Content {
-    /// Edges.
-    Prior(Prior),
-    /// Rules, or networks of clauses.
-    Models(Models),
+pub struct Conversion {
+    /// The model.
+    pub model: Model,
+    /// The [`Prior::size`] before and after [`Selection::max_path`].
+    pub cut: Option<[(usize, usize); 2]>,
+    signs: Signs,
 }
 
-/// Reads a file of any [`Format`], or a table of rules. Its content shows which it is.
-pub fn read(bytes: &[u8], options: &sif::Options) -> Result<Content, Error> {
-    Ok(match guess(bytes) {
-        Some(Format::Sif) => Content::Prior(sif::read(bytes, options)?),
-        Some(Format::Networks) => Content::Models(Models::Clauses(networks::read(bytes)?)),
-        Some(Format::Sbml) => Content::Models(Models::One(sbml::read(bytes)?)),
-        _ => Content::Models(read_models(bytes)?),
-    })
+impl From<Model> for Conversion {
+    fn from(model: Model) -> Self {
+        Self { model, cut: None, signs: Signs::OfFunction }
+    }
 }
 
-/// Like [`read`], but of models or networks it takes every signed regulation that they have.
-pub fn read_prior(bytes: &[u8], options: &sif::Options) -> Result<Prior, Error> {
-    if sbml::is_sbml(bytes) {
-        return sbml::read_prior(bytes);
-    }
-    let content = read(bytes, options);
-    if matches!(content, Err(_) | Ok(Content::Models(Models::Rules(_)))) && midas::Sheet::read(bytes).is_ok()
-    {
-        return Err(Error::new("these are measurements, not a prior")
-            .remedy("give the prior first, and then the data"));
-    }
-    Ok(match content? {
-        Content::Prior(prior) => prior,
-        Content::Models(Models::Clauses(family)) => clauses::union(&family),
-        Content::Models(models) => {
-            let mut union = Prior::default();
-            for prior in (0..models.count()).filter_map(|index| Some(models.get(index)?.to_prior())) {
-                prior.names().iter().for_each(|name| _ = union.add_species(name));
-                let name = |species| prior.names().name(species);
-                prior
-                    .edges()
-                    .for_each(|edge| union.add_edge(name(edge.source), edge.sign, name(edge.target)));
+impl Conversion {
+    /// Reads a file of any format, and takes `selection` from it.
+    pub fn read(
+        bytes: &[u8],
+        options: &sif::Options,
+        selection: &Selection,
+        context: &Context,
+    ) -> Result<Parsed<Self>, Error> {
+        let Selection { row, edges, ref setup, max_path } = *selection;
+        let only_edges = edges || max_path.is_some();
+        let (content, mut warnings) = match row {
+            None if only_edges => read_prior(bytes, options, context)
+                .map(|prior| (Content::Prior(prior.content), prior.warnings))?,
+            _ => read(bytes, options, context).map(|parsed| (parsed.content, parsed.warnings))?,
+        };
+        let mut conversion = Self { model: Model::default(), cut: None, signs: Signs::AsWritten };
+        match content {
+            Content::Prior(prior) => conversion.set_prior(prior, selection, context, &mut warnings)?,
+            Content::Models(models) => {
+                conversion.choose(models, row, setup.as_ref())?;
+                if only_edges {
+                    let prior = conversion.regulations(context, &mut warnings)?;
+                    conversion.set_prior(prior, selection, context, &mut warnings)?;
+                }
             }
-            union
         }
-    })
-}
-
-/// The format that the first lines show, or `None` for what [`read_models`] tells apart.
-///
-/// SIF has no mark of its own, so it is what has edges or lacks the marks of the others. A row of
-/// networks such as `0,1,0` looks like an edge too, but comes after its header.
-fn guess(bytes: &[u8]) -> Option<Format> {
-    let Ok(text) = decode(bytes) else { return (!is_workbook(bytes)).then_some(Format::Sif) };
-    if sbml::is_sbml(bytes) {
-        return Some(Format::Sbml);
-    }
-    let mut has_rules = false;
-    for line in statements(&text).take(20).map(|(_, line)| line.trim()) {
-        let statement = line.split_once(" # ").map_or(line, |(statement, _)| statement);
-        if sif::is_sif(line) {
-            return Some(Format::Sif);
-        } else if statement.contains("<-") {
-            return Some(Format::Networks);
-        } else if line.contains("<-") || statement.contains("p_score") || statement.starts_with("targets,") {
-            return None;
+        if conversion.model.names().is_empty() {
+            return Err(Error::new("the network is empty, so there is nothing to write"));
         }
-        has_rules |= statement.contains(['=', ',']) && !statement.contains('\t');
+        Ok(Parsed { content: conversion, warnings })
     }
-    (!has_rules).then_some(Format::Sif)
-}
 
-/// How a file differs from the model that was written to it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Written {
-    /// The names that the format cannot hold.
-    pub renamed: Vec<Renamed>,
-    /// The species that are always on, which the format cannot say.
-    pub always_on: Vec<String>,
-    /// Whether some start values or ranks were left out.
-    pub lost_starts: bool,
-}
-
-/// Writes `model` in `format`. A rule that the format cannot hold is refused as
-/// [`io::ErrorKind::InvalidInput`].
-pub fn write(mut out: impl Write, model: &Model, format: Format) -> io::Result<Written> {
-    let starts = model.constant_starts();
-    let keeps_start = |species: &Species| match (format, starts[species.index()]) {
-        (Format::BooleanNet, _) | (Format::Sbml, Some(_)) => true,
-        (_, start) => start.is_some() && model.rule(*species).is_none(),
-    };
-    let ranked = model.rules().any(|(species, _)| model.rank(species) != 1);
-    let lost_starts = ranked && format != Format::BooleanNet
-        || !model.starts().iter().flat_map(|start| &start.species).all(keeps_start);
-
-    let mut written = Written { lost_starts, ..Written::default() };
-    match format {
-        Format::BoolNet => written.renamed = boolnet::write(out, model)?,
-        Format::BooleanNet => written.renamed = booleannet::write(out, model)?,
-        Format::Sbml => written.renamed = sbml::write(out, model)?,
-        Format::Sif | Format::Networks => {
-            let expanded =
-                clauses::expand(model).map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?;
-            let catalog = &expanded.catalog;
-            if format == Format::Sif {
-                let prior;
-                (prior, written.renamed) = gates::with_gates(catalog);
-                sif::write(out, &prior)?;
-            } else {
-                let all: crate::model::Network = catalog.iter().map(|(id, _)| id).collect();
-                let mut writer = networks::Writer::new(&mut out, catalog, &["size"], true)?;
-                writer.row(all.clauses(), &[&catalog.size(&all)])?;
-                writer.finish()?;
+    fn choose(
+        &mut self,
+        models: Models,
+        row: Option<NonZeroUsize>,
+        setup: Option<&Setup>,
+    ) -> Result<(), Error> {
+        let count = models.count();
+        let index = row.map(|row| row.get() - 1).or((count == 1).then_some(0)).filter(|&index| index < count);
+        let index = index.ok_or_else(|| {
+            Error::new(format_args!("the file has {}", counted(count, "row")))
+                .remedy("choose one, or take the edges of all")
+                .settled_by(&[Setting::Row, Setting::Edges])
+        })?;
+        (self.model, self.signs) = match models {
+            Models::One(model) => (model, Signs::OfFunction),
+            Models::Rules(ensemble) => (ensemble.model(index), Signs::OfFunction),
+            Models::Clauses(family) => {
+                (network_model(&family.catalog, &family.members[index].network, setup), Signs::AsWritten)
             }
-            written.always_on = expanded.always_on;
-        }
+        };
+        Ok(())
     }
-    Ok(written)
+
+    fn regulations(&self, context: &Context, warnings: &mut Vec<String>) -> Result<Prior, Error> {
+        Ok(regulations::of_rules(self.model.names(), self.model.rules(), self.signs, context, warnings)?)
+    }
+
+    fn set_prior(
+        &mut self,
+        mut prior: Prior,
+        selection: &Selection,
+        context: &Context,
+        warnings: &mut Vec<String>,
+    ) -> Result<(), Error> {
+        if let Some((setup, length)) = selection.setup.as_ref().zip(selection.max_path) {
+            let lacking =
+                setup.species().unique().filter(|name| prior.names().get(name).is_none()).collect_vec();
+            if !lacking.is_empty() {
+                warnings.push(format!("species of the setup that are not in the prior: {}", list(lacking)));
+            }
+            let cut = prior.cut(setup, length.get());
+            if cut.edges().len() == 0 {
+                return Err(Error::new("no path from a cue to a readout is that short")
+                    .remedy("allow longer paths")
+                    .settled_by(&[Setting::MaxPath]));
+            }
+            self.cut = Some([prior.size(), cut.size()]);
+            prior = cut;
+        }
+        (self.model, self.signs) = (gates::prior_model(&prior, context)?, Signs::AsWritten);
+        if selection.edges && prior.names().species().any(|species| prior.is_gate(species)) {
+            self.model = gates::prior_model(&self.regulations(context, warnings)?, context)?;
+        }
+        Ok(())
+    }
 }

@@ -1,34 +1,65 @@
 //! BooleanNet text: start values such as `A = B = Random`, and rules such as `2: A* = B or not C`.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::formula::{Parser, Token, WORDS};
-use super::spelling::{Originals, Spelling};
-use crate::formats::table::{decode, statements};
+use super::dialect::{WORDS, check_letter_case, respelled};
+use super::formula::{Parser, Token};
+use crate::Context;
+use crate::formats::spelling::{Comment, Originals, Spelling};
+use crate::formats::table::{decode, statements, watched};
 use crate::formats::{Error, Renamed};
 use crate::model::Species;
 use crate::model::feedback::{Model, Rule, Start};
 
 /// Reads a model. Its species come in the order in which they are first named.
 pub fn read(bytes: &[u8]) -> Result<Model, Error> {
+    parse(bytes, &Context::default())
+}
+
+pub(in crate::formats) fn parse(bytes: &[u8], context: &Context) -> Result<Model, Error> {
     let text = decode(bytes)?;
-    let mut reader =
-        Reader { model: Model::default(), started: HashSet::new(), originals: Originals::read(&text) };
-    for (line, statement) in statements(&text) {
+    let originals = Originals::read(&text, Comment::SENTENCE);
+    let mut reader = Reader { model: Model::default(), started: FxHashSet::default(), originals };
+    for statement in watched(context, statements(&text)) {
+        let (line, statement) = statement?;
         reader.statement(Parser::new(statement)).map_err(|error| error.line(line))?;
     }
-    if reader.model.names().is_empty() {
+    let Reader { model, started: mut defined, .. } = reader;
+    if model.names().is_empty() {
         return Err(Error::new("there is no rule").remedy("write one to a line, as in `A* = B and not C`"));
     }
-    Ok(reader.model)
+    defined.extend(model.rules().map(|(species, _)| species));
+    check_letter_case(model.names(), &defined).map(|()| model)
+}
+
+/// Whether `line` opens as a rule does.
+pub(in crate::formats) fn is_rule(line: &str) -> bool {
+    let mut parser = Parser::new(line);
+    parser.rank();
+    parser.name().is_ok() && parser.accept(&Token::Sign('*')) && parser.accept(&Token::Sign('='))
+}
+
+/// Whether `line` opens as a start value does.
+pub(in crate::formats) fn is_start(line: &str) -> bool {
+    let mut parser = Parser::new(line);
+    parser.name().is_ok() && parser.accept(&Token::Sign('='))
+}
+
+/// Reads the rest of the line if it is `(concentration, decay, threshold)`, the start value of
+/// BooleanNet's piecewise linear mode. Its Boolean modes read that as this does.
+fn triple(mut parser: Parser) -> Option<bool> {
+    let mut after = |sign| parser.accept(&Token::Sign(sign)).then(|| parser.number()).flatten();
+    let (concentration, decay, threshold) = (after('(')?, after(',')?, after(',')?);
+    (parser.accept(&Token::Sign(')')) && parser.accept(&Token::End))
+        .then_some(concentration > threshold / decay)
 }
 
 struct Reader<'a> {
     model: Model,
-    started: HashSet<Species>,
+    started: FxHashSet<Species>,
     originals: Originals<'a>,
 }
 
@@ -38,7 +69,7 @@ impl Reader<'_> {
         let rank = parser.rank();
         let at_name = parser.clone();
         let name = parser.name()?;
-        let target = model.add_species(originals.of(&name));
+        let target = model.add_species(originals.of(&name)?);
         let is_rule = parser.accept(&Token::Sign('*'));
         if !is_rule && rank.is_some() || !parser.accept(&Token::Sign('=')) {
             return Err(parser
@@ -53,7 +84,7 @@ impl Reader<'_> {
                 .error(format_args!("`{name}` has a second rule"))
                 .remedy("join the two into one"));
         }
-        let rule = parser.formula(&mut |name| Ok(model.add_species(originals.of(name))))?;
+        let rule = parser.formula(&mut |name| Ok(model.add_species(originals.of(name)?)))?;
         model.set_rule(target, Some(rule));
         model.set_rank(target, rank.unwrap_or(1));
         Ok(())
@@ -66,17 +97,19 @@ impl Reader<'_> {
         while let Ok(name) = ahead.name()
             && ahead.accept(&Token::Sign('='))
         {
-            species.push(model.add_species(originals.of(&name)));
+            species.push(model.add_species(originals.of(&name)?));
             parser = ahead.clone();
         }
-        let value = parser.formula(&mut |name| {
-            model.names().get(originals.of(name)).filter(|species| started.contains(species)).ok_or_else(
+        let mut resolve = |name: &str| {
+            model.names().get(originals.of(name)?).filter(|species| started.contains(species)).ok_or_else(
                 || {
                     Error::new(format_args!("`{name}` has no start value yet"))
                         .remedy("set it on an earlier line, or write `*=` if this line is a rule")
                 },
             )
-        })?;
+        };
+        let value = triple(parser.clone())
+            .map_or_else(|| parser.formula(&mut resolve), |on| Ok(Rule::Constant(on)))?;
         // A coin of its own is what every species starts with anyway.
         let is_default = value == Rule::Random && species.len() == 1 && !started.contains(&first);
         started.extend(&species);
@@ -90,9 +123,13 @@ impl Reader<'_> {
 /// Writes `model`, with a start value for every species as BooleanNet requires, and gives the
 /// names that had to change.
 pub fn write(mut out: impl Write, model: &Model) -> io::Result<Vec<Renamed>> {
-    let spelling = Spelling::new(model.names(), "+-", &[]);
-    let name = |species| spelling.name(species);
-    let (mut started, mut needed) = (HashSet::<Species>::new(), HashSet::new());
+    // BooleanNet rejects names that differ only in letter case.
+    let mut seen = FxHashSet::default();
+    let spelling = Spelling::new(model.names(), |name| {
+        respelled(name, "+-", &[]).or_else(|| (!seen.insert(name.to_lowercase())).then(|| name.to_owned()))
+    });
+    let name = |species| spelling.name(species).to_owned();
+    let (mut started, mut needed) = (FxHashSet::<Species>::default(), FxHashSet::default());
     for start in model.starts() {
         let used = start.value.regulators().into_iter().map(|regulator| regulator.species);
         needed.extend(used.filter(|species| !started.contains(species)));
@@ -112,5 +149,5 @@ pub fn write(mut out: impl Write, model: &Model) -> io::Result<Vec<Renamed>> {
         let rank = if ranked { format!("{}: ", model.rank(species)) } else { String::new() };
         writeln!(out, "{rank}{}* = {}", name(species), WORDS.text(rule, &name))?;
     }
-    spelling.finish(&mut out)
+    spelling.finish(&mut out, Comment::SENTENCE)
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use crate::formats::Error;
-use crate::formats::table::{Row, Table, Writer, strip_prefix};
+use crate::formats::table::{Row, Table, Writer, check_name, strip_prefix};
 use crate::model::feedback::{Condition, Conditions};
 use crate::model::{Names, Species, UnknownName};
 
@@ -35,6 +35,7 @@ pub fn read(
         let mut seen = HashSet::new();
         let species = table.prefixed(prefix).map(|(column, name)| match resolve(name) {
             _ if name.is_empty() => Err(table.error(column, "the heading names no species").remedy(LAYOUT)),
+            _ if let Err(error) = check_name(name) => Err(table.locate(column, error)),
             Ok(species) if seen.insert(species) => Ok((column, species)),
             Ok(_) => {
                 Err(table.error(column, format_args!("`{prefix}{name}` comes twice")).remedy("keep one"))

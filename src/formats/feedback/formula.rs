@@ -1,16 +1,15 @@
-//! Formulas as text, in the words of BooleanNet or the signs of BoolNet.
+//! Reading formulas, in the words of BooleanNet or the signs of BoolNet.
 //!
 //! Either spelling is read anywhere. NOT binds tightest, then AND, then OR. A name that would not
 //! read as one word goes in double quotes, as a JSON string.
 
 use std::borrow::Cow;
 
-use itertools::Itertools;
-
-use crate::formats::Error;
+use super::brackets::{Bracket, Function, Part};
 use crate::formats::table::Row;
+use crate::formats::{Error, limits};
+use crate::model::Species;
 use crate::model::feedback::Rule;
-use crate::model::{Names, Species};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token<'a> {
@@ -50,16 +49,22 @@ pub(super) fn is_bare(name: &str) -> bool {
 pub(super) struct Parser<'a> {
     line: &'a str,
     rest: &'a str,
+    /// Where BoolNet's functions are allowed: how many terms they have been expanded to so far.
+    pub expanded: Option<usize>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(line: &'a str) -> Self {
-        Self { line, rest: line.trim_start() }
+        Self { line, rest: line.trim_start(), expanded: None }
     }
 
     /// An error that points at the next token.
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
-        Error::new(cause).column(self.line[..self.line.len() - self.rest.len()].chars().count() + 1)
+        self.locate(Error::new(cause))
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        error.column(self.line[..self.line.len() - self.rest.len()].chars().count() + 1)
     }
 
     pub fn expected(&self, wanted: &str) -> Error {
@@ -122,114 +127,106 @@ impl<'a> Parser<'a> {
         Ok(name)
     }
 
-    /// Reads the rest of the line as a formula. `resolve` gives a name's species, or says why not.
-    pub fn formula(
-        &mut self,
-        resolve: &mut dyn FnMut(&str) -> Result<Species, Error>,
-    ) -> Result<Rule, Error> {
-        let rule = self.sum(0, resolve)?;
+    /// Passes over a number, if one is next.
+    pub fn number(&mut self) -> Option<f64> {
+        let (_, length) = self.peek();
+        let number = self.rest[..length].parse().ok()?;
+        self.advance(length);
+        Some(number)
+    }
+
+    pub fn end(&mut self) -> Result<(), Error> {
         if self.accept(&Token::End) {
-            Ok(rule)
+            Ok(())
         } else {
             Err(self.expected("an operator or the end of the rule"))
         }
     }
 
-    fn sum(
-        &mut self,
-        depth: usize,
-        resolve: &mut dyn FnMut(&str) -> Result<Species, Error>,
-    ) -> Result<Rule, Error> {
-        if depth > Rule::MAX_DEPTH {
-            let cause = format_args!("brackets nest more than {} deep", Rule::MAX_DEPTH);
-            return Err(self.error(cause).remedy("give a part of the formula a species of its own"));
-        }
-        let mut terms = Vec::new();
-        while terms.is_empty() || self.accept(&Token::Or) {
-            let mut factors = Vec::new();
-            while factors.is_empty() || self.accept(&Token::And) {
-                factors.push(self.factor(depth, resolve)?);
-            }
-            terms.push(Rule::all(factors));
-        }
-        Ok(Rule::any(terms))
+    /// Reads the rest of the line as a formula. `resolve` gives a name's species, or says why not.
+    pub fn formula(&mut self, resolve: &mut Resolve<'_>) -> Result<Rule, Error> {
+        let rule = self.expression(resolve)?;
+        self.end().map(|()| rule)
     }
 
-    fn factor(
-        &mut self,
-        depth: usize,
-        resolve: &mut dyn FnMut(&str) -> Result<Species, Error>,
-    ) -> Result<Rule, Error> {
+    /// Reads a formula as far as it goes. Open brackets wait on a stack, since there may be thousands.
+    pub fn expression(&mut self, resolve: &mut Resolve<'_>) -> Result<Rule, Error> {
+        let (mut current, mut outer) = (Bracket::default(), Vec::new());
+        loop {
+            let mut operand = loop {
+                match self.operand(resolve)? {
+                    Operand::Whole(rule) => break Part::from(rule),
+                    Operand::Open(bracket) => outer.push(std::mem::replace(&mut current, bracket)),
+                }
+                limits::BRACKETS.check(outer.len()).map_err(|error| self.locate(error))?;
+            };
+            // Each turn closes one bracket, until an operator calls for another operand.
+            loop {
+                current.factors.push(operand);
+                if self.accept(&Token::And) {
+                    break;
+                }
+                current.end_term(outer.len()).map_err(|error| self.locate(error))?;
+                if self.accept(&Token::Or) {
+                    break;
+                }
+                current.end_argument(outer.len()).map_err(|error| self.locate(error))?;
+                if current.function.is_some() && self.accept(&Token::Sign(',')) {
+                    break;
+                }
+                let closed = current.close(self.expanded.as_mut().unwrap_or(&mut 0));
+                operand = closed.map_err(|error| self.locate(error))?;
+                let Some(parent) = outer.pop() else { return Ok(operand.rule) };
+                current = parent;
+                if !self.accept(&Token::Sign(')')) {
+                    return Err(self.expected("an operator or `)`"));
+                }
+            }
+        }
+    }
+
+    fn operand(&mut self, resolve: &mut Resolve<'_>) -> Result<Operand, Error> {
         let mut negated = false;
         while self.accept(&Token::Not) {
             negated = !negated;
         }
-        let (token, mut length) = self.peek();
+        let (token, length) = self.peek();
         let rule = match token {
             Token::Constant(value) => Rule::Constant(value),
             Token::Random => Rule::Random,
-            Token::Name(name) => Rule::Species(
-                resolve(&name).map_err(|error| Error { column: self.error("").column, ..error })?,
-            ),
+            Token::Name(name)
+                if self.expanded.is_some() && self.rest[length..].trim_start().starts_with('(') =>
+            {
+                let function = Function::named(&name).map_err(|error| self.locate(error))?;
+                self.advance(length);
+                self.advance(1);
+                return Ok(Operand::Open(Bracket::new(negated, Some(function))));
+            }
+            Token::Name(name) => Rule::Species(resolve(&name).map_err(|error| self.locate(error))?),
             Token::Sign('(') => {
                 self.advance(length);
-                let inner = self.sum(depth + 1, resolve)?;
-                let (Token::Sign(')'), closing) = self.peek() else {
-                    return Err(self.expected("an operator or `)`"));
-                };
-                length = closing;
-                inner
+                return Ok(Operand::Open(Bracket::new(negated, None)));
             }
             _ => return Err(self.expected("a species or `(`")),
         };
         self.advance(length);
-        Ok(if negated { !rule } else { rule })
+        Ok(Operand::Whole(if negated { !rule } else { rule }))
     }
 }
 
-/// The words with which a format spells formulas.
-pub(super) struct Dialect {
-    pub not: &'static str,
-    pub and: &'static str,
-    pub or: &'static str,
-    /// Off, then on.
-    pub constants: [&'static str; 2],
-}
+/// Gives the species of a name.
+type Resolve<'a> = dyn FnMut(&str) -> Result<Species, Error> + 'a;
 
-pub(super) const WORDS: Dialect =
-    Dialect { not: "not ", and: " and ", or: " or ", constants: ["False", "True"] };
-
-impl Dialect {
-    /// `rule` as text, with brackets round every compound part.
-    pub fn text(&self, rule: &Rule, name: &dyn Fn(Species) -> String) -> String {
-        let part = |part: &Rule| match part {
-            Rule::And(_) | Rule::Or(_) => format!("({})", self.text(part, name)),
-            _ => self.text(part, name),
-        };
-        match rule {
-            Rule::Constant(value) => self.constants[usize::from(*value)].to_owned(),
-            Rule::Random => "Random".to_owned(),
-            Rule::Species(species) => name(*species),
-            Rule::Not(inner) => format!("{}{}", self.not, part(inner)),
-            Rule::And(parts) => parts.iter().map(part).join(self.and),
-            Rule::Or(parts) => parts.iter().map(part).join(self.or),
-        }
-    }
-}
-
-/// `rule` as BooleanNet text, such as `EGFR and not (AKT or ERK)`. An unusual name is quoted.
-pub fn rule_text(rule: &Rule, names: &Names) -> String {
-    WORDS.text(rule, &|species| match names.name(species) {
-        name if is_bare(name) => name.to_owned(),
-        name => serde_json::Value::from(name).to_string(),
-    })
+enum Operand {
+    Whole(Rule),
+    Open(Bracket),
 }
 
 /// Reads the rule in a cell of a table, where an empty cell is no rule.
 pub(super) fn read_cell(
     row: Row<'_>,
     column: usize,
-    resolve: &mut dyn FnMut(&str) -> Result<Species, Error>,
+    resolve: &mut Resolve<'_>,
 ) -> Result<Option<Rule>, Error> {
     let text = row.text(column);
     let rule = (!text.is_empty()).then(|| Parser::new(text).formula(resolve)).transpose();

@@ -10,16 +10,22 @@ use rustc_hash::FxHashMap;
 
 use super::formula::read_cell;
 use super::rule_text;
+use crate::Context;
 use crate::formats::Error;
-use crate::formats::table::{Row, Table, Writer};
+use crate::formats::table::{Layout, Row, Table, Writer, check_name, watched};
 use crate::infer::Inference;
 use crate::model::Names;
 use crate::model::feedback::Ensemble;
 
 /// Reads models. A species that occurs only inside rules has no rule.
 pub fn read(bytes: &[u8]) -> Result<Ensemble, Error> {
-    let table =
-        Table::read(bytes, |cell| folded(cell) == "pscore").or_else(|_| Table::read(bytes, |_| true))?;
+    parse(bytes, &Context::default())
+}
+
+pub(in crate::formats) fn parse(bytes: &[u8], context: &Context) -> Result<Ensemble, Error> {
+    let layout = Layout { context: Some(context), ..Layout::default() };
+    let table = Table::read_with(bytes, layout, |cell| folded(cell) == "pscore")
+        .or_else(|_| Table::read_with(bytes, layout, |_| true))?;
     let headings: Vec<&str> = table.header().collect();
     // A species can have one of these names too, but then its column holds rules.
     let has_numbers = |column| table.rows().all(|row| matches!(row.amount(column), Ok(Some(_))));
@@ -34,6 +40,7 @@ pub fn read(bytes: &[u8]) -> Result<Ensemble, Error> {
     let mut names = Names::default();
     for (place, &column) in columns.iter().enumerate() {
         let heading = headings[column];
+        check_name(heading).map_err(|error| table.locate(column, error))?;
         if heading.contains("<-") || heading.contains("*=") || heading.contains("* =") {
             let error = table.error(column, format_args!("`{heading}` is not a species"));
             return Err(
@@ -53,7 +60,8 @@ pub fn read(bytes: &[u8]) -> Result<Ensemble, Error> {
             .remedy(format_args!("write `{heading}`, or add an empty column for it"))),
         _ => Ok(names.intern(name)),
     };
-    for row in table.rows() {
+    for row in watched(context, table.rows()) {
+        let row = row?;
         for &column in &columns {
             if !rules.contains_key(row.text(column)) {
                 rules.insert(row.text(column), read_cell(row, column, &mut resolve)?);
@@ -62,7 +70,8 @@ pub fn read(bytes: &[u8]) -> Result<Ensemble, Error> {
     }
     let is_whole = |row: Row<'_>| marks.is_none_or(|column| row.amount(column) == Ok(Some(1.0)));
     let mut ensemble = Ensemble::new(names, table.rows().all(is_whole));
-    for row in table.rows() {
+    for row in watched(context, table.rows()) {
+        let row = row?;
         let weight = weights.map_or(Ok(1), |column| weight(row, column))?;
         ensemble.push(weight, |species| {
             columns.get(species.index()).map_or(&None, |&column| &rules[row.text(column)])

@@ -11,6 +11,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::formats::spelling::letters;
 use crate::formats::table::strip_prefix;
 use crate::formats::{Error, Setting};
 use crate::model::{Catalog, Prior, Setup, Sign, UnknownName};
@@ -163,30 +164,6 @@ impl<'a> Known<'a> {
     pub fn unknown(&self, name: &str) -> UnknownName {
         UnknownName::new(name, &self.names)
     }
-}
-
-/// `name` in lower case, without punctuation, and with a Latin letter for each Greek one, however
-/// that is written. A `+` stays, since `Ca2+` is not `CA2`.
-fn letters(name: &str) -> String {
-    const GREEK: [(&str, &str, &str); 9] = [
-        ("α", "alpha", "a"),
-        ("β", "beta", "b"),
-        ("ß", "beta", "b"),
-        ("γ", "gamma", "g"),
-        ("δ", "delta", "d"),
-        ("ε", "epsilon", "e"),
-        ("ζ", "zeta", "z"),
-        ("θ", "theta", "t"),
-        ("κ", "kappa", "k"),
-    ];
-    let mut name = name.to_lowercase();
-    for (letter, word, latin) in GREEK {
-        if name.contains(letter) || name.contains(word) {
-            name = name.replace(letter, latin).replace(word, latin);
-        }
-    }
-    name.retain(|letter| letter.is_alphanumeric() || matches!(letter, '+' | '*' | '\''));
-    name
 }
 
 /// `name` without a number in brackets at its end, which R writes as `..75.`.

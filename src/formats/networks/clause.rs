@@ -4,7 +4,8 @@
 //! last of a run of them is the AND. Wherever else a name could be taken for syntax, a backslash
 //! goes before the character: `pump<-Ca2++Na\+K`.
 
-use crate::formats::{Error, limits};
+use crate::formats::Error;
+use crate::formats::table::check_name;
 use crate::model::{Catalog, Clause, ClauseId, Regulator, Sign};
 
 /// The heading of a clause's column: [`Catalog::name`], with backslashes where a name needs them.
@@ -37,7 +38,7 @@ pub fn parse_clause(text: &str, catalog: &mut Catalog) -> Result<Clause, Error> 
             .remedy("write a target, `<-`, and regulators joined by `+`, as in `d<-a+!c`")
     };
     let mut species = |name: &str| {
-        limits::NAME_BYTES.check(name.len())?;
+        check_name(name)?;
         if name.trim().is_empty() { Err(malformed()) } else { Ok(catalog.add_species(name.trim())) }
     };
     let (mut target, mut regulators) = (None, Vec::new());

@@ -9,5 +9,6 @@ mod read;
 mod write;
 
 pub use clause::{clause_name, parse_clause};
+pub(super) use read::{is_header, parse};
 pub use read::{read, read_as_written};
 pub use write::Writer;

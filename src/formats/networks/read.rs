@@ -7,16 +7,22 @@
 use std::io::{BufRead, Read};
 
 use super::parse_clause;
-use crate::formats::table::{Row, Table};
+use crate::Context;
+use crate::formats::table::{Layout, Row, Table, watched};
 use crate::formats::{Error, limits};
 use crate::model::{Catalog, ClauseId, Family, Member, Network};
 
 /// Reads a list of networks.
 pub fn read(bytes: &[u8]) -> Result<Family, Error> {
+    parse(bytes, &Context::default())
+}
+
+pub(in crate::formats) fn parse(bytes: &[u8], context: &Context) -> Result<Family, Error> {
     if let Some(family) = read_as_written(bytes) {
         return Ok(family);
     }
-    let table = Table::read(bytes, is_heading).map_err(|error| {
+    let layout = Layout { context: Some(context), ..Layout::default() };
+    let table = Table::read_with(bytes, layout, is_heading).map_err(|error| {
         error.or_remedy("a file of networks has a column for each clause, headed like `d<-a+!c`")
     })?;
     let (catalog, columns) = catalog(&table)?;
@@ -33,12 +39,22 @@ pub fn read(bytes: &[u8]) -> Result<Family, Error> {
         });
         cells.collect::<Result<Network, _>>()
     };
-    family(catalog, table.rows().map(network).collect::<Result<_, _>>()?, &table)
+    family(
+        catalog,
+        watched(context, table.rows()).map(|row| network(row?)).collect::<Result<_, _>>()?,
+        &table,
+    )
 }
 
 /// A catalog may be empty, and then only the columns that follow the clauses are there.
 fn is_heading(cell: &str) -> bool {
     cell.contains("<-") || is_extra(cell)
+}
+
+/// Whether `cells` head a table of networks.
+pub(in crate::formats) fn is_header(cells: &[impl AsRef<str>]) -> bool {
+    let mut cells = cells.iter().map(AsRef::as_ref);
+    cells.clone().any(|cell| cell.contains("<-")) || cells.len() > 1 && cells.all(is_extra)
 }
 
 fn is_extra(cell: &str) -> bool {

@@ -38,15 +38,13 @@ impl Math<'_> {
             ("true", _) => return Ok(Rule::Constant(true)),
             ("false", _) => return Ok(Rule::Constant(false)),
             ("ci" | "cn", _) => return Ok(compare(self.level(element)?, Level::Fixed(0.0), f64::gt)),
+            // CellNOptR wraps a lone regulator in an `apply` with no operator.
+            ("apply", [inner]) if inner.name == "apply" => return self.rule(inner, depth + 1),
             ("apply", [operator, operands @ ..]) => (&*operator.name, operands),
             (name, _) => return Err(unsupported(name)),
         };
         let holds = match (operator, operands) {
-            ("and" | "or", _) => {
-                let parts: Result<Vec<_>, _> =
-                    operands.iter().map(|operand| self.rule(operand, depth + 1)).collect();
-                return Ok(Rule::join(parts?, operator == "and"));
-            }
+            ("and" | "or", _) => return self.chain(operator, operands, depth),
             ("not", [operand]) => return Ok(!self.rule(operand, depth + 1)?),
             ("implies", [premise, conclusion]) => {
                 return Ok(Rule::any([!self.rule(premise, depth + 2)?, self.rule(conclusion, depth + 1)?]));
@@ -61,6 +59,22 @@ impl Math<'_> {
             _ => return Err(unsupported(operator)),
         };
         Ok(compare(self.level(&operands[0])?, self.level(&operands[1])?, holds))
+    }
+
+    /// The AND or the OR of `operands`. A deep chain of that operator is one list, not a nesting.
+    fn chain(&mut self, operator: &str, operands: &[Element], depth: usize) -> Result<Rule, Error> {
+        let (mut pending, mut parts) = (Vec::from_iter(operands.iter().rev()), Vec::new());
+        while let Some(operand) = pending.pop() {
+            match &operand.children[..] {
+                [inner, more @ ..]
+                    if depth >= Rule::KEPT_DEPTH && operand.name == "apply" && inner.name == operator =>
+                {
+                    pending.extend(more.iter().rev())
+                }
+                _ => parts.push(self.rule(operand, depth + 1)?),
+            }
+        }
+        Ok(Rule::join(parts, operator == "and"))
     }
 
     /// The XOR of `operands`, by halves.

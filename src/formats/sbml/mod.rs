@@ -8,6 +8,6 @@ mod read;
 mod write;
 mod xml;
 
-pub(crate) use read::is_sbml;
-pub use read::{read, read_prior};
+pub use read::read;
+pub(super) use read::{Document, parse};
 pub use write::write;

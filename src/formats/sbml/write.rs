@@ -4,12 +4,13 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use quick_xml::escape::escape;
+use rustc_hash::FxHashSet;
 
 use crate::formats::Renamed;
 use crate::formats::error::refuse_coins;
-use crate::formats::namespace::Namespace;
-use crate::model::Sign;
+use crate::formats::spelling::{Namespace, Spelling};
 use crate::model::feedback::{Model, Rule};
+use crate::model::{Regulator, Sign, Species};
 
 const HEAD: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <sbml xmlns="http://www.sbml.org/sbml/level3/version1/core" level="3" version="1" xmlns:qual="http://www.sbml.org/sbml/level3/version1/qual/version1" qual:required="true">"#;
@@ -21,8 +22,9 @@ const HEAD: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 pub fn write(mut out: impl Write, model: &Model) -> io::Result<Vec<Renamed>> {
     let names = model.names();
     refuse_coins(model, "SBML")?;
-    let mut namespace = Namespace::new(names);
-    let (ids, renamed) = namespace.respell(names, |name| Some(identifier(name)).filter(|id| id != name));
+    let Spelling { written: ids, renamed } =
+        Spelling::new(names, |name| Some(identifier(name)).filter(|id| id != name));
+    let mut namespace = Namespace::new(ids.iter().map(String::as_str));
     let (model_id, compartment) = (namespace.fresh("model"), namespace.fresh("cell"));
 
     writeln!(out, "{HEAD}\n  <model id=\"{model_id}\">")?;
@@ -49,8 +51,7 @@ pub fn write(mut out: impl Write, model: &Model) -> io::Result<Vec<Renamed>> {
         },
     )?;
     list(&mut out, 4, "listOfTransitions", model.rules(), |out, (species, rule)| {
-        let target = &ids[species.index()];
-        transition(out, &namespace.fresh(&format!("tr_{target}")), target, rule, &ids)
+        transition(out, &namespace.fresh(&format!("tr_{}", ids[species.index()])), species, rule, &ids)
     })?;
     writeln!(out, "  </model>\n</sbml>")?;
     Ok(renamed)
@@ -79,22 +80,32 @@ fn list<W: Write, T>(
     Ok(())
 }
 
-fn transition(out: &mut impl Write, id: &str, target: &str, rule: &Rule, ids: &[String]) -> io::Result<()> {
+fn transition(
+    out: &mut impl Write,
+    id: &str,
+    target: Species,
+    rule: &Rule,
+    ids: &[String],
+) -> io::Result<()> {
     writeln!(out, r#"      <qual:transition qual:id="{id}">"#)?;
-    let regulators = rule.regulators().into_iter().sorted().dedup().collect_vec();
-    list(out, 8, "listOfInputs", regulators.chunk_by(|a, b| a.species == b.species), |out, signs| {
-        let sign = match signs {
-            [only] if only.sign == Sign::Positive => "positive",
-            [_] => "negative",
-            _ => "dual",
+    let acting = FxHashSet::from_iter(rule.influences(target).unwrap_or_else(|| rule.regulators()));
+    let sources = rule.regulators().into_iter().map(|regulator| regulator.species).sorted().dedup();
+    list(out, 8, "listOfInputs", sources, |out, species| {
+        let sign = match [Sign::Positive, Sign::Negative]
+            .map(|sign| acting.contains(&Regulator { species, sign }))
+        {
+            [true, false] => "positive",
+            [false, true] => "negative",
+            [true, true] => "dual",
+            [false, false] => "unknown",
         };
-        let source = &ids[signs[0].species.index()];
+        let source = &ids[species.index()];
         writeln!(
             out,
             r#"          <qual:input qual:qualitativeSpecies="{source}" qual:transitionEffect="none" qual:sign="{sign}"/>"#
         )
     })?;
-    list(out, 8, "listOfOutputs", [target], |out, target| {
+    list(out, 8, "listOfOutputs", [&ids[target.index()]], |out, target| {
         writeln!(
             out,
             r#"          <qual:output qual:qualitativeSpecies="{target}" qual:transitionEffect="assignmentLevel"/>"#

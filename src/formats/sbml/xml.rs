@@ -5,6 +5,8 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use crate::Context;
+use crate::formats::table::watch;
 use crate::formats::{Error, limits};
 
 #[derive(Default)]
@@ -18,7 +20,7 @@ pub(super) struct Element {
 
 impl Element {
     /// An unnamed element that holds the whole document.
-    pub fn parse(text: &str) -> Result<Self, Error> {
+    pub fn parse(text: &str, context: &Context) -> Result<Self, Error> {
         let mut reader = Reader::from_str(text);
         reader.config_mut().expand_empty_elements = true;
         let (mut current, mut parents) = (Self::default(), Vec::new());
@@ -29,6 +31,7 @@ impl Element {
             counted = position;
             match reader.read_event().map_err(|error| malformed(error, line))? {
                 Event::Start(tag) => {
+                    watch(context, elements)?;
                     elements += 1;
                     limits::XML_ELEMENTS.check(elements)?;
                     limits::XML_DEPTH.check(parents.len() + 1).map_err(|error| error.line(line))?;
@@ -66,7 +69,8 @@ impl Element {
             attributes.push((attribute.key.local_name().as_ref().to_lowercase(), value.trim().to_owned()));
         }
         attributes.shrink_to_fit();
-        Ok(Self { name: tag.local_name().as_ref().to_lowercase(), attributes, line, ..Self::default() })
+        let name = tag.local_name().as_ref().to_lowercase();
+        Ok(Self { name, children: Vec::new(), text: String::new(), attributes, line })
     }
 
     /// The value of the attribute called `name` in lower case, unless it is empty.
@@ -97,6 +101,15 @@ impl Element {
 
     pub fn locate(&self, error: Error) -> Error {
         error.line(self.line)
+    }
+}
+
+/// The derived drop would recurse, and overflow the stack on a deep document.
+impl Drop for Element {
+    fn drop(&mut self) {
+        while let Some(mut child) = self.children.pop() {
+            self.children.append(&mut child.children);
+        }
     }
 }
 

@@ -22,7 +22,7 @@ use crate::{Context, Stopped};
 use grid::{Grid, Span};
 pub(crate) use number::is_missing;
 use number::{Marks, Number};
-pub(crate) use text::{check_name, decode, protect, statements, unprotect};
+pub(crate) use text::{check_name, decode, protect, statements, trim, unprotect};
 pub(crate) use write::Writer;
 
 /// Whether a file is a zip archive, as every `.xlsx` file is.

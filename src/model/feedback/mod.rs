@@ -3,6 +3,7 @@
 
 mod condition;
 mod ensemble;
+mod influence;
 mod network;
 mod rule;
 

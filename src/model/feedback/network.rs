@@ -52,12 +52,12 @@ impl Model {
         model
     }
 
-    /// The species, with an edge for each regulator of each rule.
+    /// The species, with an edge for each of the [`Rule::influences`] of each rule.
     pub fn to_prior(&self) -> Prior {
         let mut prior = Prior::default();
         self.names.iter().for_each(|name| _ = prior.add_species(name));
         for (target, rule) in self.rules() {
-            for regulator in rule.regulators() {
+            for regulator in rule.influences(target).unwrap_or_else(|| rule.regulators()) {
                 prior.add_edge(self.names.name(regulator.species), regulator.sign, self.names.name(target));
             }
         }

@@ -24,6 +24,9 @@ pub enum Rule {
 impl Rule {
     /// Readers refuse formulas that nest deeper than this, so that recursion over one is safe.
     pub(crate) const MAX_DEPTH: usize = 200;
+    /// Readers keep a formula's brackets down to this depth. Deeper ones come from programs that
+    /// put one round each step of a chain, so there `(A or B) or C` is read as `A or B or C`.
+    pub(crate) const KEPT_DEPTH: usize = 16;
 
     /// The AND of `parts`: on if there is none, and the part itself if there is one.
     pub fn all(parts: impl IntoIterator<Item = Rule>) -> Self {
@@ -62,7 +65,7 @@ impl Rule {
         found
     }
 
-    fn visit_leaves(&self, sign: Sign, visit: &mut impl FnMut(&Self, Sign)) {
+    pub(super) fn visit_leaves(&self, sign: Sign, visit: &mut impl FnMut(&Self, Sign)) {
         match self {
             Self::Not(inner) => inner.visit_leaves(sign * Sign::Negative, visit),
             Self::And(parts) | Self::Or(parts) => {

@@ -1,14 +1,12 @@
-//! `convert`.
+//! `convert`: a prior, a model or a learned network in other formats.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
-use boolsieve::formats::convert::{self, Content, Format, Written};
-use boolsieve::formats::feedback::Models;
-use boolsieve::model::Setup;
-use boolsieve::model::feedback::Model;
-use boolsieve::words::{counted, list};
+use anyhow::Result;
+use boolsieve::formats::Renamed;
+use boolsieve::formats::convert::{Conversion, Format, Selection, Written};
+use boolsieve::words::list;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -22,7 +20,7 @@ use crate::session::{InFile, Session, Status};
 #[derive(clap::Args, Serialize)]
 #[command(after_help = "Example:\n  boolsieve convert out/networks.csv --row 1 --to sbml,boolnet")]
 pub struct Args {
-    /// SIF, BoolNet, BooleanNet, SBML-qual, a file of networks or a models.csv
+    /// SIF or a table of edges, BoolNet, BooleanNet, Cell Collective, SBML-qual, a file of networks or a models.csv
     file: PathBuf,
     /// The formats to write
     #[arg(long, value_enum, value_name = "FORMATS", value_delimiter = ',', required = true)]
@@ -69,79 +67,46 @@ impl Target {
     }
 }
 
+/// The keys of `convert.json`.
+#[derive(Serialize)]
+struct Summary {
+    species: usize,
+    rules: usize,
+    renamed: Vec<RenamedIn>,
+}
+
+#[derive(Serialize)]
+struct RenamedIn {
+    file: &'static str,
+    #[serde(flatten)]
+    name: Renamed,
+}
+
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let setup = args.setup.as_deref().map(|path| inputs::read_setup(session, path)).transpose()?;
-    let model = read(args, session, setup.as_ref())?;
-    ensure!(
-        !model.names().is_empty(),
-        "{}: the network is empty, so there is nothing to write",
-        args.file.display()
-    );
+    let selection = Selection { row: args.row, edges: args.edges, setup, max_path: args.max_path };
+    let options = args.prior.options()?;
+    let conversion = inputs::parse(session, &args.file, |bytes, context| {
+        Conversion::read(bytes, &options, &selection, context)
+    })?;
+    if let Some((length, sizes)) = args.max_path.zip(conversion.cut) {
+        inputs::say_what_is_kept(session, length, sizes);
+    }
 
     let (mut output, mut renamed) = (session.output("convert"), Vec::new());
     let files = args.to.iter().unique().map(|target| target.file()).collect_vec();
-    for &(format, name) in &files {
-        let written = output.write(name, |out| convert::write(out, &model, format))?;
-        warn_of_changes(session, name, &written);
-        renamed.extend(written.renamed.iter().map(
-            |new| serde_json::json!({ "file": name, "original": new.original, "written": new.written }),
-        ));
+    for &(format, file) in &files {
+        let written = output
+            .write(file, |out| Ok(conversion.write(out, format, &session.context)))?
+            .in_file(&session.out.join(file))?;
+        warn_of_changes(session, file, &written);
+        renamed.extend(written.renamed.into_iter().map(|name| RenamedIn { file, name }));
     }
-    let (species, rules) = (model.names().len(), model.rules().count());
-    output.finish(
-        session,
-        args,
-        serde_json::json!({ "species": species, "rules": rules, "renamed": renamed }),
-    )?;
+    let (species, rules) = (conversion.model.names().len(), conversion.model.rules().count());
+    output.finish(session, args, Summary { species, rules, renamed })?;
     let paths = files.iter().map(|(_, name)| session.out.join(name).display().to_string()).join(", ");
     session.say(format_args!("Wrote {species} species, {rules} of them with a rule, to {paths}"));
     Ok(Status::Done)
-}
-
-/// The model to write.
-fn read(args: &Args, session: &mut Session, setup: Option<&Setup>) -> Result<Model> {
-    let (options, only_edges) = (args.prior.options()?, args.edges || args.max_path.is_some());
-    let content = session.read(&args.file, |bytes| match args.row {
-        None if only_edges => convert::read_prior(bytes, &options).map(Content::Prior),
-        _ => convert::read(bytes, &options),
-    })?;
-    let mut prior = match content {
-        Content::Prior(prior) => prior,
-        Content::Models(models) if only_edges => {
-            choose(&models, args.row, setup).in_file(&args.file)?.to_prior()
-        }
-        Content::Models(models) => return choose(&models, args.row, setup).in_file(&args.file),
-    };
-    if let Some((setup, length)) = setup.zip(args.max_path) {
-        let lacking = setup.species().unique().filter(|name| prior.names().get(name).is_none()).collect_vec();
-        if !lacking.is_empty() {
-            session.warn(format_args!("species of the setup that are not in the prior: {}", list(lacking)));
-        }
-        prior = inputs::cut(session, &prior, setup, length);
-        ensure!(prior.edges().len() > 0, "no path from a cue to a readout is that short; raise --max-path");
-    }
-    let model = convert::prior_model(&prior).in_file(&args.file)?;
-    if args.edges {
-        return Ok(convert::prior_model(&model.to_prior())?);
-    }
-    Ok(model)
-}
-
-fn choose(models: &Models, row: Option<NonZeroUsize>, setup: Option<&Setup>) -> Result<Model> {
-    let count = models.count();
-    let index = row.map(|row| row.get() - 1).or((count == 1).then_some(0));
-    let model = index.and_then(|index| match models {
-        Models::Clauses(family) => {
-            Some(convert::network_model(&family.catalog, &family.members.get(index)?.network, setup))
-        }
-        _ => models.get(index),
-    });
-    model.ok_or_else(|| {
-        anyhow!(
-            "the file has {}; choose one with --row, or take the edges of all with --edges",
-            counted(count, "row")
-        )
-    })
 }
 
 fn warn_of_changes(session: &mut Session, file: &str, written: &Written) {

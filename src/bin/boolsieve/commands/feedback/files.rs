@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use boolsieve::formats::feedback::{Vocabulary, read_models};
+use boolsieve::formats::convert::read_models;
+use boolsieve::formats::feedback::Vocabulary;
 use boolsieve::model::feedback::{Conditions, Model};
 use boolsieve::words::counted;
 use serde::Serialize;
 
-use crate::inputs::{DataArgs, SetupArgs};
+use crate::inputs::{self, DataArgs, SetupArgs};
 use crate::session::Session;
 use crate::values::positive;
 
@@ -29,13 +30,15 @@ impl ModelArgs {
 }
 
 pub(super) fn read_model(session: &mut Session, path: &Path, row: Option<usize>) -> Result<Model> {
-    session.read(path, |bytes| {
-        let models = read_models(bytes)?;
-        let count = models.count();
-        let model = row.or((count == 1).then_some(1)).and_then(|row| models.get(row - 1));
-        model.ok_or_else(|| {
-            anyhow!("the file has {}; give --row a number from 1 to {count}", counted(count, "model"))
-        })
+    let models = inputs::parse(session, path, read_models)?;
+    let count = models.count();
+    let model = row.or((count == 1).then_some(1)).and_then(|row| models.get(row - 1));
+    model.ok_or_else(|| {
+        anyhow!(
+            "{}: the file has {}; give --row a number from 1 to {count}",
+            path.display(),
+            counted(count, "model")
+        )
     })
 }
 
