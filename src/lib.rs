@@ -8,6 +8,7 @@ pub mod classify;
 mod context;
 pub mod control;
 pub mod design;
+pub mod ensemble;
 pub mod formats;
 mod groups;
 pub mod infer;

@@ -4,11 +4,12 @@ use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::{Names, Sign, Species};
 
 /// A species in a clause, and whether it must be on or off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Regulator {
     /// The regulating species.
     pub species: Species,
@@ -17,7 +18,7 @@ pub struct Regulator {
 }
 
 /// An AND of regulators that turns one target on.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Clause {
     /// The regulated species.
     pub target: Species,

@@ -2,11 +2,12 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::{Names, Species};
 
 /// Whether a regulator acts by being on or by being off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Sign {
     /// Activates.
     Positive,
@@ -30,7 +31,7 @@ impl std::ops::Mul for Sign {
 }
 
 /// One possible regulation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Edge {
     /// The regulator.
     pub source: Species,
@@ -79,6 +80,11 @@ impl Prior {
         [Sign::Positive, Sign::Negative]
             .into_iter()
             .any(|sign| self.edges.contains(&Edge { source, target, sign }))
+    }
+
+    /// The edge at `position` among them.
+    pub(crate) fn edge(&self, position: usize) -> Edge {
+        self.edges[position]
     }
 
     /// Whether `species` stands for the AND of its inputs: `and1`, `AND2`, and so on.

@@ -3,9 +3,10 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 /// A stimulus or an inhibitor, as an index into its [`Setup`]: stimuli first, then inhibitors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Cue(u32);
 
 impl Cue {
@@ -29,7 +30,7 @@ pub struct SetupError {
 }
 
 /// The stimuli, inhibitors and readouts, by species name. A species can have several roles.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
     stimuli: Vec<String>,
     inhibitors: Vec<String>,

@@ -5,7 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 
 use super::Error;
-use crate::model::{Catalog, Clause, ClauseId, Prior, Regulator, Sign};
+use crate::model::{Catalog, Clause, ClauseId, Names, Prior, Regulator, Sign};
 
 /// An edge of the prior or a candidate clause, by name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,22 +51,26 @@ impl Statement {
     }
 
     /// The position in `prior` of the edge, if this is one.
-    pub(super) fn edge(&self, prior: &Prior) -> Result<Option<usize>, Error> {
+    pub(crate) fn edge(&self, prior: &Prior) -> Result<Option<usize>, Error> {
         let Self::Edge { source, sign, target } = self else { return Ok(None) };
         let wanted = (prior.names().resolve(source)?, *sign, prior.names().resolve(target)?);
         let position = prior.edges().position(|edge| (edge.source, edge.sign, edge.target) == wanted);
         position.map(Some).ok_or_else(|| Error::UnknownEdge(self.clone()))
     }
 
-    /// The clause of `catalog`, if this is one.
-    pub(super) fn clause(&self, catalog: &Catalog) -> Result<Option<ClauseId>, Error> {
+    /// The clause over the species `names`, if this is one.
+    pub(crate) fn resolve_clause(&self, names: &Names) -> Result<Option<Clause>, Error> {
         let Self::Clause { target, regulators } = self else { return Ok(None) };
-        let resolve =
-            |name| catalog.names().resolve(name).map_err(|name| Error::UnknownInClause(self.clone(), name));
+        let resolve = |name| names.resolve(name).map_err(|name| Error::UnknownInClause(self.clone(), name));
         let regulators = regulators
             .iter()
             .map(|(name, sign)| resolve(name).map(|species| Regulator { species, sign: *sign }));
-        let clause = Clause { target: resolve(target)?, regulators: regulators.try_collect()? };
+        Ok(Some(Clause { target: resolve(target)?, regulators: regulators.try_collect()? }))
+    }
+
+    /// The clause of `catalog`, if this is one.
+    pub(super) fn clause(&self, catalog: &Catalog) -> Result<Option<ClauseId>, Error> {
+        let Some(clause) = self.resolve_clause(catalog.names())? else { return Ok(None) };
         catalog.find(clause).map(Some).ok_or_else(|| Error::UnknownClause(self.clone()))
     }
 }

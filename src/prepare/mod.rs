@@ -40,6 +40,15 @@ pub struct ClauseOptions {
     pub forbidden: Vec<Statement>,
 }
 
+impl ClauseOptions {
+    /// The same without the forbidden edges that `prior` lacks, which can only bind proposed edges.
+    #[must_use]
+    pub(crate) fn within(&self, prior: &Prior) -> Self {
+        let forbidden = self.forbidden.iter().filter(|statement| statement.edge(prior).is_ok());
+        Self { forbidden: forbidden.cloned().collect(), ..self.clone() }
+    }
+}
+
 /// The clauses from which the networks of a prior are made, for one setup.
 #[derive(Clone, Debug)]
 pub struct CandidateClauses {

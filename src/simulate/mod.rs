@@ -8,6 +8,6 @@ mod signals;
 mod wiring;
 
 pub use batch::Batch;
-pub(crate) use rows::or_of_ands;
+pub(crate) use rows::{or_of_ands, restrict};
 pub(crate) use signals::Signals;
 pub use wiring::{Circuit, Cycle, Role, States, Wiring};

@@ -4,7 +4,7 @@ use crate::model::Sign;
 
 /// Keeps the bits of `term` at which `row` is on, or for a negative sign, off.
 #[inline(always)]
-pub(super) fn restrict(term: &mut [u64], row: &[u64], sign: Sign) {
+pub(crate) fn restrict(term: &mut [u64], row: &[u64], sign: Sign) {
     let flip = if sign == Sign::Negative { u64::MAX } else { 0 };
     term.iter_mut().zip(row).for_each(|(word, on)| *word &= on ^ flip);
 }

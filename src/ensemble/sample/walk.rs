@@ -1,0 +1,279 @@
+//! A Metropolis-Hastings walk over the acyclic networks of a [`Space`].
+//!
+//! Every species keeps a rule, whether or not a readout sees it. So a step that takes up an unused
+//! species gets a whole path with it. A step changes one clause, and only what lies downstream of a
+//! changed signal is computed again.
+//!
+//! The prior weight of a network is a product over its rules, and that of a rule a product over its
+//! clauses. A clause weighs the target's rate, times the chance that its length and its inputs are
+//! drawn. No clause contains another.
+
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+use rand::RngExt;
+use rand::seq::{IndexedRandom, SliceRandom};
+
+use super::space::{Input, Space};
+use crate::ensemble::signals::{Inhibition, Signals};
+use crate::model::{Clause, Regulator, Species};
+use crate::random::Random;
+use crate::simulate::Batch;
+
+/// The share of clauses that are basal activity. Of the others, this share is longer than any length.
+pub(super) const BASAL: f64 = 0.08;
+pub(super) const LONGER: f64 = 0.27;
+/// The weight of a rule with no clause, as a share of the target's rate.
+pub(super) const EMPTY: f64 = 0.15;
+/// The chance that an inhibitor does nothing. The two other kinds are equally likely.
+pub(super) const FAILURE: f64 = 0.15;
+/// The share of steps that change what an inhibitor does.
+const INHIBITOR_STEPS: f64 = 0.06;
+/// How many random orders are tried to meet the requirements without a cycle.
+const STARTS: usize = 100;
+
+/// The Metropolis rule.
+pub(crate) fn accept(log_odds: f64, random: &mut Random) -> bool {
+    log_odds >= 0.0 || random.random::<f64>() < log_odds.exp()
+}
+
+/// What the data say about a walk's signals.
+pub(crate) trait Likelihood {
+    /// By how much the log likelihood would rise with `signals`, which differ from those that were
+    /// last kept in no species but the `touched`.
+    fn change(&mut self, signals: &Signals<'_>, touched: &FixedBitSet) -> f64;
+
+    /// The step that was last asked about is taken.
+    fn keep(&mut self, signals: &Signals<'_>, touched: &FixedBitSet);
+}
+
+/// A clause, as the inputs whose AND it is.
+type Inputs<'a> = Vec<&'a Input>;
+
+fn regulators<'a>(clause: &[&'a Input]) -> impl Iterator<Item = &'a Regulator> + Clone {
+    clause.iter().flat_map(|input| &input.regulators)
+}
+
+fn contains(clause: &[&Input], other: &[&Input]) -> bool {
+    regulators(other).all(|regulator| regulators(clause).contains(regulator))
+}
+
+/// The chance that a clause is drawn with `length` inputs.
+pub(super) fn chance_of_length(length: usize) -> f64 {
+    length
+        .checked_sub(1)
+        .map_or(BASAL, |further| (1.0 - BASAL) * (1.0 - LONGER) * LONGER.powi(further as i32))
+}
+
+/// A change to the rule of one species.
+struct Edit<'a> {
+    /// The position of the clause that goes.
+    dropped: Option<usize>,
+    added: Option<Inputs<'a>>,
+    /// The prior odds, times those of proposing the way back.
+    odds: f64,
+}
+
+pub(crate) struct Walk<'a> {
+    space: &'a Space,
+    pub signals: Signals<'a>,
+    rules: Vec<Vec<Inputs<'a>>>,
+    /// For each species, the target of each clause that it is in.
+    targets: Vec<Vec<Species>>,
+    touched: FixedBitSet,
+}
+
+impl<'a> Walk<'a> {
+    /// Starts at a network with only what is required, if one without a cycle is found.
+    pub fn new(space: &'a Space, batch: &'a Batch, random: &mut Random) -> Option<Self> {
+        (0..STARTS).find_map(|_| {
+            let count = space.frame.roles.len();
+            let mut walk = Self {
+                space,
+                signals: Signals::new(&space.frame.roles, batch, vec![Inhibition::Full; count]),
+                rules: vec![Vec::new(); count],
+                targets: vec![Vec::new(); count],
+                touched: FixedBitSet::with_capacity(count),
+            };
+            let mut requirements = space.requirements.iter().collect_vec();
+            requirements.shuffle(random);
+            for requirement in requirements {
+                if !requirement.is_met(|target| walk.rule(target)) {
+                    let clause = requirement.clauses.choose(random)?;
+                    let inputs =
+                        space.inputs_of(clause).filter(|inputs| walk.can_add(clause.target, inputs))?;
+                    walk.link(clause.target, inputs);
+                    walk.spread(clause.target);
+                }
+            }
+            Some(walk)
+        })
+    }
+
+    /// The regulators of each clause of `species`.
+    fn rule(&self, species: Species) -> impl Iterator<Item = impl Iterator<Item = &'a Regulator> + Clone> {
+        self.rules[species.index()].iter().map(|clause| regulators(clause))
+    }
+
+    /// The clauses upstream of `roots`, by target, with regulators before their targets.
+    pub fn clauses(&self, roots: impl Iterator<Item = Species>) -> Vec<Clause> {
+        fn visit(walk: &Walk<'_>, target: Species, seen: &mut FixedBitSet, clauses: &mut Vec<Clause>) {
+            if !seen.put(target.index()) {
+                walk.rule(target)
+                    .flatten()
+                    .for_each(|regulator| visit(walk, regulator.species, seen, clauses));
+                clauses.extend(
+                    walk.rule(target)
+                        .map(|all| Clause { target, regulators: all.copied().sorted().collect() }),
+                );
+            }
+        }
+        let (mut seen, mut clauses) = (FixedBitSet::with_capacity(self.rules.len()), Vec::new());
+        roots.for_each(|root| visit(self, root, &mut seen, &mut clauses));
+        clauses
+    }
+
+    /// Proposes one change, and keeps or undoes it.
+    pub fn step(&mut self, likelihood: &mut impl Likelihood, random: &mut Random) {
+        if random.random_bool(INHIBITOR_STEPS) {
+            if let Some(&species) = self.space.inhibited.choose(random) {
+                self.step_inhibitor(species, likelihood, random);
+            }
+        } else if let Some(&target) = self.space.free.choose(random)
+            && let Some(edit) = self.propose(target, random)
+        {
+            self.step_rule(target, edit, likelihood, random);
+        }
+    }
+
+    fn step_inhibitor(&mut self, species: Species, likelihood: &mut impl Likelihood, random: &mut Random) {
+        let proposed = match (random.random_bool(FAILURE), random.random()) {
+            (true, _) => Inhibition::Failed,
+            (false, true) => Inhibition::Full,
+            (false, false) => Inhibition::Downstream,
+        };
+        let before = std::mem::replace(&mut self.signals.inhibitions[species.index()], proposed);
+        if proposed != before && !self.settle(species, 1.0, likelihood, random) {
+            self.signals.inhibitions[species.index()] = before;
+            self.spread(species);
+        }
+    }
+
+    fn step_rule(
+        &mut self,
+        target: Species,
+        edit: Edit<'a>,
+        likelihood: &mut impl Likelihood,
+        random: &mut Random,
+    ) {
+        let dropped = edit.dropped.map(|position| self.unlink(target, position));
+        if edit.added.as_ref().is_some_and(|clause| !self.can_add(target, clause)) {
+            return dropped.into_iter().for_each(|clause| self.link(target, clause));
+        }
+        let position = edit.added.is_some().then_some(self.rules[target.index()].len());
+        edit.added.into_iter().for_each(|clause| self.link(target, clause));
+        let is_allowed =
+            self.space.requirements.iter().all(|required| required.is_met(|target| self.rule(target)));
+        if !(is_allowed && self.settle(target, edit.odds, likelihood, random)) {
+            position.into_iter().for_each(|position| _ = self.unlink(target, position));
+            dropped.into_iter().for_each(|clause| self.link(target, clause));
+            self.spread(target);
+        }
+    }
+
+    /// Works out a change to `species`, and says whether it is kept.
+    fn settle(
+        &mut self,
+        species: Species,
+        odds: f64,
+        likelihood: &mut impl Likelihood,
+        random: &mut Random,
+    ) -> bool {
+        self.touched.clear();
+        self.spread(species);
+        let is_kept = accept(odds.ln() + likelihood.change(&self.signals, &self.touched), random);
+        if is_kept {
+            likelihood.keep(&self.signals, &self.touched);
+        }
+        is_kept
+    }
+
+    /// Adds, drops or exchanges a clause, or an input of one. Each is as likely as its reverse.
+    fn propose(&self, target: Species, random: &mut Random) -> Option<Edit<'a>> {
+        let (choices, rule) = (self.space.choices(target), &self.rules[target.index()]);
+        let odds = |clause: &[&Input]| clause.iter().map(|input| choices.odds(input)).product::<f64>();
+        let growth =
+            |clauses: usize| if clauses == 0 { EMPTY.recip() } else { choices.rate / (clauses + 1) as f64 };
+        let fresh = |random: &mut Random| -> Option<Inputs<'a>> {
+            let mut length = usize::from(!random.random_bool(BASAL));
+            while length > 0 && random.random_bool(LONGER) {
+                length += 1;
+            }
+            (0..length).map(|_| self.space.draw_input(target, random)).collect()
+        };
+        let kind = random.random_range(0..8);
+        if kind < 2 {
+            let added = fresh(random)?;
+            return Some(Edit { odds: growth(rule.len()) * odds(&added), dropped: None, added: Some(added) });
+        }
+        let position = (!rule.is_empty()).then(|| random.random_range(0..rule.len()))?;
+        let old = &rule[position];
+        let (added, factor) = match kind {
+            2 | 3 => (None, growth(rule.len() - 1).recip()),
+            4 | 5 => (Some(fresh(random)?), 1.0),
+            _ => {
+                let mut new = old.clone();
+                if kind == 6 {
+                    new.push(self.space.draw_input(target, random)?);
+                } else {
+                    new.swap_remove((!old.is_empty()).then(|| random.random_range(0..old.len()))?);
+                }
+                let factor = chance_of_length(new.len()) / chance_of_length(old.len());
+                (Some(new), factor)
+            }
+        };
+        Some(Edit {
+            odds: factor * added.as_deref().map_or(1.0, odds) / odds(old),
+            dropped: Some(position),
+            added,
+        })
+    }
+
+    fn can_add(&mut self, target: Species, clause: &[&Input]) -> bool {
+        let is_nested = |other: &Inputs<'_>| contains(clause, other) || contains(other, clause);
+        self.space.allows(target, clause) && !self.rules[target.index()].iter().any(is_nested) && {
+            self.touched.clear();
+            mark_downstream(&self.targets, target, &mut self.touched);
+            !regulators(clause).any(|regulator| self.touched.contains(regulator.species.index()))
+        }
+    }
+
+    fn link(&mut self, target: Species, clause: Inputs<'a>) {
+        regulators(&clause).for_each(|regulator| self.targets[regulator.species.index()].push(target));
+        self.rules[target.index()].push(clause);
+    }
+
+    fn unlink(&mut self, target: Species, position: usize) -> Inputs<'a> {
+        let clause = self.rules[target.index()].swap_remove(position);
+        for regulator in regulators(&clause) {
+            let targets = &mut self.targets[regulator.species.index()];
+            targets.swap_remove(targets.iter().position(|&own| own == target).expect("it was linked"));
+        }
+        clause
+    }
+
+    /// Computes `species` again, and whatever that changes.
+    fn spread(&mut self, species: Species) {
+        self.touched.insert(species.index());
+        if self.signals.update(species, self.rules[species.index()].iter().map(|clause| regulators(clause))) {
+            for position in 0..self.targets[species.index()].len() {
+                self.spread(self.targets[species.index()][position]);
+            }
+        }
+    }
+}
+
+fn mark_downstream(targets: &[Vec<Species>], species: Species, marked: &mut FixedBitSet) {
+    if !marked.put(species.index()) {
+        targets[species.index()].iter().for_each(|&target| mark_downstream(targets, target, marked));
+    }
+}
