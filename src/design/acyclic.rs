@@ -122,7 +122,7 @@ pub(super) fn tabulate(
     let wiring = Wiring::new(&family.catalog, setup);
     let cones = Cones::new(&wiring, family, setup)?;
     let weights = family.members.iter().map(|member| member.weight).collect_vec();
-    let mut builder = Builder::new(&weights, cones.lines.clone(), false, options);
+    let mut builder = Builder::new(&weights, cones.lines.clone(), 1, options);
     builder
         .table
         .readout_costs

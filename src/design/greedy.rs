@@ -19,6 +19,20 @@ const SAMPLE: usize = 512;
 /// How many bits of pairs by classes a step may look at once the context has said to stop.
 const EFFORT_IN_HASTE: usize = 1 << 24;
 
+/// What makes an experiment the best to add.
+#[derive(Clone, Copy)]
+enum Merit {
+    Gain,
+    GainPerCost,
+}
+
+/// What a pair counts for while it has some of the measurements that the redundancy asks.
+#[derive(Clone, Copy, PartialEq)]
+enum Credit {
+    None,
+    Partial,
+}
+
 pub(super) struct Greedy<'a> {
     table: &'a Table,
     options: &'a Options,
@@ -49,7 +63,7 @@ impl<'a> Greedy<'a> {
     pub fn mend(&self, pattern: &Pattern) -> Pattern {
         Pattern::of(
             pattern.panel.clone(),
-            self.complete(&self.terms(&pattern.panel), pattern.example(self.table), false),
+            self.complete(&self.terms(&pattern.panel), pattern.example(self.table), Merit::Gain),
         )
     }
 
@@ -77,16 +91,16 @@ impl<'a> Greedy<'a> {
         let judged = |entries: Vec<usize>| {
             (self.judge(&terms, &entries).unwrap_or(Score::worst_with(i64::MAX)), entries)
         };
-        let mut best = judged(self.complete(&terms, Vec::new(), false));
+        let mut best = judged(self.complete(&terms, Vec::new(), Merit::Gain));
         if self.options.budget.is_some() {
-            best = best.min(judged(self.complete(&terms, Vec::new(), true)));
+            best = best.min(judged(self.complete(&terms, Vec::new(), Merit::GainPerCost)));
         }
         let mut position = 0;
         while position < best.1.len() && self.context.check().is_ok() {
             self.context.report("design", format_args!("improving a design of {} experiments", best.1.len()));
             let mut others = best.1.clone();
             others.remove(position);
-            let trial = judged(self.complete(&terms, others, false));
+            let trial = judged(self.complete(&terms, others, Merit::Gain));
             (best, position) = if trial.0 < best.0 { (trial, 0) } else { (best, position + 1) };
         }
         best
@@ -115,7 +129,7 @@ impl<'a> Greedy<'a> {
     fn judge(&self, terms: &Terms, entries: &[usize]) -> Option<Score> {
         let (weight, _, drugs) = self.sums(terms, entries);
         let open = self.open(terms, entries);
-        let score = terms.score(self.missed(&open, false), drugs, entries.len(), weight);
+        let score = terms.score(self.missed(&open, Credit::None), drugs, entries.len(), weight);
         let useful = if self.options.is_relaxed() {
             entries.len() == self.options.max_experiments && score.shortfall < 0
         } else {
@@ -124,8 +138,9 @@ impl<'a> Greedy<'a> {
         useful.then_some(score)
     }
 
-    /// What the objective misses. With `in_part`, a step towards separating a pair counts too.
-    fn missed(&self, open: &OpenPairs, in_part: bool) -> i64 {
+    /// What the objective misses.
+    fn missed(&self, open: &OpenPairs, credit: Credit) -> i64 {
+        let in_part = credit == Credit::Partial;
         if self.options.objective == Objective::Entropy {
             (open.uncertainty(&self.table.shares, in_part.then_some(self.options.redundancy.get())) * 1e12)
                 .round() as i64
@@ -134,13 +149,13 @@ impl<'a> Greedy<'a> {
         }
     }
 
-    /// Adds to `entries` the most useful experiments, or if `thrifty` the most useful for their cost.
-    fn complete(&self, terms: &Terms, mut entries: Vec<usize>, thrifty: bool) -> Vec<usize> {
+    /// Adds to `entries` the most useful experiments.
+    fn complete(&self, terms: &Terms, mut entries: Vec<usize>, merit: Merit) -> Vec<usize> {
         let relaxed = self.options.is_relaxed();
         let mut open = if relaxed { OpenPairs(Vec::new()) } else { self.open(terms, &entries) };
         while entries.len() < self.options.max_experiments && (relaxed || !open.0.is_empty()) {
             let (_, cost, drugs) = self.sums(terms, &entries);
-            let before = self.missed(&open, true);
+            let before = self.missed(&open, Credit::Partial);
             let allowed = |&index: &usize| {
                 let entry = &self.table.entries[index];
                 self.options.allows(cost + terms.cost(entry), drugs | entry.price.drugs)
@@ -149,9 +164,11 @@ impl<'a> Greedy<'a> {
             let trials = self.shortlist(terms, &open, allowed).into_iter().filter_map(|index| {
                 let entry = &self.table.entries[index];
                 let left = open.after(self.table, [entry.class].into_iter(), &terms.panel);
-                let gain = before - self.missed(&left, true);
-                let merit =
-                    if thrifty { (gain as f64 * 1e3 / (terms.cost(entry) + 1) as f64) as i64 } else { gain };
+                let gain = before - self.missed(&left, Credit::Partial);
+                let merit = match merit {
+                    Merit::Gain => gain,
+                    Merit::GainPerCost => (gain as f64 * 1e3 / (terms.cost(entry) + 1) as f64) as i64,
+                };
                 let score = terms.score(-merit, drugs | entry.price.drugs, 1, terms.weight(entry));
                 (relaxed || gain > 0).then_some((score, index, left))
             });

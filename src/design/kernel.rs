@@ -35,7 +35,7 @@ pub(super) struct Column {
 
 /// What a reduction must keep.
 #[derive(Clone, Copy, PartialEq)]
-enum Goal {
+pub(super) enum Goal {
     AnyCover,
     BestCover,
     MostPairs,
@@ -55,8 +55,8 @@ pub(super) struct Kernel {
 }
 
 impl Kernel {
-    /// Reduces the problem of separating `pairs`: all of them if `strict`, or else the most.
-    pub fn new(terms: &Terms, pairs: &[Pair], strict: bool, context: &Context) -> Result<Self, Stopped> {
+    /// Reduces the problem of separating `pairs`.
+    pub fn new(terms: &Terms, pairs: &[Pair], goal: Goal, context: &Context) -> Result<Self, Stopped> {
         let Terms { table, options, .. } = terms;
         let column = |(index, entry)| Column {
             weight: terms.weight(entry),
@@ -73,13 +73,7 @@ impl Kernel {
 
         let depth = options.redundancy.get().into();
         let layers = table.separation(pairs, &terms.panel, depth, table.classes());
-        Self::reduce(
-            columns,
-            layers,
-            if strict { Goal::BestCover } else { Goal::MostPairs },
-            options,
-            context,
-        )
+        Self::reduce(columns, layers, goal, options, context)
     }
 
     /// The kernel of asking only how small a cover can be. It is far smaller, since a column no
@@ -97,7 +91,6 @@ impl Kernel {
         options: &Options,
         context: &Context,
     ) -> Result<Self, Stopped> {
-        let strict = goal != Goal::MostPairs;
         let mut rows = (0..layers[0].lines()).map(|line| (line, 1)).collect_vec();
         loop {
             context.check()?;
@@ -117,8 +110,8 @@ impl Kernel {
             columns.iter_mut().enumerate().for_each(|(line, column)| column.line = line);
 
             let weights = rows.iter().map(|row| row.1).collect_vec();
-            rows = reduce_rows(&weights, &layers, strict, context)?;
-            if !strict || rows.len() == weights.len() {
+            rows = reduce_rows(&weights, &layers, goal, context)?;
+            if goal == Goal::MostPairs || rows.len() == weights.len() {
                 break;
             }
         }
@@ -201,7 +194,7 @@ fn reduce_columns(
 fn reduce_rows(
     weights: &[i64],
     layers: &[Matrix],
-    strict: bool,
+    goal: Goal,
     context: &Context,
 ) -> Result<Vec<(usize, i64)>, Stopped> {
     let mut kept: Vec<(usize, i64)> = Vec::new();
@@ -210,7 +203,9 @@ fn reduce_rows(
         if index % 1024 == 1023 {
             context.check()?;
         }
-        if !strict || !kept.iter().take(MAX_RIVALS).any(|&(other, _)| is_within(layers, other, line)) {
+        if goal == Goal::MostPairs
+            || !kept.iter().take(MAX_RIVALS).any(|&(other, _)| is_within(layers, other, line))
+        {
             let place = *equals.entry(content(layers, line)).or_insert(kept.len());
             match kept.get_mut(place) {
                 Some(equal) => equal.1 += weights[line],

@@ -4,12 +4,12 @@
 use itertools::Itertools;
 
 use super::Options;
-use super::table::{GRADED_LINES, Pair, Table, differ};
+use super::table::{Pair, Table, differ};
 use crate::bits::count;
 
 /// The responses of every behaviour to one class of candidates, a bit for each readout.
 pub(super) struct Profile {
-    graded: bool,
+    depth: usize,
     stride: usize,
     words: Vec<u64>,
 }
@@ -17,7 +17,7 @@ pub(super) struct Profile {
 impl Profile {
     /// What each behaviour shows on `panel` under `class`.
     pub fn new(table: &Table, class: usize, panel: &[usize]) -> Self {
-        let depth = table.depth();
+        let depth = table.depth;
         let stride = depth * panel.len().div_ceil(64).max(1);
         let mut words = vec![0; stride * table.behaviors()];
         for (position, &readout) in panel.iter().enumerate() {
@@ -28,7 +28,7 @@ impl Profile {
                 }
             }
         }
-        Self { graded: depth > 1, stride, words }
+        Self { depth, stride, words }
     }
 
     /// On how many readouts the pair differs.
@@ -46,9 +46,9 @@ impl Profile {
     }
 
     fn between(&self, one: &[u64], other: &[u64]) -> usize {
-        let starts = (0..self.stride).step_by(if self.graded { GRADED_LINES } else { 1 });
+        let starts = (0..self.stride).step_by(self.depth);
         let differing =
-            starts.map(|start| differ(self.graded, |line| one[start + line], |line| other[start + line]));
+            starts.map(|start| differ(self.depth, |line| one[start + line], |line| other[start + line]));
         count(differing)
     }
 

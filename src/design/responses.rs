@@ -33,7 +33,10 @@ impl<C: Clone> Responses<C> {
         let first_line = |readout, behavior| GRADED_LINES * (readout * weights.len() + behavior);
         let lines = (0..readouts)
             .map(|readout| (0..weights.len()).map(|behavior| first_line(readout, behavior)).collect());
-        Ok(Self { builder: Builder::new(weights, lines.collect(), true, options), options: options.clone() })
+        Ok(Self {
+            builder: Builder::new(weights, lines.collect(), GRADED_LINES, options),
+            options: options.clone(),
+        })
     }
 
     /// Adds a candidate, which must differ from those before it. Ties go to the lower `counts`, as

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::greedy::Greedy;
-use super::kernel::Kernel;
+use super::kernel::{Goal, Kernel};
 use super::pairs::{OpenPairs, Profile};
 use super::score::{Best, Pattern, Score, Terms, Weight};
 use super::table::{Pair, Table};
@@ -106,7 +106,7 @@ impl<'a> Search<'a> {
 
         if options.is_relaxed() {
             self.unknown.0.clear();
-            self.optimize(Score::worst_with(-1), true)?;
+            self.optimize(Score::worst_with(-1), Goal::BestCover)?;
         } else {
             if pairs.saturating_mul(table.entries.len()) > 1 << 26 {
                 // A stop may well come, and will leave no time for a careful guess.
@@ -114,7 +114,7 @@ impl<'a> Search<'a> {
             }
             let first = ((1 << 25) / self.bits_per_pair()).clamp(128, 8192);
             self.learn(self.unknown.pairs().collect(), first);
-            self.optimize(Score::worst_with(0), true)?;
+            self.optimize(Score::worst_with(0), Goal::BestCover)?;
             if self.best.patterns.is_empty() && options.objective == Objective::Pairs {
                 // Every pair counts now, so all are taken at once if that is affordable.
                 self.learn(self.unknown.pairs().collect(), MAX_MATRIX_BITS / 4 / self.bits_per_pair());
@@ -122,7 +122,7 @@ impl<'a> Search<'a> {
                 self.guessed = self.greedy.best_of(self.guessed.take().into_iter().chain(fresh));
                 let guessed =
                     self.guessed.as_ref().map(|guess| self.greedy.unseparated(guess) - inseparable.len());
-                self.optimize(Score::worst_with(guessed.unwrap_or(pairs - 1) as i64), false)?;
+                self.optimize(Score::worst_with(guessed.unwrap_or(pairs - 1) as i64), Goal::MostPairs)?;
             } else if self.best.patterns.is_empty() && options.objective == Objective::Entropy {
                 let guess = self.greedy.design(&self.fixed, &self.optional);
                 self.guessed.clone_from(&guess);
@@ -144,15 +144,15 @@ impl<'a> Search<'a> {
     }
 
     /// Leaves in `best` the optimal designs, if they match `limit`.
-    fn optimize(&mut self, limit: Score, strict: bool) -> Result<(), Stopped> {
+    fn optimize(&mut self, limit: Score, goal: Goal) -> Result<(), Stopped> {
         loop {
             self.best = Best::new(limit);
-            self.choose_readouts(&mut self.fixed.clone(), 0, strict)?;
+            self.choose_readouts(&mut self.fixed.clone(), 0, goal)?;
             let doubtful = self.doubtful_pairs()?;
             if doubtful.is_empty() {
                 return Ok(());
             }
-            if strict {
+            if goal == Goal::BestCover {
                 // The design lacks only a few pairs, so mended it is a good one to have if stopped.
                 let mended = self.best.patterns.first().map(|pattern| self.greedy.mend(pattern));
                 self.guessed = self.greedy.best_of(self.guessed.take().into_iter().chain(mended));
@@ -225,7 +225,7 @@ impl<'a> Search<'a> {
     }
 
     /// Searches the panels that have `paid` and, of the optional readouts, any from `next` on.
-    fn choose_readouts(&mut self, paid: &mut Vec<usize>, next: usize, strict: bool) -> Result<(), Stopped> {
+    fn choose_readouts(&mut self, paid: &mut Vec<usize>, next: usize, goal: Goal) -> Result<(), Stopped> {
         let panel = paid.iter().chain(&self.optional[next..]).copied().sorted_unstable().collect_vec();
         // Pairs that no readout of a panel can separate are missed, and so a readout can be vital.
         let missed_without = |dropped: Option<usize>| {
@@ -243,12 +243,12 @@ impl<'a> Search<'a> {
         if !relaxed && !self.best.wants(terms.score(missed_without(None), 0, 0, Weight::default())) {
             return Ok(());
         }
-        let kernel = Kernel::new(&terms, &self.known, strict, self.context)?;
+        let kernel = Kernel::new(&terms, &self.known, goal, self.context)?;
         let mut probe = Best { any_will_do: true, ..Best::new(self.best.score) };
         let best = if next == self.optional.len() { &mut self.best } else { &mut probe };
         if relaxed {
             relaxed::search(&kernel, &terms, best, self.context)?;
-        } else if !strict {
+        } else if goal == Goal::MostPairs {
             cover::search(&kernel, &terms, 0, best, self.context)?;
         } else if let Some(fewest) = cover::least_size(&kernel, &terms, self.fewest, self.context)? {
             if next == 0 {
@@ -257,9 +257,9 @@ impl<'a> Search<'a> {
             cover::search(&kernel, &terms, fewest, best, self.context)?;
         }
         if !probe.patterns.is_empty() {
-            self.choose_readouts(paid, next + 1, strict)?;
+            self.choose_readouts(paid, next + 1, goal)?;
             paid.push(self.optional[next]);
-            self.choose_readouts(paid, next + 1, strict)?;
+            self.choose_readouts(paid, next + 1, goal)?;
             paid.pop();
         }
         Ok(())

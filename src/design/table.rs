@@ -60,7 +60,8 @@ pub(super) struct Table {
     pub entries: Vec<Entry>,
     /// False if some candidates were never entered.
     pub complete: bool,
-    graded: bool,
+    /// How many lines a response takes: 1, or [`GRADED_LINES`].
+    pub depth: usize,
     bits: Matrix,
     /// For each class and readout, the pairs that differ.
     differences: Vec<u32>,
@@ -78,9 +79,8 @@ pub(super) struct Builder<C> {
 }
 
 impl<C> Builder<C> {
-    pub fn new(weights: &[u128], lines: Vec<Vec<usize>>, graded: bool, options: &Options) -> Self {
+    pub fn new(weights: &[u128], lines: Vec<Vec<usize>>, depth: usize, options: &Options) -> Self {
         let total: f64 = weights.iter().map(|&weight| weight as f64).sum();
-        let depth = if graded { GRADED_LINES } else { 1 };
         let line_count = lines.iter().flatten().max().map_or(0, |last| last + depth);
         let table = Table {
             shares: weights.iter().map(|&weight| weight as f64 / total.max(1.0)).collect(),
@@ -88,7 +88,7 @@ impl<C> Builder<C> {
             lines,
             entries: Vec::new(),
             complete: true,
-            graded,
+            depth,
             bits: Matrix::new(0, 0),
             differences: Vec::new(),
         };
@@ -157,9 +157,9 @@ impl<C> Builder<C> {
 
 /// Where two responses differ, given a word of each of their lines.
 #[inline]
-pub(super) fn differ(graded: bool, one: impl Fn(usize) -> u64, other: impl Fn(usize) -> u64) -> u64 {
+pub(super) fn differ(depth: usize, one: impl Fn(usize) -> u64, other: impl Fn(usize) -> u64) -> u64 {
     let unequal = |line| one(line) ^ other(line);
-    if graded { (unequal(0) | unequal(1) | unequal(2)) & one(3) & other(3) } else { unequal(0) }
+    if depth > 1 { (unequal(0) | unequal(1) | unequal(2)) & one(3) & other(3) } else { unequal(0) }
 }
 
 impl Table {
@@ -191,11 +191,7 @@ impl Table {
     }
 
     fn differing(&self, [one, other]: [usize; 2], word: usize) -> u64 {
-        differ(
-            self.graded,
-            |line| self.bits.line(one + line)[word],
-            |line| self.bits.line(other + line)[word],
-        )
+        differ(self.depth, |line| self.bits.line(one + line)[word], |line| self.bits.line(other + line)[word])
     }
 
     /// The readouts on which the pair differs under some class.
@@ -245,11 +241,6 @@ impl Table {
             }
         }
         Ok(found)
-    }
-
-    /// How many lines a response takes.
-    pub fn depth(&self) -> usize {
-        if self.graded { GRADED_LINES } else { 1 }
     }
 
     #[inline]
