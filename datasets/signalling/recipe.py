@@ -1,6 +1,6 @@
 """Simulate the example's measurements from a planted network.
 
-Run `python3 recipe.py` to write data.csv, raw.csv, planted.csv and setup.json beside this file.
+Run `python3 recipe.py` to write the tables of measurements, planted.csv and setup.json beside this file.
 """
 
 import csv
@@ -55,11 +55,11 @@ CONDITIONS: list[Condition] = [(stimulus, None) for stimulus in [None, *STIMULI]
 CONDITIONS += [(stimulus, inhibitor) for stimulus in ["EGF", "IGF1"] for inhibitor in INHIBITORS]
 
 
-def simulate(condition: Condition) -> list[bool]:
+def simulate(condition: Condition, network: dict[str, list[str]] = PLANTED) -> list[bool]:
     """Whether each readout is on."""
     stimulus, inhibitor = condition
     on = {name: name == stimulus for name in STIMULI}
-    for species, clauses in PLANTED.items():
+    for species, clauses in network.items():
         active = any(all(on[name] for name in clause.split("+")) for clause in clauses)
         on[species] = active and species != inhibitor
     return [on[name] for name in READOUTS]
@@ -110,11 +110,33 @@ def write_raw(rng: random.Random) -> None:
     write("raw.csv", header, rows)
 
 
+def write_plate(rng: random.Random) -> None:
+    """Raw intensities of other cells, in which AKT also activates CREB. The prior lacks that edge.
+
+    Each readout has its own baseline and fold change, and each drug a side effect on each readout.
+    """
+    network = PLANTED | {"CREB": [*PLANTED["CREB"], "AKT"]}
+    header = ["ID:well", *[f"TR:{name}" for name in STIMULI], *[f"TR:{name}i" for name in INHIBITORS]]
+    header += ["DA:ALL", *[f"DV:{name}" for name in READOUTS]]
+    levels = [(200 + 1800 * rng.random(), 1.8 + 3 * rng.random()) for _ in READOUTS]
+    side_effects = {name: [rng.gauss(0, 0.1) for _ in READOUTS] for name in INHIBITORS}
+    rows = []
+    for index, condition in enumerate(2 * CONDITIONS):
+        shifts = side_effects.get(condition[1] or "", [0.0] * len(READOUTS))
+        readouts = zip(levels, simulate(condition, network), shifts, strict=True)
+        values = [
+            round(base * (fold if on else 1) * 2 ** rng.gauss(shift, 0.2)) for (base, fold), on, shift in readouts
+        ]
+        rows.append([f"{'ABC'[index // 12]}{index % 12 + 1}", *cues(condition), TIME, *values])
+    write("plate.csv", header, rows)
+
+
 def main() -> None:
     """Write all the generated files."""
     rng = random.Random(SEED)
     write_data(rng)
     write_raw(rng)
+    write_plate(rng)
     clauses = [f"{species}<-{clause}" for species, rule in PLANTED.items() for clause in rule]
     write("planted.csv", clauses, [[1] * len(clauses)])
     setup = {"stimuli": STIMULI, "inhibitors": list(INHIBITORS), "readouts": list(READOUTS)}

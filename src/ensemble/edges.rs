@@ -62,6 +62,8 @@ pub struct MissingEdge {
     pub edge: NamedEdge,
     /// The share of the members that have it.
     pub probability: f64,
+    /// The share that have some missing edge into its target. Sources that move together divide it among them.
+    pub target_probability: f64,
     /// By how much the held-out MSE rises when it is cut from the members of each fold.
     pub held_out_gain: f64,
     /// The held-out values that lose most by that.
@@ -112,9 +114,14 @@ impl Ensemble {
             let losses = folds.iter().flat_map(|fold| losses(edge, fold, &frame, observations));
             let losses = losses.sorted_by(|one, other| other.0.total_cmp(&one.0)).collect_vec();
             let worst = losses.iter().take(NAMED_VALUES).filter(|(loss, _)| *loss > 0.0);
+            let feeding = self
+                .members
+                .iter()
+                .filter(|member| member.missing.iter().any(|own| own.target == edge.target));
             MissingEdge {
                 edge: NamedEdge::new(edge, &self.names),
                 probability,
+                target_probability: feeding.count() as f64 / self.members.len() as f64,
                 held_out_gain: losses.iter().fold(0.0, |sum, (loss, _)| sum + loss) / values.max(1) as f64,
                 called_for_by: worst.map(|&(_, value)| value.clone()).collect(),
             }

@@ -22,6 +22,8 @@ pub struct Levels {
     pub off: f64,
     /// The mean value where they have it on.
     pub on: f64,
+    /// The mean of all values.
+    pub mean: f64,
     /// The standard deviation of what the whole model leaves unexplained.
     pub noise: f64,
 }
@@ -67,9 +69,11 @@ impl TwoLevels {
             };
             let overall = misfit(&mut series.rows.iter().copied()).1 / series.count;
             levels[readout].extend((0..layout.time_count()).map(|time| {
+                let mean = series.mean_in(layout.during(time, time));
                 let (count, sum) =
                     misfit(&mut common(&layout.during(time, time).collect_vec(), &series.rows));
                 Levels {
+                    mean,
                     noise: ((sum + NOISE_WORTH * overall) / (count + NOISE_WORTH)).sqrt(),
                     ..Levels::default()
                 }
@@ -107,7 +111,7 @@ pub(super) fn evidence(observations: &Observations, levels: &[Vec<Levels>]) -> D
     let experiments = rows.map(|row| {
         let sample = &observations.samples[row];
         let values = sample.values.iter().zip(levels).map(|(&value, levels)| {
-            let (value, Levels { off, on, noise }) = (value?, levels[observations.layout.times[row]]);
+            let (value, Levels { off, on, noise, .. }) = (value?, levels[observations.layout.times[row]]);
             Some(((value - off).powi(2) - (value - on).powi(2)) / noise.powi(2).max(f64::MIN_POSITIVE))
         });
         Experiment { perturbation: sample.perturbation.clone(), values: values.collect() }

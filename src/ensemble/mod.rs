@@ -15,6 +15,7 @@ mod observations;
 mod predict;
 mod sample;
 mod scale;
+mod score;
 mod signals;
 mod stored;
 mod term;
@@ -27,10 +28,11 @@ pub use edges::{EdgeBelief, MissingEdge, NamedEdge};
 pub use levels::Levels;
 pub use predict::{Estimate, Prediction};
 pub use scale::Scale;
+pub use score::{Errors, Scored};
 pub use stored::StoredError;
 pub use validation::{Accuracy, HeldOut, LEAST_CONDITIONS, Validation, Verdict};
 
-use crate::model::{Cue, Dataset, Labels, Measurements, Names, Prior, Setup};
+use crate::model::{Cue, Dataset, Labels, Measurements, Names, Perturbation, Prior, Setup};
 use crate::prepare::{self, ClauseOptions};
 use crate::{Context, Stopped};
 use levels::TwoLevels;
@@ -94,6 +96,8 @@ pub struct Ensemble {
     setup: Setup,
     labels: Labels,
     vehicles: Vec<Cue>,
+    /// The cues of each perturbation that was measured.
+    conditions: Vec<Vec<Cue>>,
     /// The cues that every sample had or that none had, and which of the two.
     constant: Vec<(Cue, bool)>,
     transform: Transform,
@@ -177,6 +181,11 @@ impl Ensemble {
             setup: setup.clone(),
             labels: measurements.labels.clone(),
             vehicles: measurements.vehicles.clone(),
+            conditions: responses
+                .clone()
+                .map(|(_, sample)| sample.perturbation.present().collect_vec())
+                .dedup()
+                .collect(),
             constant: setup.cues().filter_map(|cue| Some((cue, presence(cue).ok()?))).collect(),
             transform: *transform,
             times: times.clone(),
@@ -200,6 +209,19 @@ impl Ensemble {
     /// What the data call them.
     pub fn labels(&self) -> &Labels {
         &self.labels
+    }
+
+    /// The perturbations that were measured.
+    pub fn conditions(&self) -> impl Iterator<Item = Perturbation> {
+        self.conditions.iter().map(|cues| self.setup.perturbation(cues.iter().copied()))
+    }
+
+    /// The prior, with the cues and readouts that it lacked.
+    pub fn prior(&self) -> Prior {
+        let mut prior = Prior::default();
+        self.prior.iter().for_each(|edge| prior.add_edge(&edge.source, edge.sign, &edge.target));
+        self.setup.species().for_each(|name| _ = prior.add_species(name));
+        prior
     }
 
     /// The scale on which the values were fitted.

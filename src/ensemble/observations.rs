@@ -148,6 +148,12 @@ impl Series {
         Some(Self { rows, count, mean, deviations, squares, unit: 0.0, step_unit: 0.0 })
     }
 
+    /// The mean of the values in `rows`, or of all if there is none.
+    pub fn mean_in(&self, rows: impl Iterator<Item = u64>) -> f64 {
+        let (count, sum) = self.total(rows);
+        self.mean + sum / count.max(1.0)
+    }
+
     /// How many values lie in `rows`, and the sum of their deviations.
     #[inline(always)]
     pub fn total(&self, rows: impl Iterator<Item = u64>) -> (f64, f64) {

@@ -74,6 +74,12 @@ impl Ensemble {
             && [self.levels.len(), self.labels.readouts.len(), self.labels.cues.len()]
                 == [readouts, readouts, cues]
             && self.levels.iter().all(|levels| [0, self.times.len()].contains(&levels.len()))
-            && self.constant.iter().map(|(cue, _)| cue).chain(&self.vehicles).all(is_cue)
+            && self
+                .constant
+                .iter()
+                .map(|(cue, _)| cue)
+                .chain(&self.vehicles)
+                .chain(self.conditions.iter().flatten())
+                .all(is_cue)
     }
 }

@@ -42,6 +42,12 @@ pub enum Verdict {
     Predictive,
 }
 
+impl std::fmt::Display for Verdict {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// Mean squared errors on held-out values, on the fitted scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Accuracy {
@@ -202,22 +208,18 @@ impl Fold {
         let networks = TwoLevels::new(&members, &moments, &space.frame, layout, &training.series);
         let mut held_out = Vec::new();
         for &readout in &observations.readouts {
-            let Some(series) = &training.series[readout] else { continue };
-            let totals =
-                (0..layout.time_count()).map(|time| series.total(layout.during(time, time))).collect_vec();
             held_out.extend(held.iter().filter_map(|&(condition, row)| {
-                let (sample, time) = (&observations.samples[row], layout.times[row]);
+                let (sample, levels) =
+                    (&observations.samples[row], networks.levels[readout].get(layout.times[row])?);
                 Some(HeldOut {
                     condition,
                     time: sample.time,
                     readout,
                     value: sample.values[readout]?,
                     predicted: moments.means[readout][row],
-                    deviation: moments.variances[readout][row]
-                        .sqrt()
-                        .hypot(networks.levels[readout][time].noise),
+                    deviation: moments.variances[readout][row].sqrt().hypot(levels.noise),
                     networks: networks.values[readout][row],
-                    baseline: series.mean + totals[time].1 / totals[time].0.max(1.0),
+                    baseline: levels.mean,
                     row,
                 })
             }));

@@ -63,6 +63,16 @@ impl Dataset {
         })
     }
 
+    /// The MSE of each readout's own mean, which a model has to beat.
+    pub fn variance(&self) -> f64 {
+        let squares = (0..self.setup.readouts().len()).map(|readout| {
+            let values = self.experiments.iter().filter_map(|experiment| experiment.values[readout]);
+            let mean = values.clone().sum::<f64>() / values.clone().count() as f64;
+            values.map(|value| (value - mean).powi(2)).sum::<f64>()
+        });
+        squares.sum::<f64>() / self.measurements().count().max(1) as f64
+    }
+
     /// The same experiments under `setup`, matched by name. Cues and readouts that it lacks
     /// are dropped; those that only it has are absent and missing.
     #[must_use]

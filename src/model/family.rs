@@ -14,7 +14,7 @@ pub struct Member {
 }
 
 /// Networks over one catalog: a learned family, or one representative for each behaviour.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Family {
     /// The clauses that the members draw on.
     pub catalog: Catalog,

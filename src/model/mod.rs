@@ -17,5 +17,6 @@ pub use frequency::Frequency;
 pub use measurements::{Labels, Measurements, Sample};
 pub use network::{Catalog, Clause, ClauseId, Network, Regulator};
 pub use prior::{Edge, Prior, Sign};
+pub(crate) use setup::Projection;
 pub use setup::{Cue, Perturbation, Setup, SetupError};
 pub use species::{Names, Species, UnknownName};

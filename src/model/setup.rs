@@ -148,7 +148,7 @@ impl Setup {
 
 /// Carries experiments from one setup to another, by name. Cues and readouts that the new one lacks
 /// are dropped; those that only it has are absent and missing.
-pub(super) struct Projection<'a> {
+pub(crate) struct Projection<'a> {
     to: &'a Setup,
     /// For each old cue, the new one.
     pub cues: Vec<Option<Cue>>,

@@ -16,7 +16,7 @@ use super::words::{Spelling, Written};
 use crate::design;
 use crate::learn::{Bounds, Learned, Tolerance};
 use crate::score::{Assessment, Score};
-use crate::study::{Choice, Comparison, Exact, Ladder, Rung, Shortfall};
+use crate::study::{Choice, Comparison, Exact, Fitted, Ladder, Rung, Shortfall};
 use crate::validation::Floor;
 use crate::words::{counted, grouped, list};
 
@@ -53,12 +53,14 @@ impl Folder {
     pub(super) fn write_exact<'a>(
         &mut self,
         exact: &'a Exact,
+        fitted: Option<&'a Fitted>,
         max_networks: usize,
     ) -> io::Result<(ExactWords<'a>, Vec<(Output, Value)>)> {
         let [mut learn, mut classify, mut design] =
             ["learn", "classify", "design"].map(|step| self.output(step));
         let (learned, spelling) = (&exact.findings.learned, self.spelling);
-        let family = self.write_family(&mut learn, &exact.findings, Listing::UpTo(max_networks as u128))?;
+        let family =
+            self.write_family(&mut learn, &exact.findings, fitted, Listing::UpTo(max_networks as u128))?;
         let assess = |behaviors| classify::assess(behaviors, learned.problem.dataset());
         let words = ExactWords {
             exact,

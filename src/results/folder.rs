@@ -74,6 +74,20 @@ impl Folder {
         Ok(bytes)
     }
 
+    /// Reads and parses a file, records it as an input, and names it in any error.
+    pub(super) fn open<T, E>(
+        &mut self,
+        path: &Path,
+        parse: impl FnOnce(&[u8]) -> Result<T, E>,
+    ) -> io::Result<T>
+    where
+        E: std::error::Error + Send + Sync + 'static,
+    {
+        self.read_bytes(path)
+            .and_then(|bytes| parse(&bytes).map_err(io::Error::other))
+            .map_err(cannot("read", path))
+    }
+
     /// Reads a file that may be far larger than the memory with `parse`, which must reach its end.
     /// If that gives `None`, or the file cannot be read twice, nothing is recorded.
     pub fn read_stream<T>(

@@ -4,6 +4,7 @@ use std::io;
 
 use serde::Serialize;
 
+use super::fitted::{FittedSummary, FittedWords};
 use super::folder::Folder;
 use super::learn_words::{ALWAYS_ON, FamilyWords, percent_hint};
 use super::output::Output;
@@ -13,7 +14,7 @@ use crate::formats::results::{edges, families, frequencies};
 use crate::formats::{networks::clause_name, setup};
 use crate::learn::{Bounds, Learned, Problem, Tolerance};
 use crate::model::ClauseId;
-use crate::study::{Findings, Round};
+use crate::study::{Findings, Fitted, Round};
 use crate::validation::{Floor, Noise, Trials, disagreements};
 use crate::words::counted;
 use crate::{Context, Outcome};
@@ -38,7 +39,10 @@ pub enum Listing {
 
 /// The results in `learn.json`.
 #[derive(Serialize)]
-pub(super) struct LearnSummary {
+pub(super) struct LearnSummary<'a> {
+    levels: &'static str,
+    #[serde(flatten)]
+    fitted: Option<FittedSummary<'a>>,
     rss: u64,
     mse: f64,
     size: usize,
@@ -73,6 +77,10 @@ impl Folder {
     /// Warns of what makes the fit of `round` worse than it need be, and of a doubtful `tolerance`.
     pub fn warn_about(&mut self, round: &Round, tolerance: Option<Tolerance>) {
         round.warnings.iter().for_each(|warning| self.warn(warning));
+        // An ensemble has its own answers to all that follows.
+        if round.fitted.is_some() {
+            return;
+        }
         self.warn_of_obstacles(&round.problem);
         let cases = disagreements(round.problem.dataset()).len();
         if cases > 0 {
@@ -99,14 +107,16 @@ impl Folder {
     pub fn save_family<E: From<io::Error>>(
         &mut self,
         findings: &Findings,
+        fitted: Option<&Fitted>,
         listing: Listing,
         trials: impl FnOnce() -> Result<Trials, E>,
         options: &impl Serialize,
     ) -> Result<Written, E> {
         let mut output = self.output("learn");
-        let (words, trials) = (self.write_family(&mut output, findings, listing)?, trials()?);
+        let (words, trials) = (self.write_family(&mut output, findings, fitted, listing)?, trials()?);
         let mut written = Written::new(words.is_finished() && trials.is_finished());
-        written.say_all(words.sentences());
+        written.say_all(words.fitted.into_iter().flat_map(|fitted| [fitted.verdict(), fitted.scope()]));
+        written.say_all(words.defeat().into_iter().chain(words.sentences()));
         let trials = resampling::write(&mut output, &trials, findings, &mut written)?;
         output.finish(self, options, LearnSummary { trials, ..LearnSummary::new(&words) })?;
         Ok(written)
@@ -116,6 +126,7 @@ impl Folder {
         &mut self,
         output: &mut Output,
         findings: &'a Findings,
+        fitted: Option<&'a Fitted>,
         listing: Listing,
     ) -> io::Result<FamilyWords<'a>> {
         let listed = match listing {
@@ -128,9 +139,14 @@ impl Folder {
         output.write("stats-networks.csv", |out| {
             frequencies::write(out, "mapping", findings.frequencies.value(), name)
         })?;
-        if !support.is_empty() {
-            output.write("edges.csv", |out| edges::write(out, problem.candidates().prior(), support))?;
+        let beliefs = fitted.map(|fitted| fitted.fit.ensemble.edges()).unwrap_or_default();
+        if !support.is_empty() || !beliefs.is_empty() {
+            output.write("edges.csv", |out| {
+                edges::write(out, problem.candidates().prior(), support, &beliefs)
+            })?;
         }
+        let fitted = fitted.map(|fitted| FittedWords { fitted, spelling: self.spelling });
+        fitted.iter().try_for_each(|fitted| fitted.write(output))?;
 
         // A setup is often written by hand, and kept beside the data.
         let mut text = Vec::new();
@@ -146,6 +162,7 @@ impl Folder {
         }
         Ok(FamilyWords {
             findings,
+            fitted,
             listed,
             weighted_mse: findings.learned.family.value().weighted_mse(),
             spelling: self.spelling,
@@ -193,13 +210,15 @@ impl Folder {
     }
 }
 
-impl LearnSummary {
-    pub fn new(words: &FamilyWords<'_>) -> Self {
+impl<'a> LearnSummary<'a> {
+    pub fn new(words: &FamilyWords<'a>) -> Self {
         let FamilyWords { findings, listed, weighted_mse, .. } = words;
         let Learned { problem, anchor, tolerance, bounds, family } = &findings.learned;
         let (score, optimum) = (anchor.score(), anchor.searched().map(Outcome::value));
         let name = |&id| clause_name(problem.catalog(), id);
         Self {
+            levels: if words.fitted.is_some() { "fitted" } else { "binary" },
+            fitted: words.fitted.map(|fitted| fitted.summary()),
             rss: score.rss,
             mse: score.mse,
             size: score.size,

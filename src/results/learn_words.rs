@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::fitted::{FittedWords, figure};
 use super::words::Spelling;
 use crate::Outcome;
 use crate::formats::results::edges::status;
@@ -28,6 +29,8 @@ pub(super) fn percent_hint(Tolerance { fit, .. }: Tolerance) -> Option<String> {
 /// A family whose files have been written.
 pub(super) struct FamilyWords<'a> {
     pub findings: &'a Findings,
+    /// The ensemble whose levels it was learned under, unless they were binary.
+    pub fitted: Option<FittedWords<'a>>,
     /// The rows of `networks.csv`, which are not proved if a stop cut them short.
     pub listed: Option<Outcome<u128>>,
     pub weighted_mse: Option<f64>,
@@ -39,8 +42,23 @@ impl FamilyWords<'_> {
         self.findings.is_finished() && self.listed.iter().all(Outcome::is_proved)
     }
 
+    /// That the best network with binary levels is worse than no model at all, and the way out.
+    pub fn defeat(&self) -> Option<String> {
+        let Learned { problem, anchor, family, .. } = &self.findings.learned;
+        let (mse, baseline) = (anchor.score().mse, problem.dataset().variance());
+        (self.fitted.is_none() && family.is_proved() && mse > baseline).then(|| {
+            self.spelling.spell(format_args!(
+                "Even the best network fits these data worse than each readout's plain mean (MSE {} against {}), so do not \
+                 rely on what follows. Binary levels need values near 0 and 1; `$levels=fitted` does not.",
+                figure(mse),
+                figure(baseline)
+            ))
+        })
+    }
+
     pub fn sentences(&self) -> Vec<String> {
-        let mut lines = Vec::new();
+        let evidence = "The search fits the evidence of each value, from 0 for off to 1 for on; MSE and RSS are of that.";
+        let mut lines = Vec::from_iter(self.fitted.map(|_| evidence.to_owned()));
         let Learned { problem, anchor, tolerance, bounds, family } = &self.findings.learned;
         let (score, count) = (anchor.score(), family.value().count());
         lines.push(format!(

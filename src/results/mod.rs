@@ -12,9 +12,11 @@ mod design;
 mod design_words;
 mod exact;
 mod exact_page;
+mod fitted;
 mod folder;
 mod learn;
 mod learn_words;
+mod model;
 mod output;
 mod record;
 mod resampling;
@@ -24,5 +26,6 @@ mod words;
 
 pub use folder::Folder;
 pub use learn::Listing;
+pub use model::Model;
 pub use output::Output;
 pub use words::{Block, Spelling, Written, shown_by};

@@ -8,12 +8,15 @@ use serde::{Deserialize, Serialize};
 
 use super::design_words::cue_cells;
 use super::exact::ExactSummary;
+use super::fitted::{FittedSummary, MODEL};
 use super::folder::{Folder, cannot};
 use super::output::{Manifest, Output};
 use super::words::Written;
+use crate::ensemble::{Ensemble, Errors};
 use crate::formats::results::form::{Form, Purpose};
 use crate::formats::{networks, setup};
 use crate::learn::Tolerance;
+use crate::model::Family;
 use crate::report::Page;
 use crate::simulate::Wiring;
 use crate::study::{Previous, Round, Study};
@@ -28,6 +31,9 @@ const COMMITTEE_PURPOSE: &str = "To improve the predictions, also measure where 
 struct RunSummary<'a> {
     complete: bool,
     time: f64,
+    #[serde(flatten)]
+    fitted: Option<FittedSummary<'a>>,
+    foresight: Option<Errors>,
     #[serde(flatten)]
     exact: ExactSummary<'a>,
     next_experiments: Option<FormSummary>,
@@ -49,9 +55,11 @@ impl Folder {
         max_networks: usize,
         options: &impl Serialize,
     ) -> io::Result<Written> {
-        let (exact, mut steps) = self.write_exact(&study.exact, max_networks)?;
-        let (mut run, mut written) =
-            (self.output("run"), Written::new(study.is_finished() && exact.family.is_finished()));
+        let (exact, mut steps) = self.write_exact(&study.exact, study.round.fitted.as_ref(), max_networks)?;
+        let (mut run, mut written) = (
+            self.output("run"),
+            Written::new(study.is_finished() && (study.is_exact_limited || exact.family.is_finished())),
+        );
         let form = self.write_form(&mut run, study)?;
         // A blank form that was added gave no data, so filling it in outdates nothing.
         let forms = run.records();
@@ -61,8 +69,25 @@ impl Folder {
         let committee =
             study.committee.value().iter().map(|one| cue_cells(setup, one).to_vec()).collect_vec();
         let mut page = Page::new("What to measure next");
-        exact.answer(&mut page);
-        exact.tell(&mut written, self);
+        if let Some(fitted) = exact.family.fitted {
+            let foresight = study.foresight.map(|errors| {
+                format!(
+                    "On the new conditions, the model of the earlier round had {}.",
+                    super::model::describe(errors)
+                )
+            });
+            let grounds = fitted.grounds().into_iter().chain([fitted.scope()]).chain(foresight);
+            let grounds =
+                grounds.chain(fitted.missing_edges()).chain([fitted.exact(&study.exact)]).collect_vec();
+            page.answer(fitted.verdict());
+            grounds.iter().for_each(|sentence| page.text(sentence));
+            written.say_all([fitted.verdict()].into_iter().chain(grounds));
+        } else {
+            exact.family.defeat().into_iter().for_each(|defeat| page.warnings(&[defeat]));
+            written.say_all(exact.family.defeat());
+            exact.answer(&mut page);
+            exact.tell(&mut written, self);
+        }
         if !committee.is_empty() {
             let purpose = self.spelling.spell(COMMITTEE_PURPOSE);
             page.text(&purpose);
@@ -94,6 +119,8 @@ impl Folder {
             serde_json::to_value(RunSummary {
                 complete,
                 time,
+                fitted: exact.family.fitted.map(|fitted| fitted.summary()),
+                foresight: study.foresight,
                 exact: exact.summary(),
                 next_experiments: form,
             })?,
@@ -170,8 +197,10 @@ impl Folder {
         }
         // The files are recorded apart, since the next study may replace them and would then seem out of date.
         let mut saved = Self::new(folder, &self.context);
-        let learned: Learned = saved.open("learn.json", |bytes| serde_json::from_slice(bytes))?;
-        let classified: Manifest = saved.open("classify.json", |bytes| serde_json::from_slice(bytes))?;
+        let learned: Learned =
+            saved.open(&folder.join("learn.json"), |bytes| serde_json::from_slice(bytes))?;
+        let classified: Manifest =
+            saved.open(&folder.join("classify.json"), |bytes| serde_json::from_slice(bytes))?;
         let written = |name| learned.files.outputs.iter().find(|file| file.path == name);
         if !written("networks.csv")
             .is_some_and(|list| classified.inputs.iter().any(|input| input.sha256 == list.sha256))
@@ -180,9 +209,18 @@ impl Folder {
                 format!("the behaviours in {} are not those of the family learned there", folder.display());
             return Err(io::Error::other(cause));
         }
-        let setup =
-            saved.open(written("setup-learned.json").map_or("setup.json", |file| &file.path), setup::read)?;
-        let behaviors = saved.open("behaviors.csv", networks::read)?;
+        let setup = saved.open(
+            &folder.join(written("setup-learned.json").map_or("setup.json", |file| &file.path)),
+            setup::read,
+        )?;
+        let ensemble = written(MODEL).map(|_| saved.open(&folder.join(MODEL), Ensemble::read)).transpose()?;
+        // Beside an ensemble, the exact search may not have got as far as behaviours.
+        let path = folder.join("behaviors.csv");
+        let behaviors = if ensemble.is_some() && !path.exists() {
+            Family::default()
+        } else {
+            saved.open(&path, networks::read)?
+        };
         let wiring = Wiring::new(&behaviors.catalog, &setup);
         let acyclic =
             behaviors.members.iter().try_for_each(|member| wiring.circuit(&member.network).map(drop));
@@ -193,16 +231,7 @@ impl Folder {
             tolerance: learned.tolerance,
             behaviors,
             setup,
+            ensemble,
         })
-    }
-
-    fn open<T, E>(&mut self, name: &str, parse: impl FnOnce(&[u8]) -> Result<T, E>) -> io::Result<T>
-    where
-        E: std::error::Error + Send + Sync + 'static,
-    {
-        let path = self.out.join(name);
-        self.read_bytes(&path)
-            .and_then(|bytes| parse(&bytes).map_err(io::Error::other))
-            .map_err(cannot("read", &path))
     }
 }

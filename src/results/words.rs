@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use crate::learn::{self, Tolerance};
 use crate::words::counted;
-use crate::{campaign, design, predict, prepare, simulate, study};
+use crate::{campaign, design, ensemble, predict, prepare, simulate, study};
 
 /// A paragraph or a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -127,6 +127,10 @@ impl Spelling {
             }
         } else if let Some(study::Error::Learn(cause)) = error.downcast_ref() {
             return self.remedy(cause);
+        } else if let Some(study::Error::Fit(ensemble::Error::NotUnit | ensemble::Error::NotPositive)) =
+            error.downcast_ref()
+        {
+            "leave `$scale` out"
         } else if error.is::<simulate::Cycle>() {
             "networks with feedback need `$dynamics=async`"
         } else {

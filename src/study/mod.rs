@@ -1,12 +1,14 @@
 //! One round of a study: from a prior and measurements to the experiments to do next.
 //!
-//! A [`Round`] is the inputs, joined and made ready. [`Round::study`] chooses a tolerance, learns the
+//! A [`Round`] is the inputs, joined and made ready; with fitted levels, that includes their ensemble.
+//! [`Round::study`] chooses a tolerance, learns the
 //! family, classifies it, designs experiments and compares with the round before. The [`Study`] that
 //! it gives owns all that was found.
 
 pub mod committee;
 mod exact;
 mod findings;
+mod fitted;
 mod ladder;
 mod previous;
 mod round;
@@ -15,21 +17,29 @@ mod widening;
 
 pub use exact::{Choice, Exact, StudyOptions};
 pub use findings::{EdgeAnalysis, Findings};
+pub use fitted::Fitted;
 pub use ladder::{Ladder, Rung};
 pub use previous::{Comparison, Previous};
 pub use round::{Error, Round};
 pub(crate) use widening::Classified;
 pub use widening::Shortfall;
 
+use std::time::Duration;
+
 use crate::design::{Candidates, CueLimits, Done, Lab, Plan};
+use crate::ensemble::{EnsembleOptions, Errors, Fit};
 use crate::inputs::Inputs;
 use crate::learn::{self, ProblemOptions};
 use crate::model::Perturbation;
+use crate::score::Discretization;
 use crate::{Context, Outcome, Stopped};
 
 /// As many as in a round of the campaigns in which the committee was tested, with their limits on cues.
 const COMMITTEE_COUNT: usize = 5;
 const COMMITTEE_LIMITS: CueLimits = CueLimits { stimuli: 3, inhibitors: 2 };
+
+/// What the exact search may spend under fitted levels, where the advice does not wait on it: about a second.
+const EXACT_WORK: u64 = 1_000_000_000;
 
 /// All that one round found.
 #[derive(Clone, Debug)]
@@ -40,22 +50,45 @@ pub struct Study {
     pub exact: Exact,
     /// Experiments beyond the design, for better predictions. There is none if their search was stopped.
     pub committee: Outcome<Vec<Perturbation>>,
+    /// How well the ensemble of [`StudyOptions::previous`] foresaw the conditions that are new since.
+    pub foresight: Option<Errors>,
+    /// Whether the exact search had only a fixed amount of work, so that its end is no shortfall.
+    pub is_exact_limited: bool,
 }
 
 impl Round {
     /// Does the round. After a stop, the study has the steps that were reached.
     pub fn study(self, options: &StudyOptions, context: &Context) -> Result<Study, learn::Error> {
-        let exact = Exact::search(&self.problem, options, context)?;
+        let is_exact_limited = self.fitted.is_some() && options.tolerance.is_none();
+        let exact = if is_exact_limited {
+            let options = StudyOptions { ladder: Some(Duration::ZERO), ..options.clone() };
+            Exact::search(&self.problem, &options, &context.clone().with_work_limit(EXACT_WORK))?
+        } else {
+            Exact::search(&self.problem, options, context)?
+        };
+        let foresight = options.previous.as_ref().zip(self.fitted.as_ref());
+        let foresight =
+            foresight.and_then(|(previous, fitted)| previous.foresight(&fitted.measurements, context));
         let committee = ask_committee(&exact, options, context);
         let committee = committee.map_or(Outcome::BestFound(Vec::new()), Outcome::Proved);
-        Ok(Study { round: self, exact, committee })
+        Ok(Study { round: self, exact, committee, foresight, is_exact_limited })
     }
 }
 
 impl Study {
-    /// Studies the only time after 0 of `inputs`, over all networks. [`Round::new`] has other choices.
+    /// Studies `inputs` with fitted levels or, given a tolerance, with binary levels at the only time
+    /// after 0. [`Round`] has other choices.
     pub fn run(inputs: &Inputs, options: &StudyOptions, context: &Context) -> Result<Self, Error> {
-        Ok(Round::new(inputs, None, &ProblemOptions::default())?.study(options, context)?)
+        let round = match options.tolerance {
+            Some(_) => Round::new(inputs, None, &ProblemOptions::default())?,
+            None => Round::fitted(inputs, &EnsembleOptions::default(), Discretization::default(), context)?,
+        };
+        Ok(round.study(options, context)?)
+    }
+
+    /// The ensemble with its verdict, if the levels are fitted.
+    pub fn fit(&self) -> Option<&Fit> {
+        self.round.fitted.as_ref().map(|fitted| &fitted.fit)
     }
 
     /// The experiments to do next, the most telling first: those of the design, then the committee's.
@@ -65,7 +98,7 @@ impl Study {
 
     /// Whether no limit cut anything short.
     pub fn is_finished(&self) -> bool {
-        self.exact.is_finished() && self.committee.is_proved()
+        (self.is_exact_limited || self.exact.is_finished()) && self.committee.is_proved()
     }
 }
 

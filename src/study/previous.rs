@@ -6,9 +6,10 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::Context;
+use crate::ensemble::{Ensemble, Errors};
 use crate::formats::results::FileRecord;
 use crate::learn::Tolerance;
-use crate::model::{Family, Setup};
+use crate::model::{Family, Measurements, Setup};
 use crate::validation::survivors;
 
 /// The results of an earlier round.
@@ -24,6 +25,8 @@ pub struct Previous {
     pub behaviors: Family,
     /// The setup under which those differ.
     pub setup: Setup,
+    /// Its ensemble, if its levels were fitted.
+    pub ensemble: Option<Ensemble>,
 }
 
 /// Which of the earlier behaviours are not in today's family at the earlier tolerance.
@@ -42,6 +45,11 @@ pub struct Comparison {
 }
 
 impl Previous {
+    /// The errors of its ensemble on the conditions of `today` that it had not seen.
+    pub(super) fn foresight(&self, today: &Measurements, context: &Context) -> Option<Errors> {
+        Errors::new(self.ensemble.as_ref()?.score(today, context).ok()?.iter().filter(|one| one.is_unseen))
+    }
+
     pub(super) fn compare(&self, today: Option<&Family>, context: &Context) -> Comparison {
         let today = today.filter(|today| today.complete);
         let kept = today

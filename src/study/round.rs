@@ -3,6 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::Fitted;
+use crate::ensemble;
 use crate::formats::{self, midas::Treatment};
 use crate::inputs::{Inputs, TimePoint};
 use crate::learn::{self, Problem, ProblemOptions};
@@ -16,17 +18,22 @@ pub enum Error {
     /// The measurements cannot be used.
     #[error(transparent)]
     Input(#[from] formats::Error),
+    /// No ensemble could be fitted.
+    #[error(transparent)]
+    Fit(#[from] ensemble::Error),
     /// Learning failed.
     #[error(transparent)]
     Learn(#[from] learn::Error),
 }
 
-/// The inputs of one round. Making it takes no search, so its warnings can be shown before one.
+/// The inputs of one round. Making it takes no exact search, so its warnings can be shown before one.
 #[derive(Clone, Debug)]
 pub struct Round {
-    /// The prior and the data.
+    /// The prior and the data, for the exact search.
     pub problem: Problem,
-    /// When the data were measured.
+    /// The ensemble, if the levels are fitted. The data of `problem` are then its evidence.
+    pub fitted: Option<Fitted>,
+    /// When the data were measured; with several times, the last.
     pub time: f64,
     /// The cell line, if the tables name one.
     pub cell_line: Option<String>,
@@ -37,7 +44,7 @@ pub struct Round {
 }
 
 impl Round {
-    /// Joins the tables of `inputs` at `time`, which may be left out if there is only one after 0.
+    /// A round with binary levels. Joins the tables of `inputs` at `time`, which may be left out if there is only one after 0.
     pub fn new(inputs: &Inputs, time: Option<f64>, options: &ProblemOptions) -> Result<Self, Error> {
         let TimePoint { time, dataset, mut warnings } = inputs.at(time)?;
         if let [(_, first), _, ..] = &inputs.files[..] {
@@ -46,6 +53,7 @@ impl Round {
         let (problem, cell_line) = (Problem::new(&inputs.prior, &dataset, options)?, inputs.cell_line());
         Ok(Self {
             problem,
+            fitted: None,
             time,
             cell_line: cell_line.map(str::to_owned),
             tables: inputs.files.len(),
@@ -55,7 +63,7 @@ impl Round {
 
     /// A round on data that come from no table. They count as measured at time 0.
     pub fn of(problem: Problem) -> Self {
-        Self { problem, time: 0.0, cell_line: None, tables: 0, warnings: Vec::new() }
+        Self { problem, fitted: None, time: 0.0, cell_line: None, tables: 0, warnings: Vec::new() }
     }
 
     /// The cues of `perturbation`, as the headings of a table name them.
@@ -64,7 +72,7 @@ impl Round {
     }
 }
 
-fn treatment(setup: &Setup, perturbation: &Perturbation) -> String {
+pub(super) fn treatment(setup: &Setup, perturbation: &Perturbation) -> String {
     let names = perturbation.present().map(|cue| Treatment::of(setup, cue).name).join(" + ");
     if names.is_empty() { "no treatment".to_owned() } else { names }
 }
@@ -84,6 +92,11 @@ fn failed_bridges(first: &Dataset, all: &Dataset) -> Option<String> {
             new.high
         )
     }));
+    bridge_warning(&added)
+}
+
+/// The warning about the disagreements that were `added`, if there are any.
+pub(super) fn bridge_warning(added: &str) -> Option<String> {
     (!added.is_empty()).then(|| {
         format!(
             "a bridge or repeat in the added data disagrees with another run of the same experiment: {added}; check \

@@ -16,7 +16,6 @@ mod walk;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rand::RngExt;
-use rand::seq::IndexedRandom;
 
 pub(crate) use space::Space;
 
@@ -28,7 +27,7 @@ use crate::Context;
 use crate::bits::{common, count, ones};
 use crate::model::{Cue, Species};
 use crate::random::{Random, stream};
-use readout::{MAX_CUE_EFFECTS, Readout};
+use readout::{MAX_CUE_EFFECTS, Readout, Source};
 use shrinkage::Shrinkage;
 use terms::{SLOTS, Urn};
 use walk::{Likelihood, Walk};
@@ -37,6 +36,10 @@ use walk::{Likelihood, Walk};
 const STEPS_PER_SPECIES: usize = 4;
 /// The share of the burn-in in which there are no terms yet, so that the network has first pick.
 const HEAD_START: f64 = 0.2;
+
+/// A cue that was never applied may act like any one of its kind that was. That it is like none of
+/// them counts as so many of those.
+const UNLIKE_ANY: usize = 2;
 
 /// How long to sample. It does not depend on the clock or the threads, so neither does the result.
 #[derive(Clone, Copy)]
@@ -178,6 +181,7 @@ impl<'a> Chain<'a> {
         for _ in 0..STEPS_PER_SPECIES * training.space.free.len().max(1) {
             walk.step(readouts, random);
         }
+        training.space.free.iter().for_each(|&target| walk.exchange_missing(target, readouts, random));
         for (position, readout) in readouts.all.iter_mut().enumerate() {
             readout.resample(&mut readouts.urn, position, turn, random);
         }
@@ -186,7 +190,7 @@ impl<'a> Chain<'a> {
     }
 
     fn member(&mut self) -> Member {
-        let sources = self.sources_of_effects();
+        let (sources, seed) = (self.sources_of_effects(), self.random.random());
         let (space, Readouts { all, urn, of_species, .. }) = (self.training.space, &self.readouts);
         let measured = of_species.iter().positions(Option::is_some).map(Species::new);
         let required =
@@ -194,33 +198,30 @@ impl<'a> Chain<'a> {
         let clauses = self.walk.clauses(measured.chain(required));
         let inhibitions =
             space.inhibited.iter().map(|&species| (species, self.walk.signals.inhibitions[species.index()]));
-        let response = |species: &Species| {
-            of_species[species.index()].map(|at| all[at].response(&sources, &urn.slots[at]))
-        };
+        let responses = space.frame.readouts.iter().map(|species| {
+            of_species[species.index()]
+                .map(|at| all[at].response(&sources, &urn.slots[at], stream(seed, [at])))
+        });
         Member {
             edges: space.draw_edges(&clauses, &mut self.random),
             missing: space.missing_edges(&clauses),
             inhibitions: inhibitions.filter(|&(_, kind)| kind != Inhibition::Full).collect(),
-            responses: space.frame.readouts.iter().map(response).collect(),
+            responses: responses.collect(),
             clauses,
         }
     }
 
-    /// For each cue, whose graded effects it has, and with what sign. Nothing is known of a cue that
-    /// was never applied, so each member lends it those of another: of its kind, or else with either sign.
-    fn sources_of_effects(&mut self) -> Vec<Option<(usize, f64)>> {
+    /// For each cue, where its graded effects come from.
+    fn sources_of_effects(&mut self) -> Vec<(Cue, Source)> {
         let (setup, known) = (&self.training.observations.setup, self.training.cues_with_effects());
-        let mut sources = vec![None; setup.cues().len()];
-        known.iter().enumerate().for_each(|(position, cue)| sources[cue.index()] = Some((position, 1.0)));
-        for &cue in self.training.unapplied.iter().filter(|_| !known.is_empty()) {
+        let sources = self.training.observations.cues.iter().map(|&cue| {
+            if !self.training.unapplied.contains(&cue) {
+                return (cue, known.iter().position(|&own| own == cue).map_or(Source::None, Source::Own));
+            }
             let alike = known.iter().positions(|&other| setup.is_stimulus(other) == setup.is_stimulus(cue));
-            sources[cue.index()] = Some(match alike.collect_vec().choose(&mut self.random) {
-                Some(&position) => (position, 1.0),
-                None => {
-                    (self.random.random_range(0..known.len()), if self.random.random() { 1.0 } else { -1.0 })
-                }
-            });
-        }
-        sources
+            let choices = alike.map(Some).chain([None; UNLIKE_ANY]).collect_vec();
+            (cue, Source::Unknown(choices[self.random.random_range(0..choices.len())]))
+        });
+        sources.collect()
     }
 }

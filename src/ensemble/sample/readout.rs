@@ -3,6 +3,7 @@
 
 use itertools::Itertools;
 use rand::RngExt;
+use rand_distr::StandardNormal;
 
 use super::regression::{Draw, MAX_FEATURES, Normal, Regression};
 use super::shrinkage::{Shrinkage, draw_variance};
@@ -29,6 +30,18 @@ const NOISE: (f64, f64) = (0.05, 3.0);
 /// How many slots a sweep visits, and how many contents it tries in each.
 const VISITS: usize = 4;
 const TRIES: usize = 4;
+
+/// The standard deviation of what a cue that was never applied may add of its own, in step units.
+const UNKNOWN_EFFECT: f64 = 0.3;
+
+/// Where the graded effect of a cue comes from. Positions are among the cues that have an effect.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    None,
+    Own(usize),
+    /// It was never applied, and may be like another.
+    Unknown(Option<usize>),
+}
 
 /// What a coefficient stands for.
 #[derive(Clone, Copy, PartialEq)]
@@ -171,19 +184,34 @@ impl<'a> Readout<'a> {
         self.last_draw = Some(draw);
     }
 
-    /// The last draw. `sources` says for each cue of the setup whose effect it takes, and with what sign.
-    pub fn response(&self, sources: &[Option<(usize, f64)>], slots: &[Option<Term>]) -> Response {
+    /// The last draw, with the effect of every cue from its source.
+    pub fn response(
+        &self,
+        sources: &[(Cue, Source)],
+        slots: &[Option<Term>],
+        mut random: Random,
+    ) -> Response {
         let draw = self.last_draw.as_ref().expect("a sweep comes before a member");
         let effect = |wanted| {
             draw.coefficients.iter().find(|(key, _)| *key == wanted).map_or(0.0, |&(_, effect)| effect)
         };
-        let cues =
-            sources.iter().map(|source| source.map_or(0.0, |(at, sign)| sign * effect(Key::Cue(at))) as f32);
+        let mut cues = vec![0.0; sources.len()];
+        for &(cue, source) in sources {
+            cues[cue.index()] = match source {
+                Source::None => 0.0,
+                Source::Own(at) => effect(Key::Cue(at)),
+                Source::Unknown(like) => {
+                    let own =
+                        UNKNOWN_EFFECT * self.series.step_unit * random.sample::<f64, _>(StandardNormal);
+                    own + like.map_or(0.0, |at| effect(Key::Cue(at)))
+                }
+            } as f32;
+        }
         let terms = filled(slots).filter(|(_, term)| !term.is_outlier());
         Response {
             level: draw.intercept,
             step: if self.step == STEPS[0] { 0.0 } else { effect(Key::Step) as f32 },
-            cues: cues.collect(),
+            cues,
             terms: terms
                 .map(|(key, term)| (term.factors().copied().collect_vec(), effect(key) as f32))
                 .collect(),

@@ -31,6 +31,12 @@ pub(crate) struct Input {
     origins: Vec<usize>,
 }
 
+impl Input {
+    pub(super) fn is_missing(&self) -> bool {
+        self.origins.is_empty()
+    }
+}
+
 /// The inputs of one species.
 #[derive(Default)]
 pub(super) struct Choices {
@@ -48,7 +54,7 @@ impl Choices {
 
     /// The prior weight of `input`, over the chance that it is proposed.
     pub fn odds(&self, input: &Input) -> f64 {
-        if !input.origins.is_empty() {
+        if !input.is_missing() {
             return (1.0 - self.proposed_missing()).recip();
         }
         let leaning = if input.regulators[0].sign == Sign::Positive { ACTIVATING } else { -ACTIVATING };
@@ -209,16 +215,16 @@ impl Space {
     pub(super) fn draw_input(&self, target: Species, random: &mut Random) -> Option<&Input> {
         let choices = self.choices(target);
         if random.random_bool(choices.proposed_missing()) {
-            self.missing[choices.missing.clone()]
-                .choose(random)
-                .filter(|input| self.is_missing(input.regulators[0], target))
+            self.draw_missing(target, random)
         } else {
             choices.known.choose(random)
         }
     }
 
-    fn is_missing(&self, Regulator { species: source, sign }: Regulator, target: Species) -> bool {
-        !self.not_missing.contains(&Edge { source, target, sign })
+    pub(super) fn draw_missing(&self, target: Species, random: &mut Random) -> Option<&Input> {
+        let input = self.missing[self.choices(target).missing.clone()].choose(random)?;
+        let Regulator { species: source, sign } = input.regulators[0];
+        (!self.not_missing.contains(&Edge { source, target, sign })).then_some(input)
     }
 
     /// Whether `inputs` make a clause: a gate by itself or edges from distinct species, and not forbidden.
@@ -257,7 +263,7 @@ impl Space {
 
     /// The edges in `clauses` that the prior lacks.
     pub(super) fn missing_edges(&self, clauses: &[Clause]) -> Vec<Edge> {
-        let missing = self.inputs_in(clauses).filter(|(_, input)| input.origins.is_empty());
+        let missing = self.inputs_in(clauses).filter(|(_, input)| input.is_missing());
         let edges = missing.map(|(target, input)| Edge {
             source: input.regulators[0].species,
             sign: input.regulators[0].sign,

@@ -130,6 +130,7 @@ fn the_walk_visits_each_network_as_often_as_its_posterior_says() {
         prior.add_edge(source, sign, target);
     }
     extra.add_edge("B", Sign::Positive, "D");
+    extra.add_edge("A", Sign::Negative, "D");
     let measurements = measurements(1, &mut stream(2, []));
     let options = EnsembleOptions { extra_edges: Some(extra), ..EnsembleOptions::default() };
     let (space, observations) = crate::ensemble::prepare(&prior, &measurements, &options).unwrap();
@@ -149,7 +150,14 @@ fn the_walk_visits_each_network_as_often_as_its_posterior_says() {
         dense_evidence(&series.deviations, series.unit.powi(2), &features)
     };
     let of_c = rules(&['A', 'b', 'D'].map(|input| (input, 1.0 / 3.0)), 3.0 * RATE);
-    let of_d = rules(&[('C', 1.0), ('B', MISSING[0] * (1.0 + ACTIVATING))], RATE);
+    let of_d = rules(
+        &[
+            ('C', 1.0),
+            ('B', MISSING[0] * (1.0 + ACTIVATING) / 2.0),
+            ('a', MISSING[0] * (1.0 - ACTIVATING) / 2.0),
+        ],
+        RATE,
+    );
     let working = (1.0 - FAILURE) / 2.0;
     let kinds =
         [(Inhibition::Full, working), (Inhibition::Downstream, working), (Inhibition::Failed, FAILURE)];
@@ -164,7 +172,8 @@ fn the_walk_visits_each_network_as_often_as_its_posterior_says() {
             for _ in 0..2 {
                 let holds = |rule: &Rule, on_c, on_d| {
                     let is_on = |input| {
-                        [('A', a), ('B', b), ('b', !b), ('C', on_c), ('D', on_d)].contains(&(input, true))
+                        [('A', a), ('a', !a), ('B', b), ('b', !b), ('C', on_c), ('D', on_d)]
+                            .contains(&(input, true))
                     };
                     rule.iter().any(|clause| clause.chars().all(is_on))
                 };
@@ -183,6 +192,7 @@ fn the_walk_visits_each_network_as_often_as_its_posterior_says() {
     let [c, d] = ["C", "D"].map(|name| space.names.get(name).unwrap());
     let visits = (0..DRAWS).map(|_| {
         (0..10).for_each(|_| walk.step(&mut readouts, &mut random));
+        walk.exchange_missing(d, &mut readouts, &mut random);
         let clauses = walk.clauses([c, d].into_iter());
         let spell = |regulator: &crate::model::Regulator| {
             let letter = space.names.name(regulator.species).chars().next().unwrap();

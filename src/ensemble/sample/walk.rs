@@ -11,7 +11,7 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rand::RngExt;
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
 use super::space::{Input, Space};
 use crate::ensemble::signals::{Inhibition, Signals};
@@ -28,6 +28,8 @@ pub(super) const EMPTY: f64 = 0.15;
 pub(super) const FAILURE: f64 = 0.15;
 /// The share of steps that change what an inhibitor does.
 const INHIBITOR_STEPS: f64 = 0.06;
+/// How many other sources are tried at a time for the missing edges into a species.
+const EXCHANGES: usize = 8;
 /// How many random orders are tried to meet the requirements without a cycle.
 const STARTS: usize = 100;
 
@@ -142,6 +144,33 @@ impl<'a> Walk<'a> {
             && let Some(edit) = self.propose(target, random)
         {
             self.step_rule(target, edit, likelihood, random);
+        }
+    }
+
+    /// Tries other sources for the missing edges into `target`. Sources that move together fit equally
+    /// well, and ordinary steps would seldom pass from one to another.
+    pub fn exchange_missing(
+        &mut self,
+        target: Species,
+        likelihood: &mut impl Likelihood,
+        random: &mut Random,
+    ) {
+        for _ in 0..EXCHANGES {
+            let rule = self.rules[target.index()].iter().enumerate();
+            let missing = rule.flat_map(|(at, clause)| {
+                clause.iter().positions(|input| input.is_missing()).map(move |own| (at, own))
+            });
+            let Some((position, own)) = missing.choose(random) else { return };
+            let Some(input) = self.space.draw_missing(target, random) else { continue };
+            let (mut clause, choices) =
+                (self.rules[target.index()][position].clone(), self.space.choices(target));
+            let odds = choices.odds(input) / choices.odds(std::mem::replace(&mut clause[own], input));
+            self.step_rule(
+                target,
+                Edit { dropped: Some(position), added: Some(clause), odds },
+                likelihood,
+                random,
+            );
         }
     }
 

@@ -36,20 +36,7 @@ pub fn read_planned(
     labels: &Labels,
     options: &midas::Options,
 ) -> Result<Vec<Planned>, Error> {
-    let mut known = options.clone();
-    for (cue, label) in setup.cues().zip(&labels.cues) {
-        let (species, is_stimulus) = (setup.cue_name(cue), setup.is_stimulus(cue));
-        let name = midas::Treatment::parse(label).name;
-        // A column that is named after its species is read by its heading, which may give either role.
-        if name != species && !options.aliases.has(label) {
-            known.aliases.add(
-                label,
-                species,
-                Some(if is_stimulus { Role::Stimulus } else { Role::Inhibitor }),
-            );
-        }
-    }
-    planned(bytes, Against::Nothing, setup, &known)
+    planned(bytes, Against::Nothing, setup, &options.knowing(setup, labels))
 }
 
 fn planned(

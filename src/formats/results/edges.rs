@@ -5,6 +5,9 @@
 
 use std::io;
 
+use itertools::Itertools;
+
+use crate::ensemble::EdgeBelief;
 use crate::formats::table::Writer;
 use crate::learn::edges::{Support, Verdict};
 use crate::model::{Prior, Sign};
@@ -24,17 +27,34 @@ pub fn status(verdict: Verdict) -> &'static str {
     }
 }
 
-/// Writes the `support` of each edge of `prior`.
-pub fn write(out: impl io::Write, prior: &Prior, support: &[Support]) -> io::Result<()> {
-    write_rows(out, prior, &["frequency", "status", "least_rss"], |table, edge| {
-        let Support { frequency, verdict } = support[edge];
-        table.number(frequency)?;
-        table.text(status(verdict))?;
+/// Writes the `support` of each edge of `prior` in a family, and its `beliefs` in an ensemble. Either may be empty.
+pub fn write(
+    out: impl io::Write,
+    prior: &Prior,
+    support: &[Support],
+    beliefs: &[EdgeBelief],
+) -> io::Result<()> {
+    let headings = ["frequency", "status", "least_rss", "probability", "alternatives"];
+    write_rows(out, prior, &headings[..if beliefs.is_empty() { 3 } else { 5 }], |table, edge| {
+        let verdict = support.get(edge).map(|support| support.verdict);
+        table.optional(support.get(edge).map(|support| support.frequency))?;
+        table.text(verdict.map_or("", status))?;
         match verdict {
-            Verdict::Refuted { least_rss } | Verdict::Redundant { least_rss } => table.number(least_rss),
-            _ => table.text(""),
+            Some(Verdict::Refuted { least_rss } | Verdict::Redundant { least_rss }) => {
+                table.number(least_rss)?
+            }
+            _ => table.text("")?,
         }
+        beliefs.get(edge).into_iter().try_for_each(|belief| {
+            table.number(rounded(belief.probability))?;
+            table.text(&belief.alternatives.iter().join("; "))
+        })
     })
+}
+
+/// The cell of `sign` in the column `interaction`.
+pub(super) fn interaction(sign: Sign) -> i8 {
+    if sign == Sign::Positive { 1 } else { -1 }
 }
 
 /// Writes each edge's frequency in the family, beside what became of it in `bootstrap`.
@@ -60,7 +80,7 @@ fn write_rows<W: io::Write>(
         Writer::new(out, ["source", "interaction", "target", "shared name"].iter().chain(headings))?;
     for (index, edge) in prior.edges().enumerate() {
         let [source, target] = [edge.source, edge.target].map(|species| prior.names().name(species));
-        let sign = if edge.sign == Sign::Positive { 1 } else { -1 };
+        let sign = interaction(edge.sign);
         table.text(source)?;
         table.number(sign)?;
         table.text(target)?;

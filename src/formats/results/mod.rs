@@ -2,6 +2,7 @@
 
 pub mod edges;
 pub mod families;
+pub mod fitted;
 pub mod form;
 pub mod frequencies;
 pub mod resampling;

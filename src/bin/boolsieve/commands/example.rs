@@ -16,6 +16,7 @@ const FILES: &[(&str, &[u8])] = bundle![
     "signalling/aliases.csv",
     "signalling/data.csv",
     "signalling/planted.csv",
+    "signalling/plate.csv",
     "signalling/prior.sif",
     "signalling/raw.csv",
     "signalling/scenarios.csv",
@@ -38,7 +39,7 @@ const FILES: &[(&str, &[u8])] = bundle![
 /// A file that you have changed is left as it is.
 #[derive(clap::Args, serde::Serialize)]
 #[command(
-    after_help = "Example:\n  boolsieve example\n  boolsieve run out/signalling/prior.sif out/signalling/data.csv"
+    after_help = "Example:\n  boolsieve example\n  boolsieve run out/signalling/prior.sif out/signalling/plate.csv"
 )]
 pub struct Args {}
 
@@ -68,7 +69,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         "The examples are in {}. Try:\n  boolsieve run {} {}",
         session.out.display(),
         folder.join("prior.sif").display(),
-        folder.join("data.csv").display()
+        folder.join("plate.csv").display()
     ));
     Ok(Status::Done)
 }

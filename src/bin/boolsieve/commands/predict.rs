@@ -2,24 +2,25 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result, ensure};
 use boolsieve::formats::experiments::{list, predictions};
 use boolsieve::predict::{every_perturbation, predict};
 
 use crate::inputs::{ColumnArgs, read_with_setup};
 use crate::session::{InFile, Session, Status};
 
-/// Predict each readout under each perturbation: the mean and variance over a family
+/// Predict each readout under each perturbation, from a results folder or a family
 #[derive(clap::Args, serde::Serialize)]
 #[command(
-    after_help = "Example:\n  boolsieve predict out/behaviors.csv out/setup.json --list out/designs.csv"
+    after_help = "Examples:\n  boolsieve predict out --list planned.csv\n  boolsieve predict out/behaviors.csv out/setup.json --list out/designs.csv"
 )]
 pub struct Args {
-    /// Behaviours, weighted by their column `networks`, or plain networks
+    /// A results folder of `run`; or behaviours, weighted by their column `networks`, or plain networks
+    #[arg(value_name = "DIR|BEHAVIORS")]
     behaviors: PathBuf,
-    /// The stimuli, inhibitors and readouts (setup.json)
-    setup: PathBuf,
-    /// Predict the rows of this table of TR: columns [default: every perturbation of the cues in use]
+    /// For a file of networks, the stimuli, inhibitors and readouts (setup.json)
+    setup: Option<PathBuf>,
+    /// Predict the rows of this table of TR: columns [default for a file: every perturbation of the cues in use]
     #[arg(long, value_name = "CSV")]
     list: Option<PathBuf>,
     #[command(flatten)]
@@ -36,8 +37,24 @@ struct Summary {
     complete: bool,
 }
 
+fn from_folder(args: &Args, session: &mut Session) -> Result<Status> {
+    ensure!(args.setup.is_none(), "a results folder has its own setup; leave SETUP out");
+    let path = args.list.as_ref().context("say with --list which experiments to predict")?;
+    let (model, reading) = (session.open_model(&args.behaviors)?, args.columns.options(session, None)?);
+    let planned =
+        session.read(path, |bytes| list::read_planned(bytes, model.setup(), &model.labels(), &reading))?;
+    let experiments: Vec<_> = planned.into_iter().map(|row| (row.perturbation, row.time)).collect();
+    session.conclude(|folder| folder.save_predictions(&model, &experiments, args))
+}
+
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    let (family, setup) = read_with_setup(session, [&args.behaviors, &args.setup])?;
+    if args.behaviors.is_dir() {
+        return from_folder(args, session);
+    }
+    let setup = args.setup.as_ref().with_context(|| {
+        format!("{} is no results folder, so give SETUP after it", args.behaviors.display())
+    })?;
+    let (family, setup) = read_with_setup(session, [&args.behaviors, setup])?;
     let (cues, perturbations) = match &args.list {
         Some(path) => {
             let reading = args.columns.options(session, Some(&setup))?;

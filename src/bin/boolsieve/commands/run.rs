@@ -9,17 +9,18 @@ use boolsieve::study::StudyOptions;
 use itertools::Itertools;
 
 use super::design::DesignArgs;
-use super::learn::{HEADING, LearnArgs};
+use super::learn::{HEADING, LearnArgs, Levels};
 use crate::inputs::StudyArgs;
 use crate::session::{Session, Status};
 use crate::values::non_negative;
 
 const BENCH: &str = "At the bench";
 
-/// From a prior and data to the next experiments: learn, classify and design
+/// From a prior and data to a model that predicts, and the next experiments
 ///
-/// Without --fit, --size or --max-mse, the family is widened until there is something to tell
-/// apart, and a ladder shows what other tolerances would give.
+/// It fits an ensemble of networks to the values as they were measured, and tests it on conditions
+/// that it has not seen. A flag about the exact family or design, such as --fit, --size or
+/// --objective, selects binary levels and the fewest experiments that tell all behaviours apart.
 #[derive(clap::Args, serde::Serialize)]
 #[command(after_help = "Examples:\n  boolsieve run prior.sif data.csv --stimuli 3 --inhibitors 2\n  \
                         boolsieve run prior.sif data.csv --add out/next-experiments.csv --previous out")]
@@ -28,7 +29,7 @@ pub struct Args {
     prior: PathBuf,
     /// The measurements (MIDAS)
     data: PathBuf,
-    /// The time point to fit [default: the only one after 0]
+    /// The time point to fit [default: all, or with binary levels the only one after 0]
     #[arg(value_parser = non_negative)]
     time: Option<f64>,
     /// More measurements, such as a filled-in next-experiments.csv; can be repeated
@@ -40,6 +41,9 @@ pub struct Args {
     /// Also propose N experiments that improve the predictions [default: 5, or 0 if a tolerance or an aim is given]
     #[arg(long, value_name = "N", help_heading = BENCH)]
     committee: Option<usize>,
+    /// Seed of the ensemble and of the folds that test it
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
     #[command(flatten)]
     #[serde(flatten)]
     learning: LearnArgs,
@@ -59,7 +63,16 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let tables = [&args.data].into_iter().chain(&args.add).map(PathBuf::as_path).collect_vec();
-    let round = args.learning.problem.round(session, &args.reading, &args.prior, &tables, args.time)?;
+    let Args { learning, reading, prior, .. } = args;
+    let is_exact =
+        learning.is_exact() || args.design.is_exact() || args.ladder.is_some() || args.committee.is_some();
+    let round =
+        if learning.levels.or(if is_exact { Levels::Binary } else { Levels::Fitted })? == Levels::Fitted {
+            let options = learning.ensemble(session, reading, args.time, args.seed)?;
+            learning.problem.fitted_round(session, reading, prior, &tables, &options)?
+        } else {
+            learning.problem.round(session, reading, prior, &tables, args.time)?
+        };
     let (catalog, setup) = (round.problem.catalog(), round.problem.dataset().setup());
     let candidates = args.design.candidates(session, catalog, setup, &args.reading.data)?;
     let previous = args.previous.as_deref().map(|folder| session.open_previous(folder));

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use boolsieve::ensemble::Ensemble;
+use boolsieve::formats::midas::Against;
 use boolsieve::learn::edges;
-use boolsieve::model::{Dataset, Family};
+use boolsieve::model::{Dataset, Family, Setup};
+use boolsieve::results::Model;
 use boolsieve::score::Assessment;
 
 use super::feedback::{self, DynamicsArgs, Source};
 use super::learn::ProblemArgs;
-use crate::inputs::{StudyArgs, check_always_on, read_networks};
+use crate::inputs::{StudyArgs, check_always_on, read_measurements, read_networks};
 use crate::session::{InFile, Session, Status};
 use crate::values::{non_negative, positive};
 
@@ -21,7 +24,7 @@ use crate::values::{non_negative, positive};
     _ => flag,
 }))]
 pub struct Args {
-    /// Networks or behaviours; with --dynamics async, a model
+    /// A results folder of `run`, or networks or behaviours; with --dynamics async, a model
     networks: PathBuf,
     /// The measurements (MIDAS); with --dynamics async, also a table of conditions
     data: PathBuf,
@@ -56,14 +59,19 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         return feedback::score(session, (&args.networks, args.row), &source, &args.dynamics, args);
     }
     ensure!(args.row.is_none(), "--row is for --dynamics async; without that, every row is scored");
-    let family = read_networks(session, &args.networks)?;
+    let (family, setup) =
+        match args.networks.is_dir().then(|| session.open_model(&args.networks)).transpose()? {
+            Some(Model::Fitted(ensemble)) => return score_ensemble(args, session, &ensemble),
+            Some(Model::Binary(family, setup)) => (*family, Some(setup)),
+            None => (read_networks(session, &args.networks)?, None),
+        };
     let (dataset, problem) = match &args.prior {
         Some(prior) => {
             let round = args.problem.round(session, &args.reading, prior, &[&args.data], args.time)?;
             round.warnings.iter().for_each(|warning| session.warn(warning));
             (round.problem.dataset().clone(), Some(round.problem))
         }
-        None => (read_data(args, session, &family)?, None),
+        None => (read_data(args, session, &family, setup)?, None),
     };
     let outcome = Assessment::new(&family, &dataset, args.problem.discretization(), &session.context)
         .in_file(&args.networks)?;
@@ -71,10 +79,22 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     session.conclude(|folder| folder.save_scores(&family, &dataset, &outcome, unexplained.as_ref(), args))
 }
 
-/// Reads the data in the words of the networks.
-fn read_data(args: &Args, session: &mut Session, family: &Family) -> Result<Dataset> {
+fn score_ensemble(args: &Args, session: &mut Session, ensemble: &Ensemble) -> Result<Status> {
+    ensure!(
+        args.prior.is_none() && args.problem.always_on.is_empty(),
+        "this folder's model has its own prior; leave out --prior and --always-on, and see missing-edges.csv"
+    );
+    let options = args.reading.data.options(session, None)?.knowing(ensemble.setup(), ensemble.labels());
+    let reading = read_measurements(session, &args.data, &options, Against::Prior(&ensemble.prior()))?;
+    let mut measurements = reading.measurements().clone();
+    measurements.samples.retain(|sample| args.time.is_none_or(|time| sample.time == time));
+    session.conclude(|folder| folder.save_ensemble_scores(ensemble, &measurements, args))
+}
+
+/// Reads the data in the words of the networks, whose folder may have a `setup`.
+fn read_data(args: &Args, session: &mut Session, family: &Family, setup: Option<Setup>) -> Result<Dataset> {
     check_always_on(&args.problem.always_on, family.catalog.names(), &args.networks)?;
-    let setup = args.reading.setup.read(session)?;
+    let setup = args.reading.setup.read(session)?.or(setup);
     let dataset =
         args.reading.data.read_for(session, &args.data, args.time, &family.catalog, setup.as_ref())?;
     Ok(dataset.project(&dataset.setup().clone().with_always_on(args.problem.always_on.clone())))

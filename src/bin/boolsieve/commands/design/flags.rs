@@ -96,6 +96,13 @@ impl DesignArgs {
         Plan { candidates: Candidates::default(), options, max_designs: self.max_designs.get() }
     }
 
+    /// Whether a flag asks for something that only an exact design has.
+    pub fn is_exact(&self) -> bool {
+        let aims =
+            [self.relax, self.fewest_inhibitors, self.fewest_readouts, self.inhibitors_first, self.suggest];
+        self.objective.is_some() || self.redundancy.get() > 1 || aims.contains(&true)
+    }
+
     /// A flag that was given and speaks of cues, which a table of conditions does not have.
     pub fn about_cues(&self) -> Option<&'static str> {
         let flags = [

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
+use boolsieve::ensemble::{self, EnsembleOptions};
 use boolsieve::formats::networks::parse_clause;
 use boolsieve::learn::{Problem, ProblemOptions, Tolerance};
 use boolsieve::model::{Catalog, Sign};
@@ -12,6 +13,7 @@ use boolsieve::study::{self, EdgeAnalysis, Round};
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::LevelsArgs;
 use crate::inputs::{StudyArgs, read_networks};
 use crate::session::{InFile, Session};
 use crate::values::{Choices, non_negative, one_of};
@@ -112,9 +114,28 @@ impl ProblemArgs {
             match Round::new(&inputs, time, &self.options()?) {
                 Ok(round) => Ok(round),
                 Err(study::Error::Input(error)) => Err(error.into()),
-                Err(study::Error::Learn(error)) => Err(error).in_file(prior),
+                Err(error) => Err(error).in_file(prior),
             }
         })
+    }
+
+    /// The same with fitted levels.
+    pub fn fitted_round(
+        &self,
+        session: &mut Session,
+        reading: &StudyArgs,
+        prior: &Path,
+        tables: &[&Path],
+        options: &EnsembleOptions,
+    ) -> Result<Round> {
+        let inputs = reading.inputs(session, prior, tables, &self.always_on)?;
+        match Round::fitted(&inputs, options, self.discretization(), &session.context) {
+            Err(error @ (study::Error::Learn(_) | study::Error::Fit(ensemble::Error::Prior(_)))) => {
+                Err(error).in_file(prior)
+            }
+            Err(study::Error::Input(error)) => Err(error.into()),
+            round => Ok(round?),
+        }
     }
 }
 
@@ -142,6 +163,9 @@ impl ToleranceArgs {
 pub struct LearnArgs {
     #[command(flatten)]
     #[serde(flatten)]
+    pub levels: LevelsArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
     pub tolerance: ToleranceArgs,
     /// The largest MSE of a network, in place of --fit
     #[arg(long, value_name = "MSE", value_parser = non_negative, allow_negative_numbers = true)]
@@ -163,6 +187,27 @@ impl LearnArgs {
     pub fn tolerance(&self) -> Option<Tolerance> {
         let tolerance = self.tolerance.given().or(self.max_mse.map(|_| Tolerance::default()))?;
         Some(Tolerance { max_mse: self.max_mse, ..tolerance })
+    }
+
+    /// Whether a flag asks about the exact family.
+    pub fn is_exact(&self) -> bool {
+        self.tolerance().is_some() || self.optimum.is_some() || self.explain_edges
+    }
+
+    /// The options of an ensemble, at one `time` or all.
+    pub fn ensemble(
+        &self,
+        session: &mut Session,
+        reading: &StudyArgs,
+        time: Option<f64>,
+        seed: u64,
+    ) -> Result<EnsembleOptions> {
+        ensure!(self.max_mse.is_none(), "--max-mse is for binary levels; with fitted ones, use --fit");
+        Ok(EnsembleOptions {
+            time,
+            seed,
+            ..self.levels.options(session, &reading.prior, self.problem.options()?.clauses)?
+        })
     }
 
     pub fn edges(&self) -> EdgeAnalysis {

@@ -1,6 +1,7 @@
 //! `learn`: the family of networks within a tolerance of the best fit.
 
 mod flags;
+mod levels;
 mod resampling;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use boolsieve::results::{Listing, Output};
 use boolsieve::study::Findings;
 
 pub use flags::{HEADING, LearnArgs, ProblemArgs, ToleranceArgs};
+pub use levels::{Levels, LevelsArgs};
 use resampling::ResamplingArgs;
 
 use crate::inputs::StudyArgs;
@@ -48,7 +50,16 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let (learning, context) = (&args.learning, session.context.clone());
-    let round = learning.problem.round(session, &args.reading, &args.prior, &[&args.data], args.time)?;
+    let round = if learning.levels.or(Levels::Binary)? == Levels::Fitted {
+        ensure!(
+            !args.resampling.is_asked(),
+            "resampling is for binary levels; fitted ones are cross-validated anyway"
+        );
+        let options = learning.ensemble(session, &args.reading, args.time, args.resampling.seed)?;
+        learning.problem.fitted_round(session, &args.reading, &args.prior, &[&args.data], &options)?
+    } else {
+        learning.problem.round(session, &args.reading, &args.prior, &[&args.data], args.time)?
+    };
     args.resampling.check(round.problem.dataset()).in_file(&args.data)?;
     session.warn_about(&round, learning.tolerance());
     let mut search = learning
@@ -65,7 +76,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     );
     let listing = if args.count { Listing::Nothing } else { Listing::All };
     let trials = || args.resampling.run(&findings.learned, &learning.problem.options()?, &context);
-    session.conclude(|folder| folder.save_family(&findings, listing, trials, args))
+    session.conclude(|folder| folder.save_family(&findings, round.fitted.as_ref(), listing, trials, args))
 }
 
 /// Writes the WCNF file, whole or not at all, and never over an input.

@@ -26,10 +26,14 @@ pub struct ResamplingArgs {
     permutations: Option<u32>,
     /// Seed of the random draws
     #[arg(long, value_name = "S", default_value_t = 0, help_heading = HEADING)]
-    seed: u64,
+    pub seed: u64,
 }
 
 impl ResamplingArgs {
+    pub fn is_asked(&self) -> bool {
+        self.cross_validate.or(self.bootstrap).or(self.permutations).is_some()
+    }
+
     pub fn check(&self, dataset: &Dataset) -> Result<()> {
         ensure!(
             self.cross_validate.is_none()
