@@ -5,7 +5,7 @@ use bitvec::prelude::{BitVec, Lsb0};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::functions::{Function, Gate, evaluate};
+use super::gate::{Function, Gate, evaluate};
 use crate::model::Sign;
 use crate::sat::{Formula, Lit, Solver};
 use crate::{Context, Stopped};

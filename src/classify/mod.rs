@@ -6,6 +6,7 @@
 
 mod equivalence;
 mod functions;
+mod gate;
 mod knockouts;
 
 use std::cmp::Ordering;
@@ -16,7 +17,8 @@ use indexmap::map::Entry;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-pub(crate) use functions::{Function, Functions};
+pub(crate) use functions::Functions;
+pub(crate) use gate::Function;
 pub(crate) use knockouts::Knockouts;
 
 use crate::model::{Catalog, Family, Member, Network, Setup};

@@ -1,9 +1,12 @@
-//! All that the stages of a search see of a problem, or of one of its independent parts.
+//! All that the stages of a search see of a problem, or of one of its subproblems.
 
-use crate::model::{Catalog, Network, Setup, Species};
-use crate::prepare::{Requirement, UsableClauses};
+use crate::model::{Catalog, ClauseId, Network, Setup, Species};
+use crate::prepare::{Requirement, Statement, UsableClauses};
 use crate::score::{Fit, Score};
 use crate::simulate::{Role, Wiring};
+
+/// The clauses of one species.
+pub(super) type Rule = Box<[ClauseId]>;
 
 /// The sizes at which a search changes its method. No answer depends on them, which the tests check
 /// by moving them down to the cases that brute force can solve.
@@ -45,28 +48,18 @@ pub(super) struct Instance {
     pub readouts: Vec<Species>,
     pub usable: UsableClauses,
     pub requirements: Vec<Requirement>,
+    /// Already struck from `usable`, but a contradiction names them.
+    pub forbidden: Vec<Statement>,
     pub thresholds: Thresholds,
 }
 
 impl Instance {
-    pub fn new(
-        catalog: Catalog,
-        setup: Setup,
-        fit: Fit,
-        usable: UsableClauses,
-        requirements: Vec<Requirement>,
-        thresholds: Thresholds,
-    ) -> Self {
-        let wiring = Wiring::new(&catalog, &setup);
-        let (roles, readouts) = (wiring.roles().to_vec(), wiring.readouts().to_vec());
-        Self { catalog, setup, fit, roles, readouts, usable, requirements, thresholds }
-    }
-
     pub fn wiring(&self) -> Wiring<'_> {
         Wiring::new(&self.catalog, &self.setup)
     }
 
-    pub fn score(&self, network: &Network) -> Score {
-        self.fit.score(&self.wiring(), network).expect("an admissible network has no cycle")
+    pub fn scored(&self, network: Network) -> (Network, Score) {
+        let score = self.fit.score(&self.wiring(), &network).expect("an admissible network has no cycle");
+        (network, score)
     }
 }

@@ -1,37 +1,36 @@
 //! Learning: every acyclic network of a prior that fits the data about as well as the best.
 //!
-//! 1. A [`Problem`] compresses the prior and expands it into candidate clauses.
-//! 2. A [`Search`] encodes the admissible networks for the solver, and proves the least RSS and
-//!    then the least size, working up from below.
-//! 3. Within the [`Bounds`] that a [`Tolerance`] gives, the solver finds every rule and signal
-//!    that any species has in the family.
-//! 4. Those parts are put together into a [`Diagram`], from which the networks can be counted,
-//!    listed or classified.
+//! A [`Problem`] holds the [candidate clauses](crate::prepare) and the data. A [`Search`] takes it through
+//! four stages, each in a folder that uses only those before it.
+//!
+//! 1. `encode` writes a formula whose models are the admissible networks.
+//! 2. `optimize` proves the least RSS and then the least size, working up from below.
+//! 3. `enumerate` finds every rule and signal that any species has within the [`Bounds`] of a [`Tolerance`].
+//! 4. `diagram` combines those into a [`Diagram`], from which networks are counted, listed or classified.
 
-mod alternatives;
-mod bounds;
-mod contradiction;
+mod decomposition;
 mod diagram;
-mod domain;
 pub mod edges;
-mod encoding;
+mod encode;
+mod enumerate;
 mod error;
-mod explore;
-mod export;
-mod fitting;
 mod instance;
+mod learned;
 mod obstacle;
-mod parts;
+mod optimize;
 mod problem;
-mod question;
 mod search;
 mod stages;
+mod subproblem;
+mod tolerance;
 
-pub use bounds::{Bounds, Tolerance};
 pub use diagram::Diagram;
 pub use error::Error;
-use instance::Instance;
 pub use instance::Thresholds;
+use instance::{Instance, Rule};
+pub use learned::{Anchor, Learned};
 pub use obstacle::Obstacle;
+pub use optimize::Optimum;
 pub use problem::{Problem, ProblemOptions};
-pub use search::{Anchor, Learned, Optimum, Search};
+pub use search::Search;
+pub use tolerance::{Bounds, Tolerance};

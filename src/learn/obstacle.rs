@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
-use super::{Instance, Problem};
-use crate::prepare::CutLoop;
+use super::Instance;
+use crate::prepare::{CandidateClauses, CutLoop};
 use crate::words::list;
 
 /// A reason why a fit may be poor that lies in the prior and the setup. Its text is a warning.
@@ -69,47 +69,39 @@ impl fmt::Display for Obstacle {
     }
 }
 
-impl Problem {
-    /// The obstacles that this problem has. Species that the prior lacks are in none of them.
-    pub fn obstacles(&self) -> Vec<Obstacle> {
-        let (candidates, setup) = (self.candidates(), self.dataset().setup());
-        let blocking = candidates.blocking_species();
-        // Behind a gate that is shut, cues are idle for a reason that has been given.
-        let idle = if blocking.is_empty() { candidates.idle_cues() } else { Vec::new() };
-        let idle = |stimuli: bool| {
-            idle.iter()
-                .filter(|&&cue| setup.is_stimulus(cue) == stimuli)
-                .map(|&cue| setup.cue_name(cue))
-                .collect()
-        };
-        let about = |names: Vec<&str>, obstacle: fn(Vec<String>) -> Obstacle| {
-            let known = names.into_iter().filter(|name| candidates.prior().names().get(name).is_some());
-            Some(known.map(str::to_owned).collect_vec()).filter(|names| !names.is_empty()).map(obstacle)
-        };
-        let obstacles = [
-            about(blocking, Obstacle::BlockedGates),
-            about(candidates.unreachable_readouts().collect(), Obstacle::UnreachableReadouts),
-            about(idle(true), Obstacle::IdleStimuli),
-            about(idle(false), Obstacle::IdleInhibitors),
-            about(self.basal_readouts(), Obstacle::BasalReadouts),
-        ];
-        obstacles
-            .into_iter()
-            .flatten()
-            .chain(candidates.cut_loops().into_iter().map(Obstacle::CutLoop))
-            .collect()
-    }
+pub(super) fn obstacles(candidates: &CandidateClauses, instance: &Instance) -> Vec<Obstacle> {
+    let blocking = candidates.blocking_species();
+    // Behind a gate that is shut, cues are idle for a reason that has been given.
+    let idle = if blocking.is_empty() { candidates.idle_cues() } else { Vec::new() };
+    let (stimuli, inhibitors) = idle.into_iter().partition_map(|cue| {
+        let name = instance.setup.cue_name(cue);
+        if instance.setup.is_stimulus(cue) { Either::Left(name) } else { Either::Right(name) }
+    });
+    let about = |names: Vec<&str>, obstacle: fn(Vec<String>) -> Obstacle| {
+        let known = names.into_iter().filter(|name| candidates.prior().names().get(name).is_some());
+        Some(known.map(str::to_owned).collect_vec()).filter(|names| !names.is_empty()).map(obstacle)
+    };
+    let obstacles = [
+        about(blocking, Obstacle::BlockedGates),
+        about(candidates.unreachable_readouts().collect(), Obstacle::UnreachableReadouts),
+        about(stimuli, Obstacle::IdleStimuli),
+        about(inhibitors, Obstacle::IdleInhibitors),
+        about(basal_readouts(candidates, instance), Obstacle::BasalReadouts),
+    ];
+    obstacles.into_iter().flatten().chain(candidates.cut_loops().into_iter().map(Obstacle::CutLoop)).collect()
+}
 
-    /// Goes by the condition with no stimulus and the fewest inhibitors.
-    fn basal_readouts(&self) -> Vec<&str> {
-        let Instance { setup, fit, .. } = &**self.instance();
-        let unstimulated = fit.conditions().iter().enumerate();
-        let unstimulated = unstimulated.filter(|(_, own)| !own.present().any(|cue| setup.is_stimulus(cue)));
-        let Some((control, cues)) = unstimulated.min_by_key(|(_, own)| own.present().count()) else {
-            return Vec::new();
-        };
-        let is_on = |readout: usize| fit.cells(readout)[control].rss.iter().position_min() == Some(1);
-        let uncaused = self.candidates().lacks_a_cause(cues).into_iter().positions(|lacks| lacks);
-        uncaused.filter(|&readout| is_on(readout)).map(|readout| setup.readouts()[readout].as_str()).collect()
-    }
+/// Goes by the condition with no stimulus and the fewest inhibitors.
+fn basal_readouts<'a>(
+    candidates: &CandidateClauses,
+    Instance { setup, fit, .. }: &'a Instance,
+) -> Vec<&'a str> {
+    let unstimulated = fit.conditions().iter().enumerate();
+    let unstimulated = unstimulated.filter(|(_, own)| !own.present().any(|cue| setup.is_stimulus(cue)));
+    let Some((control, cues)) = unstimulated.min_by_key(|(_, own)| own.present().count()) else {
+        return Vec::new();
+    };
+    let is_on = |readout: usize| fit.cells(readout)[control].rss.iter().position_min() == Some(1);
+    let uncaused = candidates.lacks_a_cause(cues).into_iter().positions(|lacks| lacks);
+    uncaused.filter(|&readout| is_on(readout)).map(|readout| setup.readouts()[readout].as_str()).collect()
 }

@@ -1,12 +1,16 @@
 //! A prior and a data set, made ready for searching.
 
-use std::sync::{Arc, OnceLock};
+use std::io;
+use std::sync::Arc;
 
-use super::parts::Part;
+use super::obstacle::{Obstacle, obstacles};
 use super::{Error, Instance, Thresholds};
+use super::{encode, optimize};
 use crate::model::{Catalog, Dataset, Prior};
-use crate::prepare::{self, CandidateClauses, ClauseOptions};
-use crate::score::{Discretization, Fit};
+use crate::prepare::{CandidateClauses, ClauseOptions};
+use crate::score::{Discretization, Fit, Score};
+use crate::simulate::Wiring;
+use crate::{Context, Stopped};
 
 // Each is far above what the solver could finish, and keeps the formula within a few gigabytes.
 const MAX_SPECIES: usize = 2_000;
@@ -37,8 +41,7 @@ impl ProblemOptions {
 pub struct Problem {
     candidates: Arc<CandidateClauses>,
     dataset: Arc<Dataset>,
-    instance: Arc<Instance>,
-    parts: Arc<OnceLock<Vec<Part>>>,
+    pub(super) instance: Arc<Instance>,
 }
 
 impl Problem {
@@ -57,11 +60,19 @@ impl Problem {
         if let Some((what, found, limit)) = limits.into_iter().find(|(_, found, limit)| found > limit) {
             return Err(Error::TooLarge { what, found, limit });
         }
-        let (catalog, requirements) = (candidates.catalog().clone(), candidates.requirements.clone());
-        let instance =
-            Instance::new(catalog, dataset.setup().clone(), fit, usable, requirements, options.thresholds);
-        let (candidates, dataset) = (candidates.into(), dataset.clone().into());
-        Ok(Self { candidates, dataset, instance: instance.into(), parts: Arc::default() })
+        let wiring = Wiring::new(candidates.catalog(), dataset.setup());
+        let instance = Instance {
+            catalog: candidates.catalog().clone(),
+            setup: dataset.setup().clone(),
+            fit,
+            roles: wiring.roles().to_vec(),
+            readouts: wiring.readouts().to_vec(),
+            usable,
+            requirements: candidates.requirements.clone(),
+            forbidden: options.clauses.forbidden.clone(),
+            thresholds: options.thresholds,
+        };
+        Ok(Self { candidates: candidates.into(), dataset: dataset.clone().into(), instance: instance.into() })
     }
 
     /// What was made of the prior.
@@ -88,20 +99,21 @@ impl Problem {
         &self.instance.fit
     }
 
-    pub(super) fn instance(&self) -> &Arc<Instance> {
-        &self.instance
+    /// What keeps every network from fitting. Species that the prior lacks are in no obstacle.
+    pub fn obstacles(&self) -> Vec<Obstacle> {
+        obstacles(&self.candidates, &self.instance)
     }
 
-    /// The independent parts, or none if the problem is better solved whole.
-    pub(super) fn parts(&self) -> &[Part] {
-        self.parts.get_or_init(|| self.instance.split())
+    /// Writes the search for the optimum as weighted MaxSAT, in the WCNF format.
+    ///
+    /// One unit of RSS outweighs any size. Comments at the top say how a cost turns back into
+    /// an RSS and a size, and which variable selects each clause.
+    pub fn write_wcnf(&self, out: impl io::Write) -> io::Result<()> {
+        encode::write_wcnf(&self.instance, out)
     }
 
-    /// Adds the prohibitions to a contradiction that the solver found, since it does not see them.
-    pub(super) fn with_prohibitions(&self, mut error: Error) -> Error {
-        if let Error::Prior(prepare::Error::Contradiction { forbidden, .. }) = &mut error {
-            forbidden.clone_from(&self.candidates.forbidden);
-        }
-        error
+    /// The score of a network with the least RSS, whatever its size. `None` if no network is admissible.
+    pub(crate) fn best_fit(&self, context: &Context) -> Result<Option<Score>, Stopped> {
+        optimize::best_fit(&self.instance, None, context)
     }
 }

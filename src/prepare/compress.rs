@@ -10,7 +10,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::gates::closure;
 use crate::model::{Edge, Names, Prior, Setup, Sign, Species};
 
 /// The order in which compression visits species.
@@ -256,4 +255,19 @@ impl<'a> Graph<'a> {
         edges.sort_unstable();
         edges
     }
+}
+
+/// `starts`, and all that follows from them by `next`, which also sees what has been found so far.
+pub(super) fn closure(
+    starts: impl IntoIterator<Item = Species>,
+    next: impl Fn(Species, &FixedBitSet) -> Vec<Species>,
+) -> FixedBitSet {
+    let (mut found, mut pending) = (FixedBitSet::new(), Vec::from_iter(starts));
+    while let Some(species) = pending.pop() {
+        if !found.contains(species.index()) {
+            found.grow_and_insert(species.index());
+            pending.extend(next(species, &found));
+        }
+    }
+    found
 }

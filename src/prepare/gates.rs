@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::Compression;
+use super::compress::{Compression, closure};
 use crate::model::{Edge, Prior, Setup, Sign, Species};
 
 /// The edges of a compressed prior that a signal can take.
@@ -103,19 +103,4 @@ impl<'a> Flow<'a> {
             on.extend(missing.into_iter().map(Species::index));
         }
     }
-}
-
-/// `starts`, and all that follows from them by `next`, which also sees what has been found so far.
-pub(super) fn closure(
-    starts: impl IntoIterator<Item = Species>,
-    next: impl Fn(Species, &FixedBitSet) -> Vec<Species>,
-) -> FixedBitSet {
-    let (mut found, mut pending) = (FixedBitSet::new(), Vec::from_iter(starts));
-    while let Some(species) = pending.pop() {
-        if !found.contains(species.index()) {
-            found.grow_and_insert(species.index());
-            pending.extend(next(species, &found));
-        }
-    }
-    found
 }

@@ -11,6 +11,7 @@ mod expand;
 mod gates;
 mod knowledge;
 mod obstacles;
+mod statement;
 mod usable;
 
 use fixedbitset::FixedBitSet;
@@ -19,8 +20,8 @@ use itertools::Itertools;
 pub use compress::{Compression, CompressionOrder};
 pub use error::Error;
 pub(crate) use knowledge::Requirement;
-pub use knowledge::Statement;
 pub use obstacles::CutLoop;
+pub use statement::Statement;
 pub(crate) use usable::{UsableClauses, components};
 
 use crate::model::{Catalog, ClauseId, Prior, Setup};
@@ -60,8 +61,7 @@ pub struct CandidateClauses {
     origins: Vec<Vec<usize>>,
     pub(crate) usable: UsableClauses,
     pub(crate) requirements: Vec<Requirement>,
-    pub(crate) forbidden: Vec<Statement>,
-    /// The positions in `prior` of the edges among `forbidden`.
+    /// The positions in `prior` of the forbidden edges.
     pub(crate) forbidden_edges: FixedBitSet,
 }
 
@@ -101,7 +101,6 @@ impl CandidateClauses {
             requirements: requirements.try_collect()?,
             prior: prior.clone(),
             setup: setup.clone(),
-            forbidden: options.forbidden.clone(),
             forbidden_edges,
             compression,
             catalog,

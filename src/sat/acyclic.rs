@@ -7,11 +7,17 @@
 use std::collections::BTreeMap;
 
 use super::{Formula, Lit};
+use crate::{Context, Stopped};
 
 impl Formula {
     /// Requires that the `arcs` (source, target, literal) whose literals hold form no cycle.
     /// No arc is a loop or repeats another.
-    pub fn forbid_cycles(&mut self, vertices: usize, arcs: impl IntoIterator<Item = (usize, usize, Lit)>) {
+    pub fn forbid_cycles(
+        &mut self,
+        vertices: usize,
+        arcs: impl IntoIterator<Item = (usize, usize, Lit)>,
+        context: &Context,
+    ) -> Result<(), Stopped> {
         let mut outgoing = vec![BTreeMap::new(); vertices];
         let mut incoming = vec![BTreeMap::new(); vertices];
         for (source, target, chosen) in arcs {
@@ -27,6 +33,8 @@ impl Formula {
             let vertex = remaining.swap_remove(next);
             let (before, after) =
                 (std::mem::take(&mut incoming[vertex]), std::mem::take(&mut outgoing[vertex]));
+            context.spend(200 * before.len() * after.len());
+            context.check()?;
             for (&source, &first) in &before {
                 outgoing[source].remove(&vertex);
                 for (&target, &second) in &after {
@@ -43,5 +51,6 @@ impl Formula {
                 incoming[target].remove(&vertex);
             }
         }
+        Ok(())
     }
 }

@@ -3,15 +3,15 @@
 mod acyclic;
 mod formula;
 mod limit;
+mod lower_bound;
 mod objective;
 mod solver;
-mod tally;
 mod totalizer;
 mod wcnf;
 
 pub(crate) use formula::{Formula, Lit};
 pub(crate) use limit::Limit;
+pub(crate) use lower_bound::CoreLowerBound;
 pub(crate) use objective::Objective;
 pub(crate) use solver::Solver;
-pub(crate) use tally::Tally;
 pub(crate) use totalizer::Totalizer;

@@ -14,8 +14,8 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::tally::Step;
-use super::{Formula, Limit, Lit, Solver, Tally, Totalizer};
+use super::lower_bound::Step;
+use super::{CoreLowerBound, Formula, Limit, Lit, Solver, Totalizer};
 use crate::Stopped;
 
 /// The [`Solver::effort`] that shrinking one core may take: a few seconds.
@@ -197,14 +197,14 @@ impl Objective {
     }
 
     /// Bounds the cost of partly chosen models, for an objective made by [`Self::of_counts`].
-    pub fn tally(&self) -> Tally {
+    pub fn core_bound(&self) -> CoreLowerBound {
         let cores = self.counters.iter().enumerate();
         let core_of: FxHashMap<_, _> =
             cores.flat_map(|(index, core)| core.members.iter().map(move |lit| (lit, index))).collect();
         let step = |output: &Option<Lit>| {
             output.map_or(Step::Paid, |lit| core_of.get(&lit).map_or(Step::Extra, |&core| Step::Into(core)))
         };
-        Tally::new(
+        CoreLowerBound::new(
             self.lower_bound,
             self.counters.iter().map(|counter| counter.outputs.iter().map(step).collect()).collect(),
         )

@@ -171,7 +171,7 @@ impl Resampler<'_> {
                 .for_each(|(row, own)| row.perturbation = own.perturbation.clone());
             shuffled
         };
-        let measure = |_, problem: &Problem, context: &Context| match problem.best_fit(None, context)? {
+        let measure = |_, problem: &Problem, context: &Context| match problem.best_fit(context)? {
             Some(Score { rss, .. }) => Ok(rss),
             // The requirements contradict each other, and a search says how.
             None => Ok(Search::new(problem).optimum(context)?.proved()?.score.rss),

@@ -42,29 +42,33 @@ impl Diagram {
         let mut halves = vec![Groups::default(); self.nodes.len()];
         halves[self.root()].insert(0, Member { network: Network::default(), weight: 1 });
         let mut held = 1;
-        for (node, arcs) in self.nodes.iter().enumerate().skip(1).rev() {
+        for (node, branches) in self.nodes.iter().enumerate().skip(1).rev() {
             context.report("classifying", format_args!("{node} nodes to go"));
             let arriving = std::mem::take(&mut halves[node]);
-            for arc in arcs {
+            for branch in branches {
                 context.check()?;
-                let (groups, need) = (&mut halves[arc.next as usize], need_of[arc.next as usize]);
+                let (groups, need) = (&mut halves[branch.next as usize], need_of[branch.next as usize]);
                 held -= groups.len();
                 context.spend(500 * arriving.len());
                 for (&kind, half) in &arriving {
-                    let extended = match steps.get(&(kind, arc.choice, need)) {
+                    let extended = match steps.get(&(kind, branch.choice, need)) {
                         Some(&known) => known,
                         None => {
                             context.spend(2000);
-                            let extended =
-                                self.extend(kinds[kind].clone(), arc.choice, &needs[need], &mut functions)?;
-                            *steps.entry((kind, arc.choice, need)).or_insert(kinds.insert_full(extended).0)
+                            let extended = self.extend(
+                                kinds[kind].clone(),
+                                branch.choice,
+                                &needs[need],
+                                &mut functions,
+                            )?;
+                            *steps.entry((kind, branch.choice, need)).or_insert(kinds.insert_full(extended).0)
                         }
                     };
                     let network = half
                         .network
                         .clauses()
                         .iter()
-                        .chain(&self.choices[arc.choice as usize].rule)
+                        .chain(&self.choices[branch.choice as usize].rule)
                         .copied()
                         .collect();
                     order.merge(groups, extended, Member { network, weight: half.weight });
@@ -80,7 +84,7 @@ impl Diagram {
         // At the end only readouts are left, and each kind is a behaviour.
         let mut members = halves.swap_remove(END as usize).into_values().collect_vec();
         members.sort_by(|a, b| order.compare(&a.network, &b.network));
-        Ok(Family { catalog: self.catalog().clone(), members, complete: true })
+        Ok(Family { catalog: self.catalog().clone(), members, complete: self.complete })
     }
 
     /// The distinct sets of species that matter at some node, and which of them is each node's.
@@ -88,12 +92,12 @@ impl Diagram {
         let mut readouts = FixedBitSet::with_capacity(self.instance.roles.len());
         readouts.extend(self.instance.readouts.iter().map(|species| species.index()));
         let (mut needs, mut need_of) = (IndexSet::from_iter([readouts]), Vec::new());
-        for arcs in &self.nodes {
+        for branches in &self.nodes {
             let mut need = needs[0].clone();
-            for arc in arcs {
-                need.union_with(&needs[need_of[arc.next as usize]]);
+            for branch in branches {
+                need.union_with(&needs[need_of[branch.next as usize]]);
                 need.extend(
-                    self.catalog().sources(&self.choices[arc.choice as usize].rule).map(Species::index),
+                    self.catalog().sources(&self.choices[branch.choice as usize].rule).map(Species::index),
                 );
             }
             need_of.push(needs.insert_full(need).0);

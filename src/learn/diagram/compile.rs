@@ -1,4 +1,4 @@
-//! Putting the parts of a family together into a diagram, from the stimuli down.
+//! Combining the rules and signals of a family into a diagram, from the stimuli down.
 //!
 //! Each species in turn takes one of its rules, which fixes its signal. A regulator that comes
 //! later in the order, as some must in a cyclic prior, has its signal guessed and is held to it.
@@ -6,22 +6,21 @@
 //! and is worked out once for each such state. The cores that proved the least size cut many
 //! dead ends short, and [`Filters`] deal with the worst of the rest.
 
-use std::sync::Arc as Shared;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::budget::{BudgetInterval, Cost, UNBOUNDED, count_result};
 use super::filter::Filters;
-use super::plan::{self, Cost, Step};
-use super::span::{Span, UNBOUNDED, count_result};
-use super::{Arc, Choice, Diagram};
+use super::plan::{self, Step};
+use super::{Branch, Choice, Diagram};
 use crate::Context;
-use crate::learn::domain::Domain;
-use crate::learn::explore::Explorer;
+use crate::learn::enumerate::{Domain, Enumerator};
 use crate::learn::{Bounds, Error, Instance};
 use crate::model::{ClauseId, Species};
-use crate::sat::Tally;
+use crate::sat::CoreLowerBound;
 
 /// What is known of one species.
 #[derive(Clone, Copy, Default)]
@@ -45,23 +44,23 @@ impl Slot {
 }
 
 /// The results for each state, each with the budget of size that it is for.
-type Results = FxHashMap<Box<[u64]>, Vec<(i64, Span)>>;
+type Results = FxHashMap<Box<[u64]>, Vec<(i64, BudgetInterval)>>;
 
 struct Compiler<'a, 'e> {
-    explorer: &'a mut Explorer<'e>,
+    enumerator: &'a mut Enumerator<'e>,
     filters: Filters,
     instance: &'a Instance,
     domain: &'a Domain,
     bounds: &'a Bounds,
     steps: &'a [Step],
     context: &'a Context,
-    sizes: Tally,
+    sizes: CoreLowerBound,
     slots: Vec<Slot>,
     rows: [Vec<u64>; 2],
     choices: Vec<Choice>,
     /// By species, rule and signal.
     choice_numbers: FxHashMap<(Species, usize, Option<u32>), u32>,
-    nodes: IndexSet<Box<[Arc]>, FxBuildHasher>,
+    nodes: IndexSet<Box<[Branch]>, FxBuildHasher>,
     /// For each step.
     results: Vec<Results>,
     key: Vec<u64>,
@@ -69,14 +68,14 @@ struct Compiler<'a, 'e> {
 }
 
 impl Diagram {
-    /// The networks within `bounds` that are made of the parts in `domain`. `sizes` bounds the
+    /// The networks within `bounds` that are made of the rules in `domain`. `sizes` bounds the
     /// size of any network that fits well enough, given the sizes of some of its species.
     pub(in crate::learn) fn compile(
-        instance: &Shared<Instance>,
+        instance: &Arc<Instance>,
         domain: &Domain,
         bounds: &Bounds,
-        sizes: Tally,
-        explorer: &mut Explorer<'_>,
+        sizes: CoreLowerBound,
+        enumerator: &mut Enumerator<'_>,
         context: &Context,
     ) -> Result<Self, Error> {
         if domain.witnesses.is_empty() {
@@ -85,7 +84,7 @@ impl Diagram {
         let held = |is_held: bool| Slot { signal: is_held.then_some(0), ..Slot::default() };
         let steps = plan::steps(instance, domain, bounds);
         let mut compiler = Compiler {
-            explorer,
+            enumerator,
             filters: Filters::new(steps.len(), &instance.thresholds),
             instance,
             domain,
@@ -109,20 +108,24 @@ impl Diagram {
 
 impl Compiler<'_, '_> {
     /// The node for the ways to take the steps from `at` on, within `budget`.
-    fn node(&mut self, at: usize, unmet: &[usize], budget: Cost) -> Result<Span, Error> {
+    fn node(&mut self, at: usize, unmet: &[usize], budget: Cost) -> Result<BudgetInterval, Error> {
         let least = self.steps.get(at).map_or_else(Cost::default, |step| step.least);
-        if let Some(span) = Span::short_of(least, budget) {
-            return Ok(span);
+        if let Some(interval) = BudgetInterval::short_of(least, budget) {
+            return Ok(interval);
         }
         let Some(step) = self.steps.get(at) else {
-            return Ok(if unmet.is_empty() { Span::END } else { Span::impossible(UNBOUNDED) });
+            return Ok(if unmet.is_empty() {
+                BudgetInterval::END
+            } else {
+                BudgetInterval::impossible(UNBOUNDED)
+            });
         };
         self.key.clear();
         self.key.extend(step.frontier.iter().map(|species| self.slots[species.index()].code()));
         self.key.extend(unmet.iter().map(|&index| index as u64));
-        let applies = |(size, span): &&(i64, Span)| {
-            (*size == budget.size || (*size > budget.size && span.node.is_none()))
-                && (span.from..=span.to).contains(&budget.misfit)
+        let applies = |(size, interval): &&(i64, BudgetInterval)| {
+            (*size == budget.size || (*size > budget.size && interval.node.is_none()))
+                && (interval.from..=interval.to).contains(&budget.misfit)
         };
         if let Some(known) =
             self.results[at].get(self.key.as_slice()).and_then(|results| results.iter().find(applies))
@@ -131,25 +134,25 @@ impl Compiler<'_, '_> {
         }
 
         let state = self.key.as_slice().into();
-        let span = self.branch(at, unmet, budget)?;
-        self.results[at].entry(state).or_default().push((budget.size, span));
-        if span.node.is_none() {
-            self.filters.note(at, self.steps, self.domain, self.explorer)?;
+        let interval = self.branch(at, unmet, budget)?;
+        self.results[at].entry(state).or_default().push((budget.size, interval));
+        if interval.node.is_none() {
+            self.filters.note(at, self.steps, self.domain, self.enumerator)?;
         }
         self.result_count += 1;
         count_result(self.result_count, self.nodes.len(), self.context)?;
-        Ok(span)
+        Ok(interval)
     }
 
     /// Makes a node from each rule of the species at step `at`, with each guess that it needs.
-    fn branch(&mut self, at: usize, unmet: &[usize], budget: Cost) -> Result<Span, Error> {
+    fn branch(&mut self, at: usize, unmet: &[usize], budget: Cost) -> Result<BudgetInterval, Error> {
         let Self { instance, domain, steps, .. } = *self;
         let (step, species) = (&steps[at], steps[at].species.index());
         let room = budget.size - steps.get(at + 1).map_or(0, |next| next.least.size);
         let barred = self.barred_clauses(step);
         self.context.spend(500 + 30 * step.clauses.len() + 10 * step.rules.len());
         let before = step.involved.iter().map(|species| self.slots[species.index()]).collect_vec();
-        let (mut arcs, mut span) = (Vec::new(), Span::impossible(UNBOUNDED));
+        let (mut branches, mut interval) = (Vec::new(), BudgetInterval::impossible(UNBOUNDED));
         for (number, rule) in step.rules.iter().enumerate().take_while(|(_, rule)| rule.size as i64 <= room) {
             if rule.clauses.iter().any(|&clause| barred[clause]) {
                 continue;
@@ -157,7 +160,7 @@ impl Compiler<'_, '_> {
             self.sizes.set(species, rule.size);
             if self.sizes.lower_bound() > self.bounds.size as u64 {
                 // The cores hold only for networks that fit, so this says nothing of larger budgets.
-                span.to = span.to.min(budget.misfit);
+                interval.to = interval.to.min(budget.misfit);
                 break;
             }
             let is_unmet = |&index: &usize| {
@@ -169,7 +172,7 @@ impl Compiler<'_, '_> {
                 .iter()
                 .filter(|regulator| self.slots[regulator.index()].signal.is_none())
                 .collect_vec();
-            let signals = |regulator: &Species| domain.parts[regulator.index()].signals.len() as u64;
+            let signals = |regulator: &Species| domain.species[regulator.index()].signals.len() as u64;
             for mut guess in 0..unknown.iter().copied().map(signals).fold(1, u64::saturating_mul) {
                 if guess % 1024 == 1023 {
                     self.context.check()?;
@@ -181,11 +184,11 @@ impl Compiler<'_, '_> {
                 let choice = self.take(step, number);
                 self.context.spend(200);
                 if choice.is_some() && !self.filters.admit(at, |species| self.slots[species.index()].signal) {
-                    span.to = span.to.min(budget.misfit);
+                    interval.to = interval.to.min(budget.misfit);
                 } else if let Some(choice) = choice {
                     let cost = self.bounds.cost(instance, &self.choices[choice as usize]);
                     let rest = self.node(at + 1, &unmet, budget.less(cost))?;
-                    arcs.extend(span.follow(rest, cost).map(|next| Arc { choice, next }));
+                    branches.extend(interval.follow(rest, cost).map(|next| Branch { choice, next }));
                 }
                 step.involved
                     .iter()
@@ -194,15 +197,15 @@ impl Compiler<'_, '_> {
             }
         }
         self.sizes.set(species, 0);
-        span.node = (!arcs.is_empty()).then(|| self.nodes.insert_full(arcs.into()).0 as u32);
-        Ok(span)
+        interval.node = (!branches.is_empty()).then(|| self.nodes.insert_full(branches.into()).0 as u32);
+        Ok(interval)
     }
 
     /// Puts into `rows[1]` where `species` is on under `rule`, whose regulators have signals.
     fn evaluate(&mut self, species: Species, rule: &[ClauseId]) {
         let Self { instance, domain, ref slots, rows: [ref mut scratch, ref mut output], .. } = *self;
         let signal = |regulator: Species| slots[regulator.index()].signal.expect("known or guessed") as usize;
-        let row = |regulator: Species| &*domain.parts[regulator.index()].signals[signal(regulator)];
+        let row = |regulator: Species| &*domain.species[regulator.index()].signals[signal(regulator)];
         instance.roles[species.index()].evaluate(
             &instance.catalog,
             rule,
@@ -238,7 +241,7 @@ impl Compiler<'_, '_> {
         let (instance, species, rule) = (self.instance, step.species, &step.rules[number]);
         self.evaluate(species, &rule.rule);
         let is_used = rule.size > 0 || instance.roles[species.index()].is_held();
-        let signals = &self.domain.parts[species.index()].signals;
+        let signals = &self.domain.species[species.index()].signals;
         let signal = if is_used { Some(signals.get_index_of(&self.rows[1][..])? as u32) } else { None };
         let promised = self.slots[species.index()].signal;
         if promised.is_some() && promised != signal {

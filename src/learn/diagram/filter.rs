@@ -10,8 +10,7 @@ use rustc_hash::FxHashSet;
 use super::plan::Step;
 use crate::Stopped;
 use crate::learn::Thresholds;
-use crate::learn::domain::{Combination, Domain};
-use crate::learn::explore::Explorer;
+use crate::learn::enumerate::{Combination, Domain, Enumerator};
 use crate::model::Species;
 
 /// From here on the allowance grows slowly. The solver keeps what it found in earlier turns, so a
@@ -58,7 +57,7 @@ impl Filters {
         at: usize,
         steps: &[Step],
         domain: &Domain,
-        explorer: &mut Explorer<'_>,
+        enumerator: &mut Enumerator<'_>,
     ) -> Result<(), Stopped> {
         self.dead_ends[at] += 1;
         self.left -= 1;
@@ -78,7 +77,7 @@ impl Filters {
         };
         if let Some(cluster) = clusters.into_iter().find(|cluster| cluster.len() > 1 && !is_known(cluster))
             && let Some(combinations) =
-                explorer.combinations(&cluster, LEAST_CALLS + self.allowance / DEAD_ENDS_PER_CALL)?
+                enumerator.combinations(&cluster, LEAST_CALLS + self.allowance / DEAD_ENDS_PER_CALL)?
         {
             for (last, species) in cluster.iter().enumerate().skip(1) {
                 let at = steps
@@ -98,7 +97,7 @@ impl Filters {
 
 /// The species that make the frontier of `step` so varied, in the order of the `earlier` steps.
 fn cluster(earlier: &[Step], step: &Step, domain: &Domain, harmless_variety: usize) -> Vec<Species> {
-    let variety = |species: Species| domain.parts[species.index()].signals.len();
+    let variety = |species: Species| domain.species[species.index()].signals.len();
     let mut cluster = earlier
         .iter()
         .map(|step| step.species)

@@ -1,27 +1,27 @@
 //! A family held as a decision diagram, which can be far smaller than the list of its networks.
 //!
-//! Each arc gives one species its rule, and each path from the root to the end is one network.
+//! Each branch gives one species its rule, and each path from the root to the end is one network.
 //! Networks that differ only in their first choices share the nodes for the rest, so counting,
 //! averaging and classifying cost time in step with the diagram, not with the family.
 
 mod behaviors;
+mod budget;
 mod compile;
 mod filter;
 mod plan;
 mod product;
-mod span;
 mod verify;
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
-use std::sync::Arc as Shared;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use super::domain::{Rule, Signal};
-use super::{Error, Instance};
+use super::enumerate::Signal;
+use super::{Error, Instance, Rule};
 use crate::model::{Catalog, ClauseId, Family, Frequency, Member, Network, Species};
 use crate::score::Score;
 use crate::simulate::Signals;
@@ -50,7 +50,7 @@ impl Choice {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Arc {
+struct Branch {
     choice: u32,
     next: u32,
 }
@@ -61,30 +61,33 @@ const END: u32 = 0;
 /// All the networks of a family. Every readout has a choice on every path.
 #[derive(Clone, Debug)]
 pub struct Diagram {
-    instance: Shared<Instance>,
+    instance: Arc<Instance>,
     choices: Vec<Choice>,
-    /// The arcs of each node, which lead to earlier nodes. The last is the root.
-    nodes: Vec<Box<[Arc]>>,
+    /// The branches of each node, which lead to earlier nodes. The last is the root.
+    nodes: Vec<Box<[Branch]>>,
     /// The number of paths from each node to the end.
     paths: Vec<u128>,
+    /// Whether it is proved to be the whole family. Its lists are marked accordingly.
+    complete: bool,
 }
 
 impl Diagram {
-    fn new(instance: &Shared<Instance>, choices: Vec<Choice>, nodes: Vec<Box<[Arc]>>) -> Result<Self, Error> {
+    fn new(instance: &Arc<Instance>, choices: Vec<Choice>, nodes: Vec<Box<[Branch]>>) -> Result<Self, Error> {
         let mut paths = vec![1_u128];
-        for arcs in &nodes[1..] {
-            let total =
-                arcs.iter().try_fold(0_u128, |total, arc| total.checked_add(paths[arc.next as usize]));
+        for branches in &nodes[1..] {
+            let total = branches
+                .iter()
+                .try_fold(0_u128, |total, branch| total.checked_add(paths[branch.next as usize]));
             paths.push(total.ok_or(Error::FamilyTooLarge)?);
         }
-        Ok(Self { instance: Shared::clone(instance), choices, nodes, paths })
+        Ok(Self { instance: Arc::clone(instance), choices, nodes, paths, complete: false })
     }
 
     /// The diagram that starts at `root`, or with none, the empty one.
     fn rooted(
-        instance: &Shared<Instance>,
+        instance: &Arc<Instance>,
         choices: Vec<Choice>,
-        nodes: IndexSet<Box<[Arc]>, FxBuildHasher>,
+        nodes: IndexSet<Box<[Branch]>, FxBuildHasher>,
         root: Option<u32>,
     ) -> Result<Self, Error> {
         let mut nodes = nodes.into_iter().collect_vec();
@@ -94,7 +97,7 @@ impl Diagram {
 
     /// A path of its own for each of `networks`, which are distinct.
     pub(super) fn of_networks<'n>(
-        instance: &Shared<Instance>,
+        instance: &Arc<Instance>,
         networks: impl Iterator<Item = &'n Network>,
     ) -> Self {
         let wiring = instance.wiring();
@@ -107,7 +110,7 @@ impl Diagram {
                 .readouts
                 .iter()
                 .filter(|&&readout| circuit.rules().all(|(target, _)| target != readout));
-            let mut arc = None;
+            let mut branch = None;
             for (species, rule) in unregulated
                 .map(|&readout| (readout, &[][..]))
                 .chain(circuit.rules())
@@ -115,11 +118,14 @@ impl Diagram {
                 .into_iter()
                 .rev()
             {
-                nodes.extend(arc.map(|arc| Box::from([arc])));
+                nodes.extend(branch.map(|branch| Box::from([branch])));
                 let choice = choices.insert_full((species, rule.into(), states.row(species).into())).0 as u32;
-                arc = Some(Arc { choice, next: if arc.is_some() { nodes.len() as u32 - 1 } else { END } });
+                branch = Some(Branch {
+                    choice,
+                    next: if branch.is_some() { nodes.len() as u32 - 1 } else { END },
+                });
             }
-            roots.extend(arc);
+            roots.extend(branch);
         }
         nodes.push(roots.into());
         let choices = choices
@@ -127,6 +133,10 @@ impl Diagram {
             .map(|(species, rule, signal)| Choice::new(instance, *species, rule, signal))
             .collect();
         Self::new(instance, choices, nodes).expect("a list can be counted")
+    }
+
+    pub(super) fn into_outcome(self, complete: bool) -> Outcome<Self> {
+        Outcome::new(Self { complete, ..self }, complete)
     }
 
     /// The clauses that the networks draw on.
@@ -147,12 +157,12 @@ impl Diagram {
     pub fn for_each<B>(&self, mut visit: impl FnMut(&[ClauseId], Score) -> ControlFlow<B>) -> ControlFlow<B> {
         let mut clauses = Vec::new();
         let mut path = vec![(self.nodes[self.root()].iter(), 0, Score { rss: 0, mse: 0.0, size: 0 })];
-        while let Some((arcs, length, sums)) = path.last_mut() {
-            let Some(arc) = arcs.next() else {
+        while let Some((branches, length, sums)) = path.last_mut() {
+            let Some(branch) = branches.next() else {
                 path.pop();
                 continue;
             };
-            let choice = &self.choices[arc.choice as usize];
+            let choice = &self.choices[branch.choice as usize];
             let sums = Score {
                 rss: sums.rss + choice.rss,
                 mse: sums.mse + choice.squared_error,
@@ -160,16 +170,16 @@ impl Diagram {
             };
             clauses.truncate(*length);
             clauses.extend_from_slice(&choice.rule);
-            if arc.next == END {
+            if branch.next == END {
                 visit(&clauses, Score { mse: self.instance.fit.mean(sums.mse), ..sums })?;
             } else {
-                path.push((self.nodes[arc.next as usize].iter(), clauses.len(), sums));
+                path.push((self.nodes[branch.next as usize].iter(), clauses.len(), sums));
             }
         }
         ControlFlow::Continue(())
     }
 
-    /// The first `most` networks as a list, which is marked complete if that is all of them.
+    /// The first `most` networks as a list, which is marked complete if that is the whole family.
     pub fn list(&self, most: usize) -> Family {
         let mut members = Vec::new();
         let listed = self.for_each(|clauses, _| {
@@ -179,23 +189,23 @@ impl Diagram {
             members.push(Member { network: clauses.iter().copied().collect(), weight: 1 });
             ControlFlow::Continue(())
         });
-        Family { catalog: self.catalog().clone(), members, complete: listed.is_continue() }
+        Family { catalog: self.catalog().clone(), members, complete: self.complete && listed.is_continue() }
     }
 
     /// For each choice, how many networks make it, among those that make only `allowed` ones.
     fn uses(&self, allowed: impl Fn(&Choice) -> bool) -> Vec<u128> {
         let allowed = self.choices.iter().map(allowed).collect_vec();
-        let arcs = |node: usize| self.nodes[node].iter().filter(|arc| allowed[arc.choice as usize]);
+        let branches = |node: usize| self.nodes[node].iter().filter(|branch| allowed[branch.choice as usize]);
         let mut onward = vec![1_u128];
         for node in 1..self.nodes.len() {
-            onward.push(arcs(node).map(|arc| onward[arc.next as usize]).sum());
+            onward.push(branches(node).map(|branch| onward[branch.next as usize]).sum());
         }
         let (mut arriving, mut uses) = (vec![0_u128; self.nodes.len()], vec![0; self.choices.len()]);
         arriving[self.root()] = 1;
         for node in (1..self.nodes.len()).rev() {
-            for arc in arcs(node) {
-                arriving[arc.next as usize] += arriving[node];
-                uses[arc.choice as usize] += arriving[node] * onward[arc.next as usize];
+            for branch in branches(node) {
+                arriving[branch.next as usize] += arriving[node];
+                uses[branch.choice as usize] += arriving[node] * onward[branch.next as usize];
             }
         }
         uses

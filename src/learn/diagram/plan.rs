@@ -1,50 +1,21 @@
 //! What compiling works from: the order in which species are decided, and what is at stake at
 //! each step.
+//!
+//! The *frontier* of a step is the species that earlier steps involved and later ones still will.
 
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::Choice;
-use crate::learn::bounds::MSE_PRECISION;
-use crate::learn::domain::{Domain, Rule};
-use crate::learn::{Bounds, Instance};
+use super::budget::Cost;
+use crate::learn::enumerate::Domain;
+use crate::learn::{Bounds, Instance, Rule};
 use crate::model::{ClauseId, Species};
 use crate::prepare::components;
 
-/// The two things that a network may use only so much of.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Cost {
-    pub misfit: i64,
-    pub size: i64,
-}
-
-impl Cost {
-    pub fn less(self, spent: Self) -> Self {
-        Self { misfit: self.misfit - spent.misfit, size: self.size - spent.size }
-    }
-}
-
-/// A limit on the MSE is met in fixed point, with this many units to the whole.
-const MSE_UNITS: f64 = (1_u64 << 52) as f64;
-
-impl Bounds {
-    pub(super) fn budget(&self) -> Cost {
-        let most = |limit: u64| limit.min(1 << 61) as i64;
-        let mse = self.mse.map(|mse| ((mse + MSE_PRECISION) * MSE_UNITS) as u64);
-        Cost { misfit: most(mse.unwrap_or(self.rss)), size: most(self.size as u64) }
-    }
-
-    pub(super) fn cost(&self, instance: &Instance, choice: &Choice) -> Cost {
-        let misfit = self
-            .mse
-            .map_or(choice.rss as i64, |_| (instance.fit.mean(choice.squared_error) * MSE_UNITS) as i64);
-        Cost { misfit, size: choice.size as i64 }
-    }
-}
-
 /// One rule that a species can take.
-pub(super) struct Offer {
+pub(super) struct RuleOption {
     pub rule: Rule,
     pub size: usize,
     /// Its clauses, as numbers of [`Step::clauses`].
@@ -60,7 +31,7 @@ pub(super) struct Step {
     pub species: Species,
     pub is_readout: bool,
     /// Smallest first.
-    pub rules: Vec<Offer>,
+    pub rules: Vec<RuleOption>,
     pub clauses: IndexSet<ClauseId>,
     /// The conditions in which some network of the family has the species on.
     pub ever_on: Vec<u64>,
@@ -86,17 +57,17 @@ impl Step {
         species: Species,
         component: &[Species],
     ) -> Self {
-        let (catalog, parts) = (&instance.catalog, &domain.parts[species.index()]);
+        let (catalog, own) = (&instance.catalog, &domain.species[species.index()]);
         let (mut clauses, mut inward) = (IndexSet::new(), IndexSet::from([Vec::new()]));
         let rules =
-            parts.rules.iter().sorted_by_cached_key(|&rule| (catalog.size_of(rule), rule)).map(|rule| {
+            own.rules.iter().sorted_by_cached_key(|&rule| (catalog.size_of(rule), rule)).map(|rule| {
                 let regulators = catalog.sources(rule);
                 let regulators = regulators
                     .filter(|regulator| !instance.roles[regulator.index()].is_held())
                     .sorted()
                     .dedup()
                     .collect_vec();
-                Offer {
+                RuleOption {
                     rule: rule.clone(),
                     size: catalog.size_of(rule),
                     clauses: rule.iter().map(|&id| clauses.insert_full(id).0).collect(),
@@ -116,7 +87,7 @@ impl Step {
 
         let off = vec![0; instance.fit.batch().words()];
         let signals =
-            parts.signals.iter().map(|signal| &**signal).chain((rules[0].size == 0).then_some(&off[..]));
+            own.signals.iter().map(|signal| &**signal).chain((rules[0].size == 0).then_some(&off[..]));
         let misfit = signals
             .map(|signal| bounds.cost(instance, &Choice::new(instance, species, &[], signal)).misfit)
             .min();
@@ -124,7 +95,7 @@ impl Step {
             species,
             is_readout: instance.readouts.contains(&species),
             ever_on: (0..off.len())
-                .map(|word| parts.signals.iter().fold(0, |ever, signal| ever | signal[word]))
+                .map(|word| own.signals.iter().fold(0, |ever, signal| ever | signal[word]))
                 .collect(),
             component: component.to_vec(),
             involved: rules
@@ -145,8 +116,7 @@ impl Step {
 }
 
 pub(super) fn steps(instance: &Instance, domain: &Domain, bounds: &Bounds) -> Vec<Step> {
-    let clauses =
-        domain.parts.iter().flat_map(|parts| parts.rules.iter().flatten().copied().sorted().dedup());
+    let clauses = domain.species.iter().flat_map(|own| own.rules.iter().flatten().copied().sorted().dedup());
     let components = components(&instance.catalog, clauses);
     let waiting = components.iter().flat_map(|component| {
         component.iter().map(|&species| Step::new(instance, domain, bounds, species, component))
@@ -179,10 +149,10 @@ fn order(waiting: Vec<Step>, domain: &Domain) -> Vec<Step> {
         |step: &Step| step.rules.iter().flat_map(|rule| &rule.regulators).copied().unique().collect_vec();
     let mut waiting = waiting.into_iter().map(|step| (inputs(&step), step)).collect_vec();
     let variety = |species: &Species| {
-        i64::from((domain.parts[species.index()].signals.len() as u64 + 1).pow(2).ilog2())
+        i64::from((domain.species[species.index()].signals.len() as u64 + 1).pow(2).ilog2())
     };
     // For each species, whether its step is waiting, and how many waiting steps have it as an input.
-    let (mut undecided, mut consumers) = (vec![false; domain.parts.len()], vec![0; domain.parts.len()]);
+    let (mut undecided, mut consumers) = (vec![false; domain.species.len()], vec![0; domain.species.len()]);
     for (inputs, step) in &waiting {
         undecided[step.species.index()] = true;
         inputs.iter().for_each(|input| consumers[input.index()] += 1);

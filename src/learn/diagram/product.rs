@@ -1,43 +1,43 @@
-//! The families of a problem's [parts](crate::learn::parts), joined into the family of the whole.
+//! The families of a problem's subproblems, joined into the family of the whole.
 //!
 //! A network is a path through each diagram in turn. They share only the budgets of misfit and size,
 //! so a node is copied once for each set of paths that some budget leaves of it.
 
-use std::sync::Arc as Shared;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::plan::Cost;
-use super::span::{Span, UNBOUNDED, count_result};
-use super::{Arc, Choice, Diagram, END};
+use super::budget::{BudgetInterval, Cost, UNBOUNDED, count_result};
+use super::{Branch, Choice, Diagram, END};
 use crate::Context;
-use crate::learn::parts::Part;
+use crate::learn::subproblem::Subproblem;
 use crate::learn::{Bounds, Error, Instance};
 
-/// Every network that has a member of the family of each part.
+/// Every network that has a member of the family of each subproblem.
 pub(in crate::learn) struct Product {
-    instance: Shared<Instance>,
+    instance: Arc<Instance>,
     choices: Vec<Choice>,
-    nodes: Vec<Box<[Arc]>>,
+    nodes: Vec<Box<[Branch]>>,
 }
 
 impl Product {
     /// None of `families` is empty.
-    pub fn new(instance: &Shared<Instance>, families: Vec<(&Part, Diagram)>) -> Self {
+    pub fn new(instance: &Arc<Instance>, subproblems: &[Subproblem], families: Vec<Diagram>) -> Self {
         // The end of each diagram becomes the root of the next, which is already in place.
         let (mut choices, mut nodes) = (Vec::new(), vec![Box::default()]);
-        for (part, family) in families.into_iter().rev() {
+        for (own, family) in subproblems.iter().zip(families).rev() {
             let (first, joint) = (choices.len() as u32, nodes.len() as u32 - 1);
-            let shifted = |arc: &Arc| Arc { choice: first + arc.choice, next: joint + arc.next };
-            nodes.extend(family.nodes[1..].iter().map(|arcs| arcs.iter().map(shifted).collect()));
+            let shifted =
+                |branch: &Branch| Branch { choice: first + branch.choice, next: joint + branch.next };
+            nodes.extend(family.nodes[1..].iter().map(|branches| branches.iter().map(shifted).collect()));
             choices.extend(family.choices.into_iter().map(|choice| Choice {
-                species: part.species[choice.species.index()],
-                rule: choice.rule.iter().map(|id| part.clauses[id.index()]).collect(),
+                species: own.species[choice.species.index()],
+                rule: choice.rule.iter().map(|id| own.clauses[id.index()]).collect(),
                 ..choice
             }));
         }
-        Self { instance: Shared::clone(instance), choices, nodes }
+        Self { instance: Arc::clone(instance), choices, nodes }
     }
 
     /// The least size of those with at most `rss`, of which there is one.
@@ -64,16 +64,16 @@ impl Product {
 }
 
 struct Trimming<'a> {
-    nodes: &'a [Box<[Arc]>],
+    nodes: &'a [Box<[Branch]>],
     context: &'a Context,
     /// For each choice.
     costs: Vec<Cost>,
     /// From each node to the end, the least of each cost, and the greatest size.
     ranges: Vec<(Cost, i64)>,
     /// By node and budget of size, in order of misfit.
-    copies: FxHashMap<(u32, i64), Vec<Span>>,
+    copies: FxHashMap<(u32, i64), Vec<BudgetInterval>>,
     copy_count: usize,
-    trimmed: IndexSet<Box<[Arc]>, FxBuildHasher>,
+    trimmed: IndexSet<Box<[Branch]>, FxBuildHasher>,
 }
 
 impl<'a> Trimming<'a> {
@@ -81,10 +81,10 @@ impl<'a> Trimming<'a> {
         let costs: Vec<_> =
             product.choices.iter().map(|choice| bounds.cost(&product.instance, choice)).collect();
         let mut ranges = vec![(Cost::default(), 0)];
-        for arcs in &product.nodes[1..] {
+        for branches in &product.nodes[1..] {
             let (mut least, mut most) = (Cost { misfit: UNBOUNDED, size: UNBOUNDED }, 0);
-            for arc in arcs {
-                let (cost, (rest, most_rest)) = (costs[arc.choice as usize], ranges[arc.next as usize]);
+            for branch in branches {
+                let (cost, (rest, most_rest)) = (costs[branch.choice as usize], ranges[branch.next as usize]);
                 least.misfit = least.misfit.min(cost.misfit + rest.misfit);
                 least.size = least.size.min(cost.size + rest.size);
                 most = most.max(cost.size + most_rest);
@@ -96,31 +96,31 @@ impl<'a> Trimming<'a> {
     }
 
     /// The copy of `node` that has only the paths within `budget`.
-    fn copy(&mut self, node: u32, mut budget: Cost) -> Result<Span, Error> {
+    fn copy(&mut self, node: u32, mut budget: Cost) -> Result<BudgetInterval, Error> {
         let (least, most_size) = self.ranges[node as usize];
-        if let Some(span) = Span::short_of(least, budget) {
-            return Ok(span);
+        if let Some(interval) = BudgetInterval::short_of(least, budget) {
+            return Ok(interval);
         } else if node == END {
-            return Ok(Span::END);
+            return Ok(BudgetInterval::END);
         }
         budget.size = budget.size.min(most_size);
         let known = self.copies.entry((node, budget.size)).or_default();
-        let at = known.partition_point(|span| span.to < budget.misfit);
-        if let Some(&span) = known.get(at).filter(|span| span.from <= budget.misfit) {
-            return Ok(span);
+        let at = known.partition_point(|interval| interval.to < budget.misfit);
+        if let Some(&interval) = known.get(at).filter(|interval| interval.from <= budget.misfit) {
+            return Ok(interval);
         }
 
-        let (mut arcs, mut span) = (Vec::new(), Span::impossible(UNBOUNDED));
-        for &Arc { choice, next } in &self.nodes[node as usize] {
+        let (mut branches, mut interval) = (Vec::new(), BudgetInterval::impossible(UNBOUNDED));
+        for &Branch { choice, next } in &self.nodes[node as usize] {
             let cost = self.costs[choice as usize];
             let rest = self.copy(next, budget.less(cost))?;
-            arcs.extend(span.follow(rest, cost).map(|next| Arc { choice, next }));
+            branches.extend(interval.follow(rest, cost).map(|next| Branch { choice, next }));
         }
-        span.node = (!arcs.is_empty()).then(|| self.trimmed.insert_full(arcs.into()).0 as u32);
-        self.copies.entry((node, budget.size)).or_default().insert(at, span);
+        interval.node = (!branches.is_empty()).then(|| self.trimmed.insert_full(branches.into()).0 as u32);
+        self.copies.entry((node, budget.size)).or_default().insert(at, interval);
         self.copy_count += 1;
         self.context.spend(300 + 50 * self.nodes[node as usize].len());
         count_result(self.copy_count, self.trimmed.len(), self.context)?;
-        Ok(span)
+        Ok(interval)
     }
 }

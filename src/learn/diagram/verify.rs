@@ -5,26 +5,23 @@ use std::ops::ControlFlow;
 
 use itertools::Itertools;
 
-use super::{Arc, Diagram};
+use super::{Branch, Diagram};
 use crate::learn::Bounds;
 use crate::model::{Network, Species};
-use crate::score::Score;
 use crate::{Context, Outcome, Stopped};
 
 impl Diagram {
-    /// The whole family within `bounds` as an outcome, which is proved if it passes its checks. Of the
-    /// `known` networks, it must have those that the bounds admit.
+    /// The whole family within `bounds`, which is proved if it passes its checks. It must have the `known` members.
     pub(in crate::learn) fn checked<'n>(
         self,
         bounds: &Bounds,
-        known: impl IntoIterator<Item = (&'n Network, &'n Score)>,
+        mut known: impl Iterator<Item = &'n Network>,
         context: &Context,
     ) -> Outcome<Self> {
-        let mut members = known.into_iter().filter(|(_, score)| bounds.admit(score));
-        let has_them = members.all(|(network, _)| self.contains(network));
+        let has_them = known.all(|network| self.contains(network));
         let proved = context.ensure(has_them, "a family lacks a network within its bounds").is_ok()
             && (!context.is_verifying() || self.verify(bounds, context).is_ok());
-        Outcome::new(self, proved)
+        self.into_outcome(proved)
     }
 
     fn contains(&self, network: &Network) -> bool {
@@ -32,10 +29,13 @@ impl Diagram {
         let is_within = is_within.collect_vec();
         // For each node, the most clauses on a path from it that has only clauses of the network.
         let mut most = vec![Some(0)];
-        for arcs in &self.nodes[1..] {
-            let count =
-                |arc: &Arc| Some(most[arc.next as usize]? + self.choices[arc.choice as usize].rule.len());
-            most.push(arcs.iter().filter(|arc| is_within[arc.choice as usize]).filter_map(count).max());
+        for branches in &self.nodes[1..] {
+            let count = |branch: &Branch| {
+                Some(most[branch.next as usize]? + self.choices[branch.choice as usize].rule.len())
+            };
+            most.push(
+                branches.iter().filter(|branch| is_within[branch.choice as usize]).filter_map(count).max(),
+            );
         }
         most[self.root()] == Some(network.clauses().len())
     }

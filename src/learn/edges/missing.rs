@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::learn::contradiction::contradiction;
-use crate::learn::encoding::Encoding;
+use crate::learn::encode::Encoding;
+use crate::learn::optimize::contradiction;
 use crate::learn::{Error, Problem};
 use crate::sat::{Lit, Solver};
 use crate::{Context, Outcome};
@@ -24,13 +24,13 @@ pub struct Unexplained {
 
 /// The measurements of `problem` that no admissible network explains. If stopped, the first ones.
 pub fn unexplained(problem: &Problem, context: &Context) -> Result<Outcome<Vec<Unexplained>>, Error> {
-    let instance = problem.instance();
+    let instance = &problem.instance;
     let Ok((encoding, formula)) = Encoding::new(instance, context) else {
         return Ok(Outcome::BestFound(Vec::new()));
     };
     let mut solver = Solver::new(formula, context);
     if solver.solve(&[]) == Ok(false) {
-        return Err(problem.with_prohibitions(contradiction(instance, context)));
+        return Err(contradiction(instance, context));
     }
     let needs: Vec<(Unexplained, Lit)> =
         (problem.dataset().measurements().filter(|(_, _, value)| *value != 0.5))

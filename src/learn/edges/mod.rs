@@ -11,12 +11,11 @@ use rustc_hash::FxHashMap;
 
 pub use missing::{Unexplained, unexplained};
 
-use super::encoding::Encoding;
+use super::optimize::best_fit;
 use super::{Diagram, Learned, Problem};
 use crate::groups::group_by;
 use crate::model::{ClauseId, Frequency};
 use crate::prepare::CandidateClauses;
-use crate::sat::Solver;
 use crate::score::Score;
 use crate::{Context, Outcome, Stopped};
 
@@ -106,7 +105,7 @@ pub fn explain(
     let verdicts = context.map(paths.iter().enumerate(), |(index, (clauses, _))| {
         context.check()?;
         context.report("forcing unused edges", format_args!("path {} of {}", index + 1, paths.len()));
-        Ok::<_, Stopped>(match problem.best_fit(Some(clauses), context)? {
+        Ok::<_, Stopped>(match best_fit(&problem.instance, Some(clauses), context)? {
             None => Verdict::Untestable,
             Some(best) if bounds.admit(&Score { size: 0, ..best }) => {
                 Verdict::Redundant { least_rss: best.rss }
@@ -129,25 +128,4 @@ fn carriers(candidates: &CandidateClauses) -> Vec<Vec<ClauseId>> {
         candidates.origins(id).iter().for_each(|&edge| carriers[edge].push(id));
     }
     carriers
-}
-
-impl Problem {
-    /// The score of a network with the least RSS, whatever its size, among those that have one of
-    /// the clauses `having` if these are given. `None` if no such network is admissible.
-    pub(crate) fn best_fit(
-        &self,
-        having: Option<&[ClauseId]>,
-        context: &Context,
-    ) -> Result<Option<Score>, Stopped> {
-        let instance = self.instance();
-        let (encoding, mut formula) = Encoding::new(instance, context)?;
-        if let Some(clauses) = having {
-            formula.add(clauses.iter().map(|id| encoding.selected[id.index()]));
-        }
-        let mut scores = Vec::new();
-        encoding.rss(instance).minimize(&mut Solver::new(formula, context), |model, _| {
-            scores.extend(model.map(|solver| instance.score(&encoding.network(solver))));
-        })?;
-        Ok(scores.into_iter().min_by_key(|score| score.rss))
-    }
 }

@@ -5,8 +5,8 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::Instance;
-use super::domain::Rule;
+use crate::Context;
+use crate::learn::{Instance, Rule};
 use crate::model::{ClauseId, Species};
 use crate::simulate::{Circuit, States};
 
@@ -19,6 +19,7 @@ pub(super) fn alternatives(
     circuit: &Circuit<'_>,
     states: &States,
     spare: usize,
+    context: &Context,
 ) -> Vec<(Species, Rule)> {
     let Instance { catalog, roles, .. } = instance;
     let batch = instance.fit.batch();
@@ -55,6 +56,7 @@ pub(super) fn alternatives(
         });
         let mut covers = Covers { instance, chosen: Vec::new(), trials: 0, found: Vec::new() };
         covers.extend(&fitting.collect_vec(), wanted, catalog.size_of(rule).saturating_add(spare));
+        context.spend(100 * covers.trials);
         found.extend(covers.found.into_iter().map(|rule| (species, rule)));
     }
     found

@@ -45,6 +45,7 @@ impl Encoding {
                 .collect_vec();
             pushes.sort_by_cached_key(|(_, pushes)| pushes.count_ones(..));
 
+            context.spend(5 * pushes.len().pow(2));
             let mut below: Vec<FixedBitSet> = Vec::new();
             for (index, (higher, more)) in pushes.iter().enumerate() {
                 let mut implied = FixedBitSet::with_capacity(index);

@@ -5,11 +5,14 @@ mod differences;
 mod order;
 mod structure;
 mod values;
+mod wcnf;
 
 use std::ops::Range;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(super) use wcnf::write_wcnf;
 
 use super::Instance;
 use crate::model::{ClauseId, Network, Species};
@@ -54,11 +57,11 @@ impl Encoding {
         Ok((encoding, formula))
     }
 
-    /// Encodes the values again, given that the literals `constant` hold in every model that matters.
+    /// Encodes the values again, given that the literals of `backbone` hold in every model that matters.
     pub fn specialize(
         &mut self,
         instance: &Instance,
-        constant: &FxHashSet<Lit>,
+        backbone: &FxHashSet<Lit>,
         formula: &mut Formula,
         context: &Context,
     ) -> Result<(), Stopped> {
@@ -67,7 +70,7 @@ impl Encoding {
         let known = |species: Species, condition: usize| {
             [false, true]
                 .into_iter()
-                .find(|&value| constant.contains(&old[species.index()][condition].equals(value)))
+                .find(|&value| backbone.contains(&old[species.index()][condition].equals(value)))
         };
         self.define_values(instance, &known, formula, context)?;
         // Whatever limits the RSS still speaks of the old literals.

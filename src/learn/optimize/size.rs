@@ -1,11 +1,16 @@
 //! The networks whose RSS is within a limit, and the least size among them.
+//!
+//! A *fit* is the value of every readout in every condition. Where the limit leaves only a few, the
+//! formula lists them, which spares the solver the counters for the RSS.
 
 use itertools::Itertools;
 
-use super::Instance;
-use super::encoding::Encoding;
+use super::incumbents::Incumbents;
+use super::rss::RssOptimum;
+use crate::Stopped;
+use crate::learn::Instance;
+use crate::learn::encode::Encoding;
 use crate::sat::{Formula, Limit, Lit, Objective, Solver};
-use crate::{Context, Stopped};
 
 /// Up to this many ways of fitting the data are listed, in place of the counters for the RSS.
 const MAX_LISTED_FITS: usize = 32;
@@ -15,26 +20,25 @@ const LISTING_EFFORT: u64 = 8 << 20;
 
 /// A formula for the networks with at most some RSS, with their size minimised.
 #[derive(Clone)]
-pub(super) struct Fitting {
+pub(in crate::learn) struct RssBoundedFormula {
     pub most_rss: u64,
+    pub encoding: Encoding,
     pub formula: Formula,
     pub limit: Limit,
     pub size: Objective,
 }
 
-impl Fitting {
-    /// Starts from a `solver` with `rss` minimised on it, and ends with one for the new formula.
-    /// `observe` follows the search for the least size.
-    pub fn new(
+impl RssBoundedFormula {
+    /// Starts from a `solver` with the RSS minimised on it, and ends with one for the new formula.
+    pub(super) fn new(
         instance: &Instance,
-        encoding: &Encoding,
-        (mut solver, rss): (Solver, Objective),
+        RssOptimum { encoding, objective, .. }: &RssOptimum,
+        mut solver: Solver,
         most_rss: u64,
-        context: &Context,
-        observe: impl FnMut(Option<&Solver>, u64),
-    ) -> Result<(Self, Solver), Stopped> {
-        let has_slack = most_rss > rss.lower_bound();
-        let mut limit = rss.at_most(&mut solver, most_rss);
+        incumbents: &mut Incumbents,
+    ) -> Result<(Solver, Self), Stopped> {
+        let (context, has_slack) = (&solver.context().clone(), most_rss > objective.lower_bound());
+        let mut limit = objective.clone().at_most(&mut solver, most_rss);
         if has_slack && solver.len() >= instance.thresholds.least_clauses_to_list {
             let mut formula = solver.formula().clone();
             if let Some(fits) = fits(instance, encoding, solver, most_rss)? {
@@ -46,8 +50,18 @@ impl Fitting {
             solver = Solver::new(formula, context);
         }
         let mut size = encoding.size(instance);
-        size.minimize(&mut solver, observe)?;
-        Ok((Self { most_rss, formula: solver.formula().clone(), limit, size }, solver))
+        size.minimize(&mut solver, |model, least| {
+            model.into_iter().for_each(|solver| incumbents.insert(instance.scored(encoding.network(solver))));
+            // Under a limit that no network meets, any bound holds, and says nothing of the optimum.
+            if most_rss >= incumbents.least_rss {
+                incumbents.least_size = incumbents.least_size.max(least as usize);
+            }
+            let fitting = incumbents.front.iter().filter(|(_, score)| score.rss <= most_rss);
+            let best = fitting.map(|(_, score)| score.size).min().unwrap_or_default();
+            context.report("finding the least size", format_args!("between {least} and {best}"));
+        })?;
+        let (encoding, formula) = (encoding.clone(), solver.formula().clone());
+        Ok((solver, Self { most_rss, encoding, formula, limit, size }))
     }
 }
 
@@ -68,7 +82,7 @@ fn fits(
         }
         let fit = encoding.fit(instance).map(|lit| lit.equals(solver.value(lit))).collect_vec();
         solver.add(fit.iter().map(|&lit| !lit));
-        if instance.score(&encoding.network(&solver)).rss <= most_rss {
+        if instance.scored(encoding.network(&solver)).1.rss <= most_rss {
             fits.push(fit);
         }
     }

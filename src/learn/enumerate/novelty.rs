@@ -1,18 +1,20 @@
-//! Asking the solver for a network with something that no network found so far has.
+//! Blocking clauses that ask the solver for a rule or signal that no witness has had.
+//!
+//! They all hang on one literal, so that a call can ask for any of several novelties, and drop them later.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::Instance;
 use super::domain::{Combination, Domain};
-use super::encoding::Encoding;
 use crate::bits::has;
+use crate::learn::Instance;
+use crate::learn::encode::Encoding;
 use crate::model::Species;
 use crate::sat::{Formula, Lit};
 
 #[derive(Clone)]
-pub(super) struct Question {
-    /// Holds only for a network whose answer has not been excluded.
+pub(super) struct Novelty {
+    /// Holds only for a network whose rule or signals are not blocked.
     pub is_new: Lit,
     topic: Topic,
     /// How many of the domain's rules, or of its witnesses, have been excluded.
@@ -26,7 +28,7 @@ enum Topic {
     Signals(Vec<Species>, FxHashSet<Combination>),
 }
 
-impl Question {
+impl Novelty {
     pub fn rules(species: Species, formula: &mut Formula) -> Self {
         Self { is_new: formula.fresh(), topic: Topic::Rules(species), excluded: 0 }
     }
@@ -39,7 +41,7 @@ impl Question {
         }
     }
 
-    /// Excludes the answers that `domain` has gained since the last call.
+    /// Excludes the rules or signals that `domain` has gained since the last call.
     pub fn exclude_seen(
         &mut self,
         instance: &Instance,
@@ -49,7 +51,7 @@ impl Question {
     ) {
         match &mut self.topic {
             Topic::Rules(species) => {
-                let rules = &domain.parts[species.index()].rules;
+                let rules = &domain.species[species.index()].rules;
                 for rule in &rules[std::mem::replace(&mut self.excluded, rules.len())..] {
                     let clauses = instance.usable.of(*species).iter();
                     let differs = clauses.map(|id| encoding.selected[id.index()].equals(!rule.contains(id)));
@@ -76,7 +78,7 @@ impl Question {
 fn differs(encoding: &Encoding, domain: &Domain, species: Species, signal: Option<u32>) -> Vec<Lit> {
     let used = encoding.used[species.index()];
     let Some(signal) = signal else { return vec![used] };
-    let signal = &domain.parts[species.index()].signals[signal as usize];
+    let signal = &domain.species[species.index()].signals[signal as usize];
     let values = encoding.values[species.index()].iter().enumerate();
     values.map(|(condition, on)| on.equals(!has(signal, condition))).chain([!used]).unique().collect()
 }

@@ -6,7 +6,7 @@
 
 /// Counts that only need to be raised as choices are made, and lowered as they are taken back.
 #[derive(Clone, Debug)]
-pub(crate) struct Tally {
+pub(crate) struct CoreLowerBound {
     /// For each counter, where each of its steps leads.
     steps: Vec<Vec<Step>>,
     counts: Vec<usize>,
@@ -22,7 +22,7 @@ pub(super) enum Step {
     Extra,
 }
 
-impl Tally {
+impl CoreLowerBound {
     pub(super) fn new(minimum: u64, steps: Vec<Vec<Step>>) -> Self {
         Self { counts: vec![0; steps.len()], steps, bound: minimum }
     }

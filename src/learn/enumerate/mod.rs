@@ -1,56 +1,61 @@
-//! Finding all the parts of a family.
+//! Finding every rule and signal that some species has in a family.
 //!
-//! The solver is not asked for every network, only for one with a part that has not been seen,
-//! until it proves that there is none. Putting the parts together needs no solver.
+//! The solver is not asked for every network, only for a *witness*: one with a rule or signal that has
+//! not been seen, until it proves that there is none. Combining them into networks needs no solver.
+
+mod alternatives;
+mod domain;
+mod novelty;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::domain::{Combination, Domain};
-use super::encoding::Encoding;
-use super::fitting::Fitting;
-use super::question::Question;
+pub(super) use domain::{Combination, Domain, Signal};
+
+use super::encode::Encoding;
+use super::optimize::RssBoundedFormula;
 use super::{Bounds, Instance};
 use crate::model::Species;
 use crate::sat::{Limit, Lit, Solver};
 use crate::{Context, Stopped};
+use novelty::Novelty;
 
 /// A solver whose models are the members of a family, and perhaps a few networks just outside it.
-pub(super) struct Explorer<'a> {
+pub(super) struct Enumerator<'a> {
     instance: &'a Instance,
     bounds: &'a Bounds,
-    context: &'a Context,
+    context: Context,
     encoding: Encoding,
     solver: Solver,
     limits: [Limit; 2],
     domain: &'a mut Domain,
 }
 
-impl<'a> Explorer<'a> {
-    /// `solver` has the formula of `fitting`. What is found goes into `domain`.
+impl<'a> Enumerator<'a> {
+    /// `solver` is one for `formula`. What is found goes into `domain`.
     pub fn new(
         instance: &'a Instance,
-        encoding: &Encoding,
-        (fitting, mut solver): (&Fitting, Solver),
+        formula: &RssBoundedFormula,
+        mut solver: Solver,
         bounds: &'a Bounds,
         domain: &'a mut Domain,
-        context: &'a Context,
     ) -> Self {
-        let limits = [fitting.limit.clone(), fitting.size.clone().at_most(&mut solver, bounds.size as u64)];
-        Self { instance, bounds, context, encoding: encoding.clone(), solver, limits, domain }
+        let limits = [formula.limit.clone(), formula.size.clone().at_most(&mut solver, bounds.size as u64)];
+        let (context, encoding) = (solver.context().clone(), formula.encoding.clone());
+        Self { instance, bounds, context, encoding, solver, limits, domain }
     }
 
-    /// The parts of every network within the bounds.
+    /// The rules and signals of every network within the bounds.
     pub fn complete(&mut self) -> Result<&Domain, Stopped> {
         if self.next(Lit::TRUE)? {
-            self.specialize()?;
+            self.fix_backbone()?;
             let Instance { catalog, usable, .. } = self.instance;
             let regulated = catalog.names().species().filter(|&species| !usable.of(species).is_empty());
-            let questions = regulated.flat_map(|species| {
-                [Question::rules(species, &mut self.solver), Question::signals(&[species], &mut self.solver)]
+            let novelties = regulated.flat_map(|species| {
+                [Novelty::rules(species, &mut self.solver), Novelty::signals(&[species], &mut self.solver)]
             });
-            let questions = questions.collect();
-            self.exhaust(questions, usize::MAX)?;
+            let novelties = novelties.collect();
+            self.exhaust(novelties, usize::MAX)?;
         }
         self.domain.sort_signals();
         Ok(self.domain)
@@ -64,51 +69,51 @@ impl<'a> Explorer<'a> {
         most_calls: usize,
     ) -> Result<Option<FxHashSet<Combination>>, Stopped> {
         self.context.report("pairing signals", format_args!("of {} species", cluster.len()));
-        let question = Question::signals(cluster, &mut self.solver);
-        let is_exhausted = self.exhaust(vec![question], most_calls)?;
+        let novelty = Novelty::signals(cluster, &mut self.solver);
+        let is_exhausted = self.exhaust(vec![novelty], most_calls)?;
         Ok(is_exhausted
             .then(|| self.domain.witnesses.iter().map(|witness| witness.combination(cluster)).collect()))
     }
 
-    /// Finds the values that are the same throughout the family, and starts again with them as
-    /// constants. Most conditions then look alike to most species, and the formula shrinks.
-    fn specialize(&mut self) -> Result<(), Stopped> {
+    /// Finds the backbone, the values that are the same throughout the family, and starts again with them
+    /// as constants. Most conditions then look alike to most species, and the formula shrinks.
+    fn fix_backbone(&mut self) -> Result<(), Stopped> {
         let values = self.encoding.values.iter().flatten().unique();
-        let mut constant = values.map(|lit| lit.equals(self.solver.value(*lit))).collect_vec();
+        let mut backbone = values.map(|lit| lit.equals(self.solver.value(*lit))).collect_vec();
         let mut formula = self.solver.formula().clone();
         loop {
             let one_varies = self.solver.fresh();
-            self.solver.add(constant.iter().map(|&lit| !lit).chain([!one_varies]));
+            self.solver.add(backbone.iter().map(|&lit| !lit).chain([!one_varies]));
             if !self.next(one_varies)? {
                 break;
             }
-            constant.retain(|&lit| self.solver.value(lit));
+            backbone.retain(|&lit| self.solver.value(lit));
             self.solver.add([!one_varies]);
         }
         self.encoding.specialize(
             self.instance,
-            &constant.into_iter().collect(),
+            &backbone.into_iter().collect(),
             &mut formula,
-            self.context,
+            &self.context,
         )?;
-        self.solver = Solver::new(formula, self.context);
+        self.solver = Solver::new(formula, &self.context);
         Ok(())
     }
 
-    /// Asks `questions` until none has a new answer, and says whether `most_calls` were enough.
-    fn exhaust(&mut self, mut questions: Vec<Question>, most_calls: usize) -> Result<bool, Stopped> {
-        let goal = self.solver.or(questions.iter().map(|question| question.is_new));
+    /// Finds witnesses until none meets any of `novelties`, and says whether `most_calls` were enough.
+    fn exhaust(&mut self, mut novelties: Vec<Novelty>, most_calls: usize) -> Result<bool, Stopped> {
+        let goal = self.solver.or(novelties.iter().map(|novelty| novelty.is_new));
         let mut is_exhausted = false;
         for _ in 0..most_calls {
-            for question in &mut questions {
-                question.exclude_seen(self.instance, &self.encoding, self.domain, &mut self.solver);
+            for novelty in &mut novelties {
+                novelty.exclude_seen(self.instance, &self.encoding, self.domain, &mut self.solver);
             }
             is_exhausted = !self.next(goal)?;
             if is_exhausted {
                 break;
             }
         }
-        // Closing the questions lets the solver drop their clauses.
+        // Closing the constraints lets the solver drop their clauses.
         self.solver.add([!goal]);
         Ok(is_exhausted)
     }
@@ -117,7 +122,12 @@ impl<'a> Explorer<'a> {
     fn next(&mut self, goal: Lit) -> Result<bool, Stopped> {
         while self.solver.solve(&[goal])? {
             self.context.spend(100 * self.instance.catalog.len() * self.instance.fit.batch().words());
-            if self.domain.insert(self.instance, self.encoding.network(&self.solver), self.bounds) {
+            if self.domain.insert(
+                self.instance,
+                self.encoding.network(&self.solver),
+                self.bounds,
+                &self.context,
+            ) {
                 let met = self.domain.witnesses.len();
                 self.context.report("finding the family", format_args!("{met} networks met so far"));
                 return Ok(true);

@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
-use super::encoding::Encoding;
-use super::{Error, Instance};
+use crate::learn::encode::Encoding;
+use crate::learn::{Error, Instance};
 use crate::sat::{Formula, Solver};
 use crate::{Context, Stopped, prepare};
 
 /// Names a minimal set of requirements that cannot be met together, given that all of them cannot.
-pub(super) fn contradiction(instance: &Instance, context: &Context) -> Error {
+pub(in crate::learn) fn contradiction(instance: &Instance, context: &Context) -> Error {
     let mut formula = Formula::default();
     let Ok(encoding) = Encoding::structure(instance, &mut formula, context) else { return Stopped.into() };
     let requirements = instance.requirements.iter();
@@ -17,7 +17,7 @@ pub(super) fn contradiction(instance: &Instance, context: &Context) -> Error {
         Ok(core) => {
             let involved = requirements.zip(met).filter(|(_, lit)| core.contains(lit));
             let required = involved.map(|(requirement, _)| requirement.statement.clone()).collect();
-            prepare::Error::Contradiction { required, forbidden: Vec::new() }.into()
+            prepare::Error::Contradiction { required, forbidden: instance.forbidden.clone() }.into()
         }
         Err(stopped) => stopped.into(),
     }

@@ -53,7 +53,7 @@ impl Encoding {
             let place = |species| component.binary_search(&species).ok();
             let inside =
                 arcs.iter().filter_map(|&(source, target, arc)| Some((place(source)?, place(target)?, arc)));
-            formula.forbid_cycles(component.len(), inside);
+            formula.forbid_cycles(component.len(), inside, context)?;
         }
 
         let arcs = arcs.into_iter().map(|(source, target, arc)| ((source, target), arc)).collect();
@@ -72,6 +72,7 @@ fn forbid_containment(
     let clauses = instance.usable.of(target).iter().map(|&id| (selected[id.index()], &instance.catalog[id]));
     let clauses = clauses.sorted_by_key(|(_, clause)| clause.regulators.len()).collect_vec();
     for &(longer, clause) in &clauses {
+        context.spend(5 * clauses.len());
         context.check()?;
         let shorter = clauses.iter().take_while(|(_, part)| part.regulators.len() < clause.regulators.len());
         shorter

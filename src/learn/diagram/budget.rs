@@ -1,11 +1,42 @@
-//! What is remembered while a diagram is built under a budget.
+//! The misfit and size that the rest of a network may still use, and remembering results by them.
 //!
-//! Two budgets of misfit are seldom equal, but a whole range of them leaves the same networks.
+//! Two budgets of misfit are seldom equal, but a whole interval of them leaves the same networks.
 
-use super::END;
-use super::plan::Cost;
+use super::{Choice, END};
 use crate::Context;
-use crate::learn::Error;
+use crate::learn::tolerance::{Bounds, MSE_PRECISION};
+use crate::learn::{Error, Instance};
+
+/// The two things that a network may use only so much of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Cost {
+    pub misfit: i64,
+    pub size: i64,
+}
+
+impl Cost {
+    pub fn less(self, spent: Self) -> Self {
+        Self { misfit: self.misfit - spent.misfit, size: self.size - spent.size }
+    }
+}
+
+/// A limit on the MSE is met in fixed point, with this many units to the whole.
+const MSE_UNITS: f64 = (1_u64 << 52) as f64;
+
+impl Bounds {
+    pub(super) fn budget(&self) -> Cost {
+        let most = |limit: u64| limit.min(1 << 61) as i64;
+        let mse = self.mse.map(|mse| ((mse + MSE_PRECISION) * MSE_UNITS) as u64);
+        Cost { misfit: most(mse.unwrap_or(self.rss)), size: most(self.size as u64) }
+    }
+
+    pub(super) fn cost(&self, instance: &Instance, choice: &Choice) -> Cost {
+        let misfit = self
+            .mse
+            .map_or(choice.rss as i64, |_| (instance.fit.mean(choice.squared_error) * MSE_UNITS) as i64);
+        Cost { misfit, size: choice.size as i64 }
+    }
+}
 
 pub(super) const UNBOUNDED: i64 = 1 << 62;
 
@@ -14,20 +45,20 @@ const MAX_RESULTS: usize = 20_000_000;
 
 /// The node (if there is any network) for every budget of misfit in `from..=to`.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct BudgetInterval {
     pub node: Option<u32>,
     pub from: i64,
     pub to: i64,
 }
 
-impl Span {
+impl BudgetInterval {
     pub const END: Self = Self { node: Some(END), from: 0, to: UNBOUNDED };
 
     pub fn impossible(to: i64) -> Self {
         Self { node: None, from: -UNBOUNDED, to }
     }
 
-    /// The span of a `budget` that is below the `least` cost, if it is.
+    /// The interval of a `budget` that is below the `least` cost, if it is.
     pub fn short_of(least: Cost, budget: Cost) -> Option<Self> {
         if budget.size < least.size {
             return Some(Self::impossible(UNBOUNDED));
