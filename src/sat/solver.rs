@@ -26,8 +26,8 @@ use varisat::{ExtendFormula, ProofFormat};
 use super::{Formula, Lit};
 use crate::{Context, Stopped};
 
-// What loading a literal, writing a byte of proof, and a call cost for each variable, as work.
-const TICKS_PER_LITERAL: usize = 100;
+// The work of loading a literal, of the search behind a byte of proof, and of a call for each variable.
+const TICKS_PER_LITERAL: usize = 250;
 const TICKS_PER_BYTE: usize = 100;
 const TICKS_PER_VARIABLE: usize = 20;
 
