@@ -90,3 +90,18 @@ fn checked(optimum: Result<Outcome<Optimum>, Error>, context: &Context) -> Resul
     _ = context.ensure(agrees, "the best network does not meet its lower bounds");
     unless_failed(optimum, context)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Network;
+
+    #[test]
+    fn a_bound_that_passes_a_known_cost_is_an_error() {
+        let score = Score { rss: 10, mse: 0.1, size: 7 };
+        let best = |least_size| Optimum { network: Network::default(), score, least_rss: 10, least_size };
+        let fails = |outcome| matches!(checked(Ok(outcome), &Context::default()), Err(Error::FailedCheck(_)));
+        assert!(fails(Outcome::BestFound(best(9))) && fails(Outcome::Proved(best(6))));
+        assert!(!fails(Outcome::BestFound(best(6))) && !fails(Outcome::Proved(best(7))));
+    }
+}

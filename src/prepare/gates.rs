@@ -75,16 +75,30 @@ impl<'a> Flow<'a> {
     /// Inputs of gates which, if all were on, would let the stimuli reach each of `readouts` to which
     /// they have a path.
     pub fn blocking(&self, readouts: &[Species]) -> FixedBitSet {
-        let downstream = closure(self.held.ones().map(Species::new), |species, _| {
-            self.outgoing[species.index()].iter().map(|edge| edge.target).collect()
-        });
         let mut on = self.held.clone();
+        // A gate that the stimuli only inhibit mostly serves another ligand, so it is a last resort.
+        self.unblock(
+            readouts,
+            |edge| edge.sign == Sign::Positive || !self.prior.is_gate(edge.target),
+            &mut on,
+        );
+        self.unblock(readouts, |_| true, &mut on);
+        on.difference(&self.held).collect()
+    }
+
+    /// Adds to `on` what gates wait for, on the paths to `readouts` whose edges are all `taken`.
+    fn unblock(&self, readouts: &[Species], taken: impl Fn(&&Edge) -> bool, on: &mut FixedBitSet) {
+        let downstream = closure(self.held.ones().map(Species::new), |species, _| {
+            self.outgoing[species.index()].iter().filter(&taken).map(|edge| edge.target).collect()
+        });
         loop {
-            let reached = self.reached(&on, None);
+            let reached = self.reached(on, None);
             let is_cut_off = |species: &Species| {
                 downstream.contains(species.index()) && !reached.contains(species.index())
             };
-            let sources = |species: Species| self.incoming[species.index()].iter().map(|edge| edge.source);
+            let sources = |species: Species| {
+                self.incoming[species.index()].iter().filter(&taken).map(|edge| edge.source)
+            };
             let cut_off = closure(readouts.iter().copied().filter(is_cut_off), |species, _| {
                 sources(species).filter(is_cut_off).collect()
             });
@@ -98,7 +112,7 @@ impl<'a> Flow<'a> {
                 missing.extend(first.flat_map(|gate| self.needs(gate)).filter(is_cut_off));
             }
             if missing.is_empty() {
-                return on.difference(&self.held).collect();
+                return;
             }
             on.extend(missing.into_iter().map(Species::index));
         }

@@ -80,11 +80,11 @@ fn blocking(printed: &str) -> &str {
 #[test]
 fn one_message_names_all_that_the_gates_wait_for() {
     let prior = "S 1 and1, A 1 and1, and1 1 M, M 1 and2, B 1 and2, X -1 and2, and2 1 N, N 1 and3, M 1 and3, and3 1 R, \
-                 R 1 and4, Y 1 and4, and4 1 Q, Q 1 Y, C 1 and5, D 1 and5, and5 1 M";
-    let workspace = case(prior, "TR:S,DA:ALL,DV:R,DV:Q 1,30,1,1 0,30,0,0");
-    assert_eq!(blocking(&workspace.succeed("learn prior.sif data.csv")), "A,B,Y");
-    assert_eq!(blocking(&warnings(&workspace, "check prior.sif data.csv")), "A,B,Y");
-    workspace.succeed("learn prior.sif data.csv --always-on A,B,Y");
+                 R 1 and4, Y 1 and4, and4 1 Q, Q 1 Y, C 1 and5, N -1 and5, and5 1 M, S -1 and6, D 1 and6, and6 1 P";
+    let workspace = case(prior, "TR:S,DA:ALL,DV:R,DV:Q,DV:P 1,30,1,1,0 0,30,0,0,1");
+    assert_eq!(blocking(&workspace.succeed("learn prior.sif data.csv")), "A,B,D,Y");
+    assert_eq!(blocking(&warnings(&workspace, "check prior.sif data.csv")), "A,B,D,Y");
+    workspace.succeed("learn prior.sif data.csv --always-on A,B,D,Y");
     assert_eq!(workspace.json("out/learn.json")["rss"], 0);
 }
 
@@ -94,6 +94,7 @@ fn the_advice_on_a_published_prior_with_gates_gives_a_model() {
     let workspace = Workspace::new();
     let learn = "learn PKN-EGFR-ErbB_PCB2009.sif MD-EGFR-ErbB_PCB2009.csv 30 --cell-line HepG2 --count";
     let printed = workspace.copy_from(&folder).succeed(learn);
+    assert!(!blocking(&printed).contains("egf"), "other ligands are not needed: {printed}");
     let empty = workspace.json("out/learn.json")["rss"].as_u64().unwrap();
     let warned = warnings(&workspace, &format!("{learn} --always-on {}", blocking(&printed)));
     assert!(!warned.contains("gate") && !warned.contains("no stimulus reaches"), "{warned}");
