@@ -158,6 +158,7 @@ pub(super) fn tabulate(
         // The same number on any machine, so that a full table ends at the same candidate.
         let chunks = chunks.take(16).take_while(|chunk| !chunk.is_empty()).collect_vec();
         seen += chunks.iter().map(Vec::len).sum::<usize>();
+        context.spend(chunks.iter().map(Vec::len).sum::<usize>() * (200 + cones.owners.len()));
         let evaluated = context.map(chunks, |mut chunk| {
             chunk.retain(|perturbation| space.allows(perturbation));
             (cones.evaluate(setup, &chunk), chunk.iter().map(price).collect_vec(), chunk)

@@ -12,6 +12,8 @@ use crate::model::{Family, Setup};
 
 /// A constraint is put back if this long a search cannot show that it is harmless.
 const PATIENCE: Duration = Duration::from_millis(500);
+/// The same under a limit on work, where the clock must decide nothing.
+const PATIENCE_TICKS: u64 = 100_000_000;
 
 /// Something in the [`Options`] or the [`Candidates`] that can rule designs out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,8 +108,11 @@ pub fn conflict(
         if lifted == kept {
             continue;
         }
-        let trial =
-            design(behaviors, setup, &lifted.0, &lifted.1, &context.clone().with_time_limit(PATIENCE)).ok();
+        let brief = match context.work_left() {
+            Some(_) => context.clone().with_work_limit(PATIENCE_TICKS),
+            None => context.clone().with_time_limit(PATIENCE),
+        };
+        let trial = design(behaviors, setup, &lifted.0, &lifted.1, &brief).ok();
         let found = trial.as_ref().and_then(|trial| trial.value().first());
         if constraint == Experiments {
             let whole = found.as_ref().filter(|design| design.unseparated().is_empty());

@@ -163,6 +163,7 @@ impl<'a> Greedy<'a> {
             };
             let trials = self.shortlist(terms, &open, allowed).into_iter().filter_map(|index| {
                 let entry = &self.table.entries[index];
+                self.context.spend(5 * (open.0.len() + terms.panel.len() * self.table.behaviors()));
                 let left = open.after(self.table, [entry.class].into_iter(), &terms.panel);
                 let gain = before - self.missed(&left, Credit::Partial);
                 let merit = match merit {

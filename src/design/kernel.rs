@@ -72,6 +72,8 @@ impl Kernel {
         context.check()?;
 
         let depth = options.redundancy.get().into();
+        // Reducing the matrix takes a few passes over its bits.
+        context.spend(columns.len() * (100 + depth * pairs.len()));
         let layers = table.separation(pairs, &terms.panel, depth, table.classes());
         Self::reduce(columns, layers, goal, options, context)
     }

@@ -26,6 +26,7 @@ pub(super) fn search(
     let mut sums = vec![(Weight::default(), 0, 0)];
     let mut next = 0;
     loop {
+        context.spend(100 + 10 * size);
         context.check()?;
         let (weight, cost, drugs) = sums[taken.len()];
         let slots = size - taken.len();

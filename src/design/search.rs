@@ -198,6 +198,7 @@ impl<'a> Search<'a> {
             if self.unknown.0.is_empty() || (index >= 16 && !doubtful.is_empty()) {
                 break;
             }
+            self.context.spend(5 * self.unknown.0.len());
             // One design of the pattern is far quicker to try than all of them, and usually fails.
             let example = pattern.example(self.table).into_iter().map(class);
             let mut open = self.unknown.after(self.table, example, &pattern.panel);
@@ -206,6 +207,7 @@ impl<'a> Search<'a> {
                 for (group, taken) in pattern.picks.iter().sorted_by_key(|(group, _)| group.len()) {
                     let mut least = vec![usize::MAX; open.0.len()];
                     for class in group.iter().copied().map(class).unique() {
+                        self.context.spend(5 * open.0.len());
                         self.context.check()?;
                         let profile = Profile::new(self.table, class, &pattern.panel);
                         for (least, pair) in least.iter_mut().zip(open.pairs()) {

@@ -226,6 +226,7 @@ impl Table {
         let mut found = Vec::new();
         for (index, pair) in self.pairs().enumerate() {
             if index % 256 == 0 {
+                context.spend(256 * (20 + panel.len()));
                 context.check()?;
             }
             let mut measurements = 0;

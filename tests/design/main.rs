@@ -9,3 +9,4 @@ mod control;
 mod published;
 mod random;
 mod responses;
+mod work;

@@ -15,7 +15,7 @@ use itertools::Itertools;
 
 use super::kernel::Kernel;
 use super::score::{Best, Score, Terms, Weight};
-use crate::bits::{common, has, insert, ones, remove};
+use crate::bits::{common, count, has, insert, ones, remove};
 use crate::sat::{Formula, Objective, Solver};
 use crate::{Context, Stopped};
 
@@ -171,8 +171,14 @@ impl<'a> Search<'a> {
     }
 
     fn explore(&mut self, mut node: Node) -> Result<(), Stopped> {
+        // The bounds go through the live columns of each open row, of which about half serve it.
+        let ticks =
+            |node: &Node| 200 + node.open.len() * (node.live.len() + count(node.live.iter().copied()));
+        self.context.spend(ticks(&node));
         while self.narrow(&mut node) {
+            self.context.spend(ticks(&node));
             for column in self.branches(&node) {
+                self.context.spend(50 + node.open.len() * node.live.len() + self.kernel.rows.len() / 8);
                 self.context.check()?;
                 if self.taken.len() < 2 {
                     let (size, missed) = (self.size, self.best.score.shortfall);
