@@ -22,6 +22,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+# The peers compress the prior as caspo does.
+SAME_CLAUSES = ["--compression", "caspo"]
 ROOT = HERE.parents[1]
 PACKAGES = [
     "caspo==4.0.3",
@@ -158,7 +160,8 @@ class Bench:
         return [self.folder / case.prior, self.folder / case.data, str(case.time), *case.options]
 
     def against_clingo(self, case: Case, searches: Sequence[str], scratch: Path) -> None:
-        ours = median(repeat([self.boolsieve, "--out", scratch, "learn", *self.arguments(case)], self.limit))
+        learn: Command = [self.boolsieve, "--out", scratch, "learn", *self.arguments(case), *SAME_CLAUSES]
+        ours = median(repeat(learn, self.limit))
         best: tuple[Timing, str] | None = None
         for search in searches:
             command = [
@@ -195,7 +198,8 @@ class Bench:
             steps["control"] = [networks, self.folder / case.scenarios]
         timings = []
         for step, arguments in steps.items():
-            ours = median(repeat([self.boolsieve, "--out", out, step, *arguments], self.limit))
+            own = SAME_CLAUSES if step == "learn" else []
+            ours = median(repeat([self.boolsieve, "--out", out, step, *arguments, *own], self.limit))
             theirs = median(
                 repeat(
                     [self.programs / "caspo", "--quiet", "--out", theirs_out, step, *arguments], self.limit
