@@ -135,7 +135,10 @@ pub(super) fn letters(name: &str) -> String {
         ("κ", "kappa", "k"),
     ];
     let mut name = name.to_lowercase();
-    for (letter, word, latin) in GREEK {
+    // Most names cannot hold one, and a prior may have millions.
+    let may_be_greek = !name.is_ascii()
+        || name.bytes().filter(u8::is_ascii_alphabetic).count() >= 4 && name.contains(['a', 'e']);
+    for (letter, word, latin) in GREEK.into_iter().filter(|_| may_be_greek) {
         if name.contains(letter) || name.contains(word) {
             name = name.replace(letter, latin).replace(word, latin);
         }

@@ -15,6 +15,9 @@ use crate::model::{Regulator, Sign, Species};
 const HEAD: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <sbml xmlns="http://www.sbml.org/sbml/level3/version1/core" level="3" version="1" xmlns:qual="http://www.sbml.org/sbml/level3/version1/qual/version1" qual:required="true">"#;
 
+/// The deepest indent.
+const SPACES: &str = "                                                                                ";
+
 /// Writes `model`, and gives the names that had to change to serve as an `id`.
 ///
 /// Constant start values become initial levels; other start values, and ranks, are left out. A rule
@@ -73,9 +76,9 @@ fn list<W: Write, T>(
 ) -> io::Result<()> {
     let mut items = items.into_iter().peekable();
     if items.peek().is_some() {
-        writeln!(out, "{:indent$}<qual:{tag}>", "")?;
+        writeln!(out, "{}<qual:{tag}>", &SPACES[..indent])?;
         items.try_for_each(|item| write(out, item))?;
-        writeln!(out, "{:indent$}</qual:{tag}>", "")?;
+        writeln!(out, "{}</qual:{tag}>", &SPACES[..indent])?;
     }
     Ok(())
 }
@@ -129,7 +132,8 @@ fn transition(
 }
 
 fn condition(out: &mut dyn Write, indent: usize, rule: &Rule, ids: &[String]) -> io::Result<()> {
-    write!(out, "{:indent$}", "")?;
+    let margin = &SPACES[..indent.min(SPACES.len())];
+    out.write_all(margin.as_bytes())?;
     let mut level = |index: usize, level: u8| {
         writeln!(out, r#"<apply><eq/><ci>{}</ci><cn type="integer">{level}</cn></apply>"#, ids[index])
     };
@@ -146,5 +150,5 @@ fn condition(out: &mut dyn Write, indent: usize, rule: &Rule, ids: &[String]) ->
     };
     writeln!(out, "<apply><{operator}/>")?;
     operands.iter().try_for_each(|operand| condition(out, indent + 2, operand, ids))?;
-    writeln!(out, "{:indent$}</apply>", "")
+    writeln!(out, "{margin}</apply>")
 }

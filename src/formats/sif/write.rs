@@ -26,8 +26,9 @@ pub fn write(mut out: impl io::Write, prior: &Prior) -> io::Result<Vec<Renamed>>
     // A line by itself is for a species that has no edge, or whose name a reader would doubt.
     let mut has_own_line = vec![true; prior.names().len()];
     for edge in prior.edges() {
-        let sign = if edge.sign == Sign::Positive { 1 } else { -1 };
-        writeln!(out, "{}\t{sign}\t{}", spelling.name(edge.source), spelling.name(edge.target))?;
+        let sign = if edge.sign == Sign::Positive { "\t1\t" } else { "\t-1\t" };
+        let line = [spelling.name(edge.source), sign, spelling.name(edge.target), "\n"];
+        line.into_iter().try_for_each(|part| out.write_all(part.as_bytes()))?;
         (has_own_line[edge.source.index()], has_own_line[edge.target.index()]) = (false, false);
     }
     for doubt in doubts(prior, &Context::default()).map_err(io::Error::other)? {
