@@ -1,8 +1,10 @@
 //! MIDAS and long tables: read, matched to a prior, normalised, and written again.
 #![no_main]
 
+use boolsieve::Context;
 use boolsieve::formats::midas::{self, Against, Options, Sheet};
 use boolsieve::formats::sif;
+use boolsieve::inputs::Inputs;
 use boolsieve::model::Dataset;
 use boolsieve::normalize::{self, Reference};
 use boolsieve::validation::disagreements;
@@ -18,10 +20,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             disagreements(&Dataset::join(&[dataset]));
         }
     }
-    let Ok(effects) = sheet.effects(&options, Against::Nothing) else { return };
+    let tables = vec![("first".to_owned(), sheet.clone()), ("second".to_owned(), sheet.clone())];
+    if let Ok(inputs) = Inputs::new(prior, tables, &Default::default(), &Context::default()) {
+        _ = (inputs.measurements(), inputs.at(None));
+    }
     for reference in [Reference::TimeZero, Reference::Control, Reference::Log2Ratio] {
         let method = normalize::Options { reference, noise: 0.1, ..normalize::Options::default() };
-        if let Ok((normalized, _)) = sheet.normalize(&effects, &method) {
+        let result = sheet.clone().normalize(&options, Against::Nothing, &method, &Context::default());
+        if let Ok(normalized) = result.map(|normalization| normalization.sheet) {
             let mut values = normalized.samples.iter().flat_map(|sample| sample.values.iter().flatten());
             assert!(values.all(|value| (0.0..=1.0).contains(value)));
             normalized.write(std::io::sink()).unwrap();

@@ -5,6 +5,7 @@ use boolsieve::formats::experiments::{lab, list, scenarios};
 use boolsieve::formats::feedback::{conditions, constraints};
 use boolsieve::formats::{midas, networks, setup};
 use boolsieve::infer::Space;
+use boolsieve::model::Labels;
 
 const NETWORKS: &[u8] = b"MEK<-EGF,ERK<-MEK,S6K<-!ERK+TNFa\n1,1,1";
 const SETUP: &[u8] = br#"{"stimuli": ["EGF", "TNFa"], "inhibitors": ["MEK"], "readouts": ["ERK", "S6K"]}"#;
@@ -18,6 +19,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     _ = lab::read(bytes, &roles);
     _ = list::read(bytes, &family.catalog, &roles, &options);
     _ = list::read_done(bytes, &family.catalog, &roles, &options);
+    _ = list::read_planned(bytes, &roles, &Labels::default(), &options);
     _ = scenarios::read(bytes, &family, Some(&roles));
     _ = constraints::apply(bytes, &mut Space::unrestricted(&names).unwrap());
     _ = conditions::read(bytes, |name| Ok(names.intern(name)));
