@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::Ensemble;
 use super::layout::Layout;
 use super::member::Moments;
+use super::{Ensemble, NORMAL_HALF_WIDTH};
 use crate::model::{Cue, Perturbation};
 use crate::{Context, Stopped};
 
@@ -50,18 +50,21 @@ impl Ensemble {
             let Moments { means, variances } = Moments::new(&self.members, &frame, &layout, scale);
             let predictions =
                 block.iter().zip(&layout.times).enumerate().map(|(row, ((perturbation, _), &time))| {
+                    // The folds say little of a cue that none of them had, so they may widen its interval but not narrow it.
+                    let untested = self.untested(perturbation);
+                    let deviations = if untested.is_empty() {
+                        self.half_width
+                    } else {
+                        self.half_width.max(NORMAL_HALF_WIDTH)
+                    };
                     let estimates = self.levels.iter().enumerate().map(|(readout, levels)| {
                         let noise = levels.get(time)?.noise;
-                        let half_width = self.half_width * variances[readout][row].sqrt().hypot(noise);
+                        let half_width = deviations * variances[readout][row].sqrt().hypot(noise);
                         let [mean, low, high] =
                             [0.0, -half_width, half_width].map(|by| scale.restore(means[readout][row] + by));
                         Some(Estimate { mean, low, high })
                     });
-                    Prediction {
-                        time: self.times[time],
-                        estimates: estimates.collect(),
-                        untested: self.untested(perturbation),
-                    }
+                    Prediction { time: self.times[time], estimates: estimates.collect(), untested }
                 });
             Ok(predictions.collect_vec())
         });
