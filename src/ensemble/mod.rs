@@ -107,7 +107,8 @@ pub struct Ensemble {
     half_width: f64,
     prior: Vec<NamedEdge>,
     names: Names,
-    members: Vec<Member>,
+ complete: bool,
+ members: Vec<Member>,
 }
 
 /// An ensemble, and how far it can be trusted.
@@ -129,11 +130,10 @@ pub fn fit(
     context: &Context,
 ) -> Result<Fit, Error> {
     let (space, observations) = prepare(prior, measurements, options)?;
-    let (validated, ensemble) = context.join(
-        || Validation::new(&space, &observations, options.seed, context),
-        |context| Ensemble::draw(prior, measurements, &space, &observations, options.seed, context),
-    );
-    let (mut ensemble, (validation, folds)) = (ensemble?, validated?);
+    // The ensemble comes first, so that a time limit costs the test before the model.
+    let mut ensemble = Ensemble::draw(prior, measurements, &space, &observations, options.seed, context)?;
+    let (validation, folds) = Validation::new(&space, &observations, options.seed, context)?;
+    
     ensemble.half_width = validation.half_width().unwrap_or(NORMAL_HALF_WIDTH);
     Ok(Fit { missing_edges: ensemble.missing_edges(&observations, &folds), ensemble, validation })
 }
@@ -147,6 +147,13 @@ fn prepare(
         Space::new(prior, measurements, options)?,
         Observations::new(measurements, options.scale, options.time)?,
     ))
+}
+
+impl Fit {
+    /// Whether no stop cut it short.
+    pub fn is_finished(&self) -> bool {
+        self.ensemble.complete && !self.validation.is_stopped
+    }
 }
 
 impl Ensemble {
@@ -173,6 +180,7 @@ impl Ensemble {
         context.report("Fitting", format_args!("{} samples", samples.len()));
         let training = Training::new(space, observations, layout.batch.all());
         let members = training.sample(EFFORT, seed, context)?;
+let (complete, members) = (members.is_proved(), members.into_value());
         let moments = Moments::new(&members, &space.frame, layout, transform.scale);
         let responses = samples.iter().enumerate().filter(|&(row, _)| observations.is_response(row));
         let presence =
@@ -192,7 +200,7 @@ impl Ensemble {
             levels: TwoLevels::new(&members, &moments, &space.frame, layout, &training.series).levels,
             half_width: NORMAL_HALF_WIDTH,
             prior: prior.edges().map(|edge| NamedEdge::new(edge, prior.names())).collect(),
-            names: space.names.clone(),
+            names: space.names.clone(), complete,
             members,
         })
     }
@@ -242,6 +250,11 @@ impl Ensemble {
     /// For each readout, its levels at each of the [`Ensemble::times`]; none if it was never measured.
     pub fn levels(&self) -> &[Vec<Levels>] {
         &self.levels
+    }
+
+    /// False if a stop cut the sampling short, so that the members may not have settled.
+    pub fn is_complete(&self) -> bool {
+        self.complete
     }
 
     /// How many networks there are.

@@ -137,6 +137,8 @@ pub struct Validation {
     pub readouts: Vec<Option<Accuracy>>,
     /// Every prediction.
     pub held_out: Vec<HeldOut>,
+    /// Whether a stop came first, so that nothing was held out.
+    pub is_stopped: bool,
 }
 
 /// A model that was fitted without some conditions.
@@ -166,7 +168,10 @@ impl Validation {
                 .collect_vec();
             Fold::new(space, observations, &own, seed_at(seed, [fold]), context)
         });
-        let folds: Vec<Fold> = folds.into_iter().try_collect()?;
+        let (folds, is_stopped) = match folds.into_iter().collect::<Result<Vec<Fold>, _>>() {
+            Err(Error::Stopped(_)) => (Vec::new(), true),
+            folds => (folds?, false),
+        };
         let held_out =
             folds.iter().flat_map(|fold| fold.held_out.clone()).sorted_by_key(|one| one.row).collect_vec();
         let by_readout = group_by(&held_out, |one| one.readout);
@@ -174,7 +179,7 @@ impl Validation {
             .map(|readout| Accuracy::new(by_readout.get(&readout)?.iter().copied()));
         let conditions = conditions.into_keys().cloned().collect();
         let (overall, readouts) = (Accuracy::new(held_out.iter()), readouts.collect());
-        Ok((Self { conditions, overall, readouts, held_out }, folds))
+        Ok((Self { conditions, overall, readouts, held_out, is_stopped }, folds))
     }
 
     /// The verdict over all readouts.
@@ -203,7 +208,7 @@ impl Fold {
         let mut rows = layout.batch.all().to_vec();
         held.iter().for_each(|&(_, row)| remove(&mut rows, row));
         let training = Training::new(space, observations, &rows);
-        let members = training.sample(EFFORT, seed, context)?;
+        let members = training.sample(EFFORT, seed, context)?.proved()?;
         let moments = Moments::new(&members, &space.frame, layout, observations.transform.scale);
         let networks = TwoLevels::new(&members, &moments, &space.frame, layout, &training.series);
         let mut held_out = Vec::new();

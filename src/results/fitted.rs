@@ -72,6 +72,9 @@ impl<'a> FittedWords<'a> {
     /// The one sentence on whether the model can be trusted.
     pub fn verdict(&self) -> String {
         let validation = &self.fitted.fit.validation;
+        if !self.fitted.fit.is_finished() {
+            return "The run was stopped before the model was fitted and tested, so do not rely on it.".to_owned();
+        }
         let Some(overall) = validation.overall else {
             return format!(
                 "The model could not be tested: that takes a readout in {LEAST_CONDITIONS} conditions, and the data have {}.",
@@ -121,7 +124,7 @@ impl<'a> FittedWords<'a> {
             let names = list(ranked.iter().filter(|(_, accuracy)| accuracy.verdict == verdict).map(named));
             (!names.is_empty()).then(|| format!("{heading}: {names}."))
         });
-        let remedy = (validation.verdict() != Verdict::Predictive).then(|| self.remedy());
+        let remedy = (validation.verdict() != Verdict::Predictive && !validation.is_stopped).then(|| self.remedy());
         lines.filter(|_| validation.verdict() != Verdict::None).chain(remedy).collect()
     }
 

@@ -71,7 +71,11 @@ impl Folder {
     pub fn open_model(&mut self, folder: &Path) -> io::Result<Model> {
         let first_of = |names: [&'static str; 2]| names.into_iter().find(|name| folder.join(name).is_file());
         if folder.join(MODEL).is_file() {
-            return Ok(Model::Fitted(Box::new(self.open(&folder.join(MODEL), Ensemble::read)?)));
+            let ensemble = self.open(&folder.join(MODEL), Ensemble::read)?;
+            if !ensemble.is_complete() {
+                self.warn(format_args!("the model in {} is from a run that was stopped early", folder.display()));
+            }
+            return Ok(Model::Fitted(Box::new(ensemble)));
         }
         let Some((family, roles)) =
             first_of(["behaviors.csv", "networks.csv"]).zip(first_of(["setup-learned.json", "setup.json"]))

@@ -74,7 +74,7 @@ fn the_example_gives_a_design_from_scaled_and_from_raw_values() {
         .copy_from(&dataset("signalling"))
         .succeed("normalize raw.csv --aliases aliases.csv --inert DMSO");
     for data in ["data.csv", "out/normalized.csv --aliases aliases.csv"] {
-        workspace.succeed(&format!("run prior.sif {data}"));
+        workspace.succeed(&format!("run prior.sif {data} --levels binary"));
         let design = workspace.json("out/design.json");
         assert!(
             design["perturbations"].as_u64().unwrap() > 1 && design["pairs"] == design["pairs_separated"],

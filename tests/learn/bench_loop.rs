@@ -71,7 +71,7 @@ fn the_form_has_the_proposal_and_its_controls() {
     let workspace = Workspace::new();
     workspace.write("prior.sif", "a 1 x\nx 1 r\na 1 r\n");
     workspace.write("data.csv", "TR:HeLa:CellLine,TR:a,TR:xi,DA:ALL,DV:r\n1,0,0,5,0\n1,1,0,5,1\n");
-    workspace.succeed("run prior.sif data.csv");
+    workspace.succeed("run prior.sif data.csv --levels binary");
     assert_eq!(
         workspace.read("out/next-experiments.csv"),
         "TR:HeLa:CellLine,TR:a,TR:xi,DA:r,DV:r\n1,1,1,5,\n1,0,0,5,\n1,0,1,5,\n1,1,0,5,\n1,0,0,0,\n"
@@ -81,7 +81,7 @@ fn the_form_has_the_proposal_and_its_controls() {
 
     // Columns in another order, a row that was not done, and a bridge that failed.
     workspace.write("more.csv", "DV:r,DA:r,TR:xi,TR:a\n0,5,1,1\n,5,0,0\n0.3,5,0,1\n");
-    let printed = warnings(&workspace, "run prior.sif data.csv --add more.csv --previous out --out second");
+    let printed = warnings(&workspace, "run prior.sif data.csv --add more.csv --previous out --out second --levels binary");
     assert!(printed.contains("bridge") && printed.contains("r with a (0.3 and 1)"), "{printed}");
     assert_eq!(workspace.json("second/learn.json")["experiments"], 4);
     assert_eq!(workspace.json("second/run.json")["previous"]["gone"], json!([1]));

@@ -89,7 +89,7 @@ fn bounds_and_prior_knowledge_shape_the_family() {
 #[test]
 fn bad_input_is_refused_and_leaves_nothing() {
     let workspace = small();
-    for command in ["learn", "run"] {
+    for command in ["learn", "run --levels binary"] {
         let nonsense = [
             "--fit -0.1",
             "--fit NaN",
@@ -126,7 +126,7 @@ fn bad_input_is_refused_and_leaves_nothing() {
 fn a_blocked_gate_is_named() {
     let workspace = small();
     workspace.write("prior.sif", "a 1 and1\nmutant 1 and1\nand1 1 r\n");
-    for command in ["learn", "run"] {
+    for command in ["learn", "run --levels binary"] {
         let printed = workspace.succeed(&format!("{command} prior.sif data.csv"));
         assert!(
             printed.contains("Only the empty network") && printed.contains("are not: mutant"),
@@ -218,7 +218,7 @@ fn a_family_too_large_to_list_is_counted() {
 fn too_many_behaviors_leave_what_was_learned() {
     for (readouts, behaviors) in [(8, json!(6561)), (50, json!(null))] {
         let workspace = vast(readouts);
-        workspace.run("run prior.sif data.csv --max-networks 10").code(3);
+        workspace.run("run prior.sif data.csv --levels binary --max-networks 10").code(3);
         assert_eq!(workspace.json("out/learn.json")["networks"], 3_u128.pow(readouts as u32).to_string());
         assert_eq!(workspace.json("out/classify.json")["behaviors"], behaviors);
         assert!(workspace.json("out/design.json")["reason"].as_str().unwrap().contains("too many"));
@@ -228,7 +228,7 @@ fn too_many_behaviors_leave_what_was_learned() {
 #[test]
 fn a_stop_leaves_the_best_found_marked_as_partial() {
     let workspace = example();
-    for command in ["learn", "run"] {
+    for command in ["learn", "run --levels binary", "run"] {
         workspace.run(&format!("{command} prior.sif data.csv --time-limit 0")).code(3);
         let summary = workspace.json("out/learn.json");
         assert_eq!([&summary["optimal"], &summary["complete"]], [false, false]);

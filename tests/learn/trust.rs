@@ -112,7 +112,7 @@ fn replicates_suggest_a_tolerance() {
     let workspace = small();
     let rows = "1,5,0.9,0.3\n1,5,0.7,0.1\n".repeat(4);
     workspace.write("data.csv", format!("TR:a,DA:ALL,DV:r,DV:elsewhere\n{rows}"));
-    let printed = workspace.succeed("run prior.sif data.csv");
+    let printed = workspace.succeed("run prior.sif data.csv --levels binary");
     let summary = workspace.json("out/learn.json");
     assert_eq!(summary["rss_floor"], json!({ "unreachable": 4000, "boolean": 4000 }));
     assert_near(&summary["noise"]["deviation"], (0.16_f64 / 14.0).sqrt());

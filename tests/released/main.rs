@@ -66,7 +66,7 @@ fn a_run_goes_on_from_it_in_the_same_folder() {
     let workspace = released("298bfba");
     let before = ["run", "learn", "classify", "design"]
         .map(|step| (step, workspace.json(&format!("old/{step}.json"))));
-    workspace.succeed("run prior.sif data.csv --add old/next-experiments.csv --previous old --out old");
+    workspace.succeed("run prior.sif data.csv --add old/next-experiments.csv --previous old --out old --levels binary");
     let previous = &workspace.json("old/run.json")["previous"];
     assert_eq!(
         [&previous["behaviors"], &previous["gone"], &previous["tolerance"]["size"]],
@@ -98,4 +98,24 @@ fn inferred_models_open_and_still_fit() {
     workspace.succeed("simulate old/models.csv three-readouts.csv --row 1");
     workspace.succeed("sensitivity old/models.csv three-readouts.csv --row 1");
     workspace.succeed("convert old/models.csv --to boolnet --row 1");
+}
+
+#[test]
+fn the_folder_itself_predicts_scores_and_leads_on_to_fitted_levels() {
+    let workspace = released("298bfba");
+    workspace.succeed("predict old --list old/designs.csv");
+    workspace.succeed("predict old/behaviors.csv old/setup.json --list old/designs.csv --out files");
+    let [folder, files] = ["out", "files"].map(|out| workspace.read(&format!("{out}/predictions.csv")));
+    let cells = |table: &str, heading: &str| -> Vec<Option<f32>> {
+        let column = table.lines().next().unwrap().split(',').position(|own| own == heading).unwrap();
+        table.lines().skip(1).map(|row| row.split(',').nth(column).unwrap().parse().ok()).collect()
+    };
+    assert_eq!(cells(&folder, "AVG:NFkB"), cells(&files, "AVG:NFkB"));
+    assert_eq!(cells(&folder, "LOW:NFkB"), [None; 24]);
+
+    workspace.succeed("score old data.csv");
+    assert_eq!(workspace.json("out/score.json")["networks"], "14");
+    workspace.succeed("run prior.sif data.csv --previous old --out old");
+    let run = workspace.json("old/run.json");
+    assert!(run["previous"]["behaviors"] == 6 && run["held_out_mse"].is_number(), "{run}");
 }

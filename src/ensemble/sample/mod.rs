@@ -23,7 +23,7 @@ use super::Error;
 use super::member::Member;
 use super::observations::{Observations, Series};
 use super::signals::{Inhibition, Signals};
-use crate::Context;
+use crate::{Context, Outcome};
 use crate::bits::{common, count, ones};
 use crate::model::{Cue, Species};
 use crate::random::{Random, stream};
@@ -80,21 +80,25 @@ impl<'a> Training<'a> {
         }
     }
 
-    /// Draws members, chain after chain.
-    pub fn sample(&self, effort: Effort, seed: u64, context: &Context) -> Result<Vec<Member>, Error> {
+    /// Draws members, chain after chain. After a stop there are fewer, and they may not have settled.
+    pub fn sample(&self, effort: Effort, seed: u64, context: &Context) -> Result<Outcome<Vec<Member>>, Error> {
         let chains = context.map(0..effort.chains, |number| {
-            let mut chain = Chain::new(self, stream(seed, [number]))?;
-            let mut members = Vec::new();
+            let (mut chain, mut members) = (Chain::new(self, stream(seed, [number]))?, Vec::new());
             for sweep in 1..=effort.burn_in + effort.members * effort.thinning {
-                context.check()?;
+                if context.check().is_err() && (number, sweep) != (0, 1) {
+                    members.extend((sweep > 1 && members.is_empty()).then(|| chain.member()));
+                    break;
+                }
                 chain.sweep(Some(sweep).filter(|&sweep| sweep as f64 > HEAD_START * effort.burn_in as f64));
                 if sweep > effort.burn_in && (sweep - effort.burn_in).is_multiple_of(effort.thinning) {
                     members.push(chain.member());
                 }
             }
-            Ok(members)
+            Ok::<_, Error>(members)
         });
-        chains.into_iter().flatten_ok().collect()
+        let members: Vec<Member> = chains.into_iter().flatten_ok().try_collect()?;
+        let is_whole = members.len() == effort.chains * effort.members;
+        Ok(Outcome::new(members, is_whole))
     }
 
     fn cues_with_effects(&self) -> &[Cue] {
