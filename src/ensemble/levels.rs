@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::layout::Layout;
 use super::member::{Frame, Member, Moments};
 use super::observations::{Observations, Series};
-use crate::bits::{common, ones};
+use crate::bits::{common, count, has, ones};
 use crate::model::{Dataset, Experiment};
 
 /// A member's own step counts as much as this many values, when its levels at one time are estimated.
@@ -15,7 +15,7 @@ const STEP_WORTH: f64 = 0.5;
 /// The noise at all times counts as much as this many values, when that at one time is estimated.
 const NOISE_WORTH: f64 = 4.0;
 
-/// The levels of one readout at one time, on the fitted scale. They are equal if it has no signal.
+/// The levels of one readout at one time, on the fitted scale. They are equal if most members find no signal in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Levels {
     /// The mean value where the networks have it off.
@@ -82,20 +82,27 @@ impl TwoLevels {
 
         let (mut values, weight) =
             (vec![vec![0.0; layout.times.len()]; series.len()], (members.len() as f64).recip());
+        let mut silent = vec![0; series.len()];
         for member in members {
             let signals = member.signals(frame, &layout.batch);
             for (readout, fitted) in series.iter().zip(&member.responses).enumerate() {
                 let (Some(series), Some(response)) = fitted else { continue };
                 let signal = signals.measured(frame.readouts[readout]);
+                // A readout that is always on or always off shows nothing of its other level.
+                let has_both = (1..series.count as usize).contains(&count(common(signal, &series.rows)));
+                let step = if has_both { f64::from(response.step) } else { 0.0 };
+                silent[readout] += usize::from(step == 0.0);
                 for (time, levels) in levels[readout].iter_mut().enumerate() {
-                    let both = off_and_on(series, layout, time, signal, response.step.into())
-                        .map(|level| weight * level);
+                    let both = off_and_on(series, layout, time, signal, step).map(|level| weight * level);
                     (levels.off, levels.on) = (levels.off + both[0], levels.on + both[1]);
                     for row in ones(layout.during(time, time)) {
-                        values[readout][row] += both[usize::from(crate::bits::has(signal, row))];
+                        values[readout][row] += both[usize::from(has(signal, row))];
                     }
                 }
             }
+        }
+        for (levels, _) in levels.iter_mut().zip(silent).filter(|(_, silent)| 2 * silent > members.len()) {
+            levels.iter_mut().for_each(|levels| (levels.off, levels.on) = (levels.mean, levels.mean));
         }
         Self { levels, values }
     }

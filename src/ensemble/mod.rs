@@ -107,8 +107,8 @@ pub struct Ensemble {
     half_width: f64,
     prior: Vec<NamedEdge>,
     names: Names,
- complete: bool,
- members: Vec<Member>,
+    complete: bool,
+    members: Vec<Member>,
 }
 
 /// An ensemble, and how far it can be trusted.
@@ -133,7 +133,7 @@ pub fn fit(
     // The ensemble comes first, so that a time limit costs the test before the model.
     let mut ensemble = Ensemble::draw(prior, measurements, &space, &observations, options.seed, context)?;
     let (validation, folds) = Validation::new(&space, &observations, options.seed, context)?;
-    
+
     ensemble.half_width = validation.half_width().unwrap_or(NORMAL_HALF_WIDTH);
     Ok(Fit { missing_edges: ensemble.missing_edges(&observations, &folds), ensemble, validation })
 }
@@ -180,7 +180,7 @@ impl Ensemble {
         context.report("Fitting", format_args!("{} samples", samples.len()));
         let training = Training::new(space, observations, layout.batch.all());
         let members = training.sample(EFFORT, seed, context)?;
-let (complete, members) = (members.is_proved(), members.into_value());
+        let (complete, members) = (members.is_proved(), members.into_value());
         let moments = Moments::new(&members, &space.frame, layout, transform.scale);
         let responses = samples.iter().enumerate().filter(|&(row, _)| observations.is_response(row));
         let presence =
@@ -200,7 +200,8 @@ let (complete, members) = (members.is_proved(), members.into_value());
             levels: TwoLevels::new(&members, &moments, &space.frame, layout, &training.series).levels,
             half_width: NORMAL_HALF_WIDTH,
             prior: prior.edges().map(|edge| NamedEdge::new(edge, prior.names())).collect(),
-            names: space.names.clone(), complete,
+            names: space.names.clone(),
+            complete,
             members,
         })
     }

@@ -50,8 +50,8 @@ impl Scale {
 impl fmt::Display for Scale {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Unit => "values between 0 and 1",
-            Self::Linear => "values as they are",
+            Self::Unit => "values from 0 to 1",
+            Self::Linear => "untransformed values",
             Self::Log => "log2 of raw intensities",
         })
     }

@@ -73,7 +73,8 @@ impl<'a> FittedWords<'a> {
     pub fn verdict(&self) -> String {
         let validation = &self.fitted.fit.validation;
         if !self.fitted.fit.is_finished() {
-            return "The run was stopped before the model was fitted and tested, so do not rely on it.".to_owned();
+            return "The run was stopped before the model was fitted and tested, so do not rely on it."
+                .to_owned();
         }
         let Some(overall) = validation.overall else {
             return format!(
@@ -96,7 +97,7 @@ impl<'a> FittedWords<'a> {
                 format!("The model predicts unseen conditions only weakly, with {comparison}; {networks}.")
             }
             Verdict::None => format!(
-                "The model finds no signal that predicts unseen conditions: it has {comparison}, so do not rely on its wiring."
+                "The model finds no signal that predicts unseen conditions: it has {comparison}, as chance could give, so do not rely on its wiring."
             ),
         }
     }
@@ -124,7 +125,8 @@ impl<'a> FittedWords<'a> {
             let names = list(ranked.iter().filter(|(_, accuracy)| accuracy.verdict == verdict).map(named));
             (!names.is_empty()).then(|| format!("{heading}: {names}."))
         });
-        let remedy = (validation.verdict() != Verdict::Predictive && !validation.is_stopped).then(|| self.remedy());
+        let remedy =
+            (validation.verdict() != Verdict::Predictive && !validation.is_stopped).then(|| self.remedy());
         lines.filter(|_| validation.verdict() != Verdict::None).chain(remedy).collect()
     }
 

@@ -73,7 +73,10 @@ impl Folder {
         if folder.join(MODEL).is_file() {
             let ensemble = self.open(&folder.join(MODEL), Ensemble::read)?;
             if !ensemble.is_complete() {
-                self.warn(format_args!("the model in {} is from a run that was stopped early", folder.display()));
+                self.warn(format_args!(
+                    "the model in {} is from a run that was stopped early",
+                    folder.display()
+                ));
             }
             return Ok(Model::Fitted(Box::new(ensemble)));
         }

@@ -98,7 +98,9 @@ impl Study {
 
     /// Whether no limit cut anything short.
     pub fn is_finished(&self) -> bool {
-        self.fit().is_none_or(Fit::is_finished) && (self.is_exact_limited || self.exact.is_finished()) && self.committee.is_proved()
+        self.fit().is_none_or(Fit::is_finished)
+            && (self.is_exact_limited || self.exact.is_finished())
+            && self.committee.is_proved()
     }
 }
 

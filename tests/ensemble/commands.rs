@@ -23,13 +23,21 @@ fn a_raw_plate_gives_a_verdict_edges_and_predictions_with_no_flag() {
     let printed = workspace.copy_from(&dataset("signalling")).succeed("run prior.sif plate.csv");
     assert!(printed.starts_with("The model predicts conditions that it has not seen"), "{printed}");
     let run = workspace.json("out/run.json");
-    assert_eq!([&run["verdict"], &run["scale"], &run["complete"]], [&json!("predictive"), &json!("log"), &json!(true)]);
+    assert_eq!(
+        [&run["verdict"], &run["scale"], &run["complete"]],
+        [&json!("predictive"), &json!("log"), &json!(true)]
+    );
     assert!(run["held_out_mse"].as_f64() < run["baseline_mse"].as_f64());
     assert_eq!(workspace.json("out/learn.json")["optimal"], true);
 
     // AKT activates CREB in these cells, and no sample tells it from PI3K or S6K.
     let missing = workspace.read("out/missing-edges.csv");
-    assert!(rows(&missing)[..3].iter().all(|row| row["target"] == "CREB" && ["PI3K", "AKT", "S6K"].contains(&row["source"])), "{missing}");
+    assert!(
+        rows(&missing)[..3]
+            .iter()
+            .all(|row| row["target"] == "CREB" && ["PI3K", "AKT", "S6K"].contains(&row["source"])),
+        "{missing}"
+    );
     assert!(numbers(&missing, "any_into_target")[0] > 0.7);
     let edges = workspace.read("out/edges.csv");
     let edge = |name: &str| rows(&edges).into_iter().find(|row| row["shared name"] == name).unwrap();
@@ -44,13 +52,23 @@ fn a_raw_plate_gives_a_verdict_edges_and_predictions_with_no_flag() {
     let (predicted, levels) = (workspace.read("out/predictions.csv"), workspace.read("out/levels.csv"));
     let row = column(&levels, "readout").iter().position(|&name| name == "HSP27").unwrap();
     let [low, mean, high] = ["LOW", "AVG", "HIGH"].map(|kind| numbers(&predicted, &format!("{kind}:HSP27")));
-    for (experiment, level) in ["on", "off"].map(|state| numbers(&levels, state)[row]).into_iter().enumerate() {
-        assert!(low[experiment] < level && level < high[experiment] && (mean[experiment] / level).log2().abs() < 0.5, "{predicted}");
+    for (experiment, level) in ["on", "off"].map(|state| numbers(&levels, state)[row]).into_iter().enumerate()
+    {
+        assert!(
+            low[experiment] < level
+                && level < high[experiment]
+                && (mean[experiment] / level).log2().abs() < 0.5,
+            "{predicted}"
+        );
     }
 
     assert!(workspace.succeed("score out plate.csv").contains("which is no test"));
     let score = workspace.json("out/score.json");
-    assert!(score["measurements"] == 26 * 7 && score["unseen"].is_null() && score["mse"].as_f64() < run["held_out_mse"].as_f64());
+    assert!(
+        score["measurements"] == 26 * 7
+            && score["unseen"].is_null()
+            && score["mse"].as_f64() < run["held_out_mse"].as_f64()
+    );
 
     let header = "TR:TNFa,TR:p38i,TR:MEKi,DA:ALL,DV:HSP27";
     workspace.write("more.csv", format!("{header}\n1,0,1,30,{}\n1,1,0,30,{}\n", mean[0], 2.0 * high[1]));
@@ -66,12 +84,18 @@ fn cells_that_binary_levels_cannot_describe_are_fitted() {
         workspace.succeed(&format!("run prior.sif {data}.csv"));
         workspace.succeed(&format!("score out {data}.csv"));
         let score = workspace.json("out/score.json");
-        assert!(score["mse"].as_f64().unwrap() < 0.1 * score["baseline_mse"].as_f64().unwrap(), "{data}: {score}");
+        assert!(
+            score["mse"].as_f64().unwrap() < 0.1 * score["baseline_mse"].as_f64().unwrap(),
+            "{data}: {score}"
+        );
     }
     for command in ["learn", "run --levels binary"] {
         let printed = workspace.succeed(&format!("{command} prior.sif constitutive.csv"));
         let first = printed.lines().next().unwrap();
-        assert!(first.contains("worse than each readout's plain mean") && first.contains("--levels fitted"), "{printed}");
+        assert!(
+            first.contains("worse than each readout's plain mean") && first.contains("--levels fitted"),
+            "{printed}"
+        );
     }
     assert!(!workspace.path("out/model.json").exists());
 }
@@ -80,12 +104,18 @@ fn cells_that_binary_levels_cannot_describe_are_fitted() {
 fn learn_proves_the_optimum_under_fitted_levels() {
     let workspace = Workspace::new();
     let values = [0.30, 0.41, 0.31, 0.40, 0.29, 0.42, 0.30, 0.39].into_iter().enumerate();
-    let samples: String = values.map(|(row, value)| format!("{},{},5,{value}\n", row % 2, row / 2 % 2)).collect();
-    workspace.write("prior.sif", "a 1 r\nb 1 r\n").write("data.csv", format!("TR:a,TR:b,DA:ALL,DV:r\n{samples}"));
+    let samples: String =
+        values.map(|(row, value)| format!("{},{},5,{value}\n", row % 2, row / 2 % 2)).collect();
+    workspace
+        .write("prior.sif", "a 1 r\nb 1 r\n")
+        .write("data.csv", format!("TR:a,TR:b,DA:ALL,DV:r\n{samples}"));
     for (levels, optimum) in [("binary", json!([])), ("fitted", json!(["r<-a"]))] {
         workspace.succeed(&format!("learn prior.sif data.csv --levels {levels}"));
         let learned = workspace.json("out/learn.json");
-        assert_eq!([&learned["optimum"], &learned["optimal"], &learned["levels"]], [&optimum, &json!(true), &json!(levels)]);
+        assert_eq!(
+            [&learned["optimum"], &learned["optimal"], &learned["levels"]],
+            [&optimum, &json!(true), &json!(levels)]
+        );
     }
 }
 
@@ -93,7 +123,9 @@ fn learn_proves_the_optimum_under_fitted_levels() {
 fn a_cue_that_was_never_applied_is_marked_and_widens_the_interval() {
     let workspace = Workspace::new();
     let samples = "0,0,0,5,0.2\n1,0,0,5,0.7\n0,1,0,5,0.22\n1,1,0,5,0.68\n".repeat(2);
-    workspace.write("prior.sif", "a 1 x\nx 1 r\nb 1 r\n").write("data.csv", format!("TR:a,TR:b,TR:xi,DA:ALL,DV:r\n{samples}"));
+    workspace
+        .write("prior.sif", "a 1 x\nx 1 r\nb 1 r\n")
+        .write("data.csv", format!("TR:a,TR:b,TR:xi,DA:ALL,DV:r\n{samples}"));
     workspace.write("planned.csv", "TR:a,TR:xi\n1,0\n1,1\n").succeed("run prior.sif data.csv");
     workspace.succeed("predict out --list planned.csv");
     let predicted = workspace.read("out/predictions.csv");
@@ -125,7 +157,8 @@ fn a_model_predicts_real_conditions_that_it_has_not_seen() {
     let workspace = Workspace::new();
     let data = workspace.copy_from(&folder).read("dataset.csv");
     for (name, is_held_out) in [("train.csv", false), ("test.csv", true)] {
-        let lines = data.lines().enumerate().filter(|(number, _)| *number == 0 || (number % 4 == 1) == is_held_out);
+        let lines =
+            data.lines().enumerate().filter(|(number, _)| *number == 0 || (number % 4 == 1) == is_held_out);
         workspace.write(name, lines.map(|(_, line)| format!("{line}\n")).collect::<String>());
     }
     workspace.succeed("run pkn.sif train.csv");

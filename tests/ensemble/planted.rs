@@ -51,9 +51,15 @@ impl Cells {
             }
         }
         let inhibited = (STIMULI..all - readouts / 3).sample(&mut random, INHIBITORS).into_iter().map(name);
-        let setup = Setup::new((0..STIMULI).map(name).collect(), inhibited.collect(), (STIMULI..all).map(name).collect());
+        let setup = Setup::new(
+            (0..STIMULI).map(name).collect(),
+            inhibited.collect(),
+            (STIMULI..all).map(name).collect(),
+        );
         let mut level = |_| {
-            let effects = (0..STIMULI + INHIBITORS).map(|_| SIDE_EFFECT * random.sample::<f64, _>(StandardNormal)).collect();
+            let effects = (0..STIMULI + INHIBITORS)
+                .map(|_| SIDE_EFFECT * random.sample::<f64, _>(StandardNormal))
+                .collect();
             (random.random_range(0.15..0.35), random.random_range(0.55..0.85), effects)
         };
         let levels = (0..readouts).map(&mut level).collect();
@@ -63,7 +69,9 @@ impl Cells {
     /// The true edges and the decoys, less the `cut` one.
     pub fn prior(&self, cut: Option<Link>) -> Prior {
         let mut prior = Prior::default();
-        for &(source, sign, target) in self.edges.iter().chain(&self.decoys).filter(|&&edge| Some(edge) != cut) {
+        for &(source, sign, target) in
+            self.edges.iter().chain(&self.decoys).filter(|&&edge| Some(edge) != cut)
+        {
             prior.add_edge(&name(source), sign, &name(target));
         }
         prior
@@ -77,7 +85,10 @@ impl Cells {
             let into = self.edges.iter().filter(|&&edge| edge.2 == species && Some(edge) != cut);
             let inputs = into.map(|&(source, sign, _)| on[source] == (sign == Sign::Positive)).collect_vec();
             let holds = inputs.contains(&true) && !(needs_all && inputs.contains(&false));
-            on.push((holds || has(self.setup.stimulus(&name(species)))) && !has(self.setup.inhibitor(&name(species))));
+            on.push(
+                (holds || has(self.setup.stimulus(&name(species))))
+                    && !has(self.setup.inhibitor(&name(species))),
+            );
         }
         on
     }
@@ -86,17 +97,26 @@ impl Cells {
     pub fn measure(&mut self, conditions: usize) -> Measurements {
         let samples = (0..conditions).map(|_| {
             let inhibitor = STIMULI + self.random.random_range(0..=INHIBITORS);
-            let cues = self.setup.cues().filter(|cue| cue.index() == inhibitor || cue.index() < STIMULI && self.random.random());
+            let cues = self
+                .setup
+                .cues()
+                .filter(|cue| cue.index() == inhibitor || cue.index() < STIMULI && self.random.random());
             let perturbation = self.setup.perturbation(cues);
             let states = self.states(&perturbation, None);
             let values = self.levels.iter().zip(&states[STIMULI..]).map(|((off, on, effects), &is_on)| {
                 let side_effects: f64 = perturbation.present().map(|cue| effects[cue.index()]).sum();
-                Some(if is_on { on } else { off } + side_effects + NOISE * self.random.sample::<f64, _>(StandardNormal))
+                Some(
+                    if is_on { on } else { off }
+                        + side_effects
+                        + NOISE * self.random.sample::<f64, _>(StandardNormal),
+                )
             });
             Sample { values: values.collect(), perturbation, time: 30.0 }
         });
         let samples = samples.collect();
-        let cues = self.setup.cues().map(|cue| format!("{}{}", self.setup.cue_name(cue), if self.setup.is_stimulus(cue) { "" } else { "i" }));
+        let cues = self.setup.cues().map(|cue| {
+            format!("{}{}", self.setup.cue_name(cue), if self.setup.is_stimulus(cue) { "" } else { "i" })
+        });
         let labels = Labels { cues: cues.collect(), readouts: self.setup.readouts().to_vec() };
         Measurements { setup: self.setup.clone(), samples, labels, vehicles: Vec::new() }
     }
@@ -104,7 +124,9 @@ impl Cells {
     /// A true edge without which some sample of `measurements` would differ.
     pub fn edge_that_shows(&mut self, measurements: &Measurements) -> Link {
         let shows = |&edge: &Link| {
-            measurements.samples.iter().any(|sample| self.states(&sample.perturbation, Some(edge)) != self.states(&sample.perturbation, None))
+            measurements.samples.iter().any(|sample| {
+                self.states(&sample.perturbation, Some(edge)) != self.states(&sample.perturbation, None)
+            })
         };
         let showing = self.edges.iter().copied().filter(shows).collect_vec();
         showing[self.random.random_range(0..showing.len())]

@@ -28,7 +28,9 @@ fn with_an_intact_prior_probabilities_and_intervals_mean_what_they_say() {
     for (mut cells, measurements) in planted(10) {
         let Fit { ensemble, validation, missing_edges } = fitted(&cells.prior(None), &measurements);
         assert_eq!(validation.verdict(), Verdict::Predictive);
-        edges.extend(ensemble.edges().iter().enumerate().map(|(at, edge)| (edge.probability, at < cells.edges.len())));
+        edges.extend(
+            ensemble.edges().iter().enumerate().map(|(at, edge)| (edge.probability, at < cells.edges.len())),
+        );
         scored.extend(ensemble.score(&cells.measure(40), &Context::default()).unwrap());
         false_alarms += usize::from(missing_edges.iter().any(|edge| edge.probability > 0.9));
         runs += 1;
@@ -38,7 +40,9 @@ fn with_an_intact_prior_probabilities_and_intervals_mean_what_they_say() {
     let bins = edges.into_iter().into_group_map_by(|(probability, _)| ((probability * 5.0) as u8).min(4));
     for (_, bin) in bins.into_iter().sorted_by_key(|(number, _)| *number) {
         let count = bin.len() as f64;
-        let (said, real) = bin.iter().fold((0.0, 0.0), |sum, &(p, is_real)| (sum.0 + p / count, sum.1 + f64::from(is_real) / count));
+        let (said, real) = bin
+            .iter()
+            .fold((0.0, 0.0), |sum, &(p, is_real)| (sum.0 + p / count, sum.1 + f64::from(is_real) / count));
         println!("{count} edges of probability {said:.2}: {real:.2} are real");
         assert!((said - real).abs() < 0.1 + 2.0 * (said * (1.0 - said) / count).sqrt());
     }
@@ -52,7 +56,9 @@ fn an_edge_that_is_cut_from_the_prior_is_among_the_first_proposals() {
     let ranks = planted(10).map(|(mut cells, measurements)| {
         let (source, sign, target) = cells.edge_that_shows(&measurements);
         let proposed = fitted(&cells.prior(Some((source, sign, target))), &measurements).missing_edges;
-        proposed.into_iter().position(|one| (one.edge.source, one.edge.sign, one.edge.target) == (name(source), sign, name(target)))
+        proposed.into_iter().position(|one| {
+            (one.edge.source, one.edge.sign, one.edge.target) == (name(source), sign, name(target))
+        })
     });
     let ranks = ranks.collect_vec();
     let within = |first| ranks.iter().flatten().filter(|&&rank| rank < first).count();
@@ -79,10 +85,15 @@ fn each_time_has_its_own_levels_and_a_flat_readout_has_no_say() {
         (sample.time, sample.values[0]) = (90.0, sample.values[0].map(|value| value / 2.0));
         sample
     }));
-    measurements.samples.iter_mut().zip(0..).for_each(|(sample, row)| sample.values[5] = Some(0.4 + 0.001 * f64::from(row % 7)));
+    measurements
+        .samples
+        .iter_mut()
+        .zip(0..)
+        .for_each(|(sample, row)| sample.values[5] = Some(0.4 + 0.001 * f64::from(row % 7)));
     let options = EnsembleOptions::default();
     let ensemble = Ensemble::new(&cells.prior(None), &measurements, &options, &Context::default()).unwrap();
-    let steps = |readout: usize| ensemble.levels()[readout].iter().map(|levels| levels.on - levels.off).collect_vec();
+    let steps =
+        |readout: usize| ensemble.levels()[readout].iter().map(|levels| levels.on - levels.off).collect_vec();
     assert_eq!(ensemble.times(), [30.0, 90.0]);
     assert!(steps(0)[0] > 0.2 && (steps(0)[1] / steps(0)[0] - 0.5).abs() < 0.15, "{:?}", steps(0));
     let evidence = ensemble.evidence(&measurements, &options).unwrap();

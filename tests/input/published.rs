@@ -274,7 +274,10 @@ fn from_raw_to_design(prior: &str, raw: &str, flags: [&str; 2], treatment: &str,
         let found = sample.values[sheet.readouts.iter().position(|name| name == readout).unwrap()].unwrap();
         assert!((found - expected).abs() < 1e-6, "{readout}: {found}");
     }
-    workspace.succeed(&format!("run prior.sif out/normalized.csv {} --aliases aliases.csv --levels binary", flags[1]));
+    workspace.succeed(&format!(
+        "run prior.sif out/normalized.csv {} --aliases aliases.csv --levels binary",
+        flags[1]
+    ));
     assert!(workspace.json("out/design.json")["perturbations"].as_u64().unwrap() > 0);
 }
 

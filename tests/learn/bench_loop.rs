@@ -81,7 +81,10 @@ fn the_form_has_the_proposal_and_its_controls() {
 
     // Columns in another order, a row that was not done, and a bridge that failed.
     workspace.write("more.csv", "DV:r,DA:r,TR:xi,TR:a\n0,5,1,1\n,5,0,0\n0.3,5,0,1\n");
-    let printed = warnings(&workspace, "run prior.sif data.csv --add more.csv --previous out --out second --levels binary");
+    let printed = warnings(
+        &workspace,
+        "run prior.sif data.csv --add more.csv --previous out --out second --levels binary",
+    );
     assert!(printed.contains("bridge") && printed.contains("r with a (0.3 and 1)"), "{printed}");
     assert_eq!(workspace.json("second/learn.json")["experiments"], 4);
     assert_eq!(workspace.json("second/run.json")["previous"]["gone"], json!([1]));

@@ -48,9 +48,12 @@ fn the_readme_shows_what_its_command_prints() {
 #[test]
 fn the_tutorial_runs_and_gives_the_figures_that_it_quotes() {
     let printed = follow("docs/tutorial.md");
-    assert_eq!(printed.len(), 10);
+    assert_eq!(printed.len(), 9);
+    for finding in ["The model predicts conditions that it has not seen", "AKT->CREB"] {
+        assert!(printed[2].contains(finding), "`{finding}` is not in: {}", printed[2]);
+    }
     for figure in ["14 networks", "6 behaviours", "3 experiments"] {
-        assert!(printed[2].contains(figure), "`{figure}` is not in: {}", printed[2]);
+        assert!(printed[6].contains(figure), "`{figure}` is not in: {}", printed[6]);
     }
 }
 

@@ -66,7 +66,9 @@ fn a_run_goes_on_from_it_in_the_same_folder() {
     let workspace = released("298bfba");
     let before = ["run", "learn", "classify", "design"]
         .map(|step| (step, workspace.json(&format!("old/{step}.json"))));
-    workspace.succeed("run prior.sif data.csv --add old/next-experiments.csv --previous old --out old --levels binary");
+    workspace.succeed(
+        "run prior.sif data.csv --add old/next-experiments.csv --previous old --out old --levels binary",
+    );
     let previous = &workspace.json("old/run.json")["previous"];
     assert_eq!(
         [&previous["behaviors"], &previous["gone"], &previous["tolerance"]["size"]],

@@ -23,10 +23,10 @@ use super::Error;
 use super::member::Member;
 use super::observations::{Observations, Series};
 use super::signals::{Inhibition, Signals};
-use crate::{Context, Outcome};
 use crate::bits::{common, count, ones};
 use crate::model::{Cue, Species};
 use crate::random::{Random, stream};
+use crate::{Context, Outcome};
 use readout::{MAX_CUE_EFFECTS, Readout, Source};
 use shrinkage::Shrinkage;
 use terms::{SLOTS, Urn};
@@ -81,7 +81,12 @@ impl<'a> Training<'a> {
     }
 
     /// Draws members, chain after chain. After a stop there are fewer, and they may not have settled.
-    pub fn sample(&self, effort: Effort, seed: u64, context: &Context) -> Result<Outcome<Vec<Member>>, Error> {
+    pub fn sample(
+        &self,
+        effort: Effort,
+        seed: u64,
+        context: &Context,
+    ) -> Result<Outcome<Vec<Member>>, Error> {
         let chains = context.map(0..effort.chains, |number| {
             let (mut chain, mut members) = (Chain::new(self, stream(seed, [number]))?, Vec::new());
             for sweep in 1..=effort.burn_in + effort.members * effort.thinning {

@@ -14,7 +14,7 @@ use crate::prepare::{self, CandidateClauses, ClauseOptions, Statement};
 use crate::random::Random;
 
 /// How many clauses a rule is expected to have, for each input that the prior gives its species.
-pub(super) const RATE: f64 = 0.4;
+pub(super) const RATE: f64 = 0.5;
 /// The weight of all missing edges into a species, against 1 for all that the prior has; and that for
 /// a species of which the prior says nothing. One missing edge thus costs about 7 nats.
 pub(super) const MISSING: [f64; 2] = [0.06, 0.24];
