@@ -44,6 +44,8 @@ pub enum Setting {
     AlwaysOn,
     /// Counting every dose as present.
     AnyDose,
+    /// Fitted levels in place of binary ones.
+    FittedLevels,
     /// Moving values into [0, 1].
     Clip,
     /// Normalising the values first.

@@ -120,7 +120,7 @@ impl Folder {
         let problem = match problem {
             Ok(problem) => problem,
             Err(error) => {
-                self.warn(format_args!("learning would be refused: {}", self.spelling.with_remedy(error)));
+                self.warn(format_args!("`learn` would be refused: {}", self.spelling.with_remedy(error)));
                 let learn::Error::Prior(prepare::Error::TooManyClauses { clauses, .. }) = error else {
                     return SearchSize::default();
                 };
@@ -212,7 +212,7 @@ fn times(reading: &Reading, chosen: Option<f64>, written: &mut Written) -> Vec<T
     written.say("");
     written.table(&["Time", "Experiments", "Conditions", "Values", "Missing"], rows);
     if chosen.is_none() && reading.time(None).is_err() {
-        written.say("`run` and `learn` will need one of these as TIME.");
+        written.say("`run` fits them all; binary levels need one of them as TIME.");
     }
     let told = times.iter().filter(|at| chosen.map_or(at.time > 0.0, |chosen| chosen == at.time));
     let told = told.flat_map(|at| at.disagreements.iter().map(|found| (at.time, found))).collect_vec();

@@ -157,5 +157,7 @@ fn check_describes_what_learn_refuses() {
         .write("data.csv", example("data.csv").replace("MEKi", "U0126"));
     workspace.refuse("learn prior.sif data.csv", &["data.csv", "TR:U0126", "(--aliases, --inert)"]);
     workspace.succeed("check prior.sif data.csv");
-    assert!(workspace.json("out/check.json")["warnings"].to_string().contains("learning would be refused"));
+    assert!(
+        workspace.json("out/check.json")["warnings"].to_string().contains("binary levels would be refused")
+    );
 }

@@ -101,7 +101,11 @@ fn measurements_have_their_roles_and_values() {
                     workspace.refuse(normalize, &[way_out]);
                     *normalize += &flag(if way_out == "--input" { "log2" } else { "0" });
                 }
-                _ => workspace.refuse(&check, &[way_out]),
+                _ => {
+                    workspace.refuse(&check.replacen("check", "learn", 1), &[way_out]);
+                    let said = String::from_utf8(workspace.run(&check).get_output().stderr.clone()).unwrap();
+                    assert!(said.contains(way_out), "{data}: {said}");
+                }
             }
             match way_out {
                 "--aliases" => check += &flag("aliases.csv"),

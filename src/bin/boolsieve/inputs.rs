@@ -29,6 +29,7 @@ pub fn flags(error: &formats::Error) -> Option<String> {
         Setting::Setup => "--setup",
         Setting::AlwaysOn => "--always-on",
         Setting::AnyDose => "--any-dose",
+        Setting::FittedLevels => "`--levels fitted` of `run` and `learn`",
         Setting::Clip => "--clip",
         Setting::Normalize => "`boolsieve normalize`",
         Setting::TimeZeroReference => "--mode time",

@@ -81,8 +81,8 @@ impl Matched<'_> {
                         format!("`{}` is {value}, which is outside [0, 1]", self.sheet.readouts[column]);
                     return Err(Error::new(cause)
                         .line(sample.line)
-                        .remedy("scale raw values first, or clip values that only overshoot")
-                        .settled_by(&[Setting::Normalize, Setting::Clip]));
+                        .remedy("fit the levels, scale raw values first, or clip values that only overshoot")
+                        .settled_by(&[Setting::FittedLevels, Setting::Normalize, Setting::Clip]));
                 }
             }
         }

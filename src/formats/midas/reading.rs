@@ -146,13 +146,13 @@ impl Reading {
         if !self.unknown.is_empty() {
             Responses::new(&self.measurements, |own| own == time).refuse_effects(&self.unknown)?;
         }
-        self.at_despite_effects(time)
+        Ok(self.outline_at(time))
     }
 
-    /// The same, even if a treatment that the prior lacks has an effect: for describing the data.
-    pub fn at_despite_effects(&self, time: f64) -> Result<Dataset, Error> {
-        self.fits_binary_levels.clone()?;
-        Ok(self.dataset(self.measurements.samples.iter().filter(|sample| sample.time == time)))
+    /// The experiments at `time` whatever [`Reading::at`] would refuse, for describing the data. If binary
+    /// levels suit no time, every value is 0.5, which says only that there is one.
+    pub fn outline_at(&self, time: f64) -> Dataset {
+        self.dataset(self.measurements.samples.iter().filter(|sample| sample.time == time))
     }
 
     /// Like [`Reading::at`], under exactly `setup`, for scoring the networks of `catalog`.
@@ -174,18 +174,18 @@ impl Reading {
         Ok(dataset.project(setup))
     }
 
-    /// The experiments at each of the times; none if [`Reading::at`] refuses the file whatever the time.
+    /// The [outline](Reading::outline_at) at each of the times.
     pub fn by_time(&self) -> Vec<(f64, Dataset)> {
-        let samples = self.measurements.samples.iter().filter(|_| self.fits_binary_levels.is_ok());
-        let samples = samples.sorted_by(|a, b| a.time.total_cmp(&b.time));
+        let samples = self.measurements.samples.iter().sorted_by(|a, b| a.time.total_cmp(&b.time));
         let groups = samples.as_slice().chunk_by(|a, b| a.time == b.time);
         groups.map(|group| (group[0].time, self.dataset(group.iter().copied()))).collect()
     }
 
     fn dataset<'a>(&self, samples: impl Iterator<Item = &'a Sample>) -> Dataset {
+        let binary = |value: f64| if self.fits_binary_levels.is_ok() { value } else { 0.5 };
         let experiments = samples.map(|sample| Experiment {
             perturbation: sample.perturbation.clone(),
-            values: sample.values.clone(),
+            values: sample.values.iter().map(|value| value.map(binary)).collect(),
         });
         Dataset::new(self.setup().clone(), experiments.collect())
     }

@@ -36,10 +36,10 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         let inputs = args.study.inputs(session, &args.prior, &[&args.data], &args.problem.always_on)?;
         let reading = &inputs.files[0].1;
         let time = reading.time(args.time.or(reading.times().pop())).in_file(&args.data)?;
-        let dataset = reading.at_despite_effects(time).in_file(&args.data)?.project(&inputs.setup);
+        let dataset = reading.outline_at(time).project(&inputs.setup);
         if let Err(error) = reading.at(Some(time)) {
             session.warn(format_args!(
-                "learning would be refused: {error} ({})",
+                "`run` can fit these data, but binary levels would be refused: {error} ({})",
                 flags(&error).unwrap_or_default()
             ));
         }
