@@ -2,6 +2,7 @@
 // Only the program that embeds the library may print or exit.
 #![deny(clippy::print_stdout, clippy::print_stderr, clippy::dbg_macro, clippy::exit)]
 
+pub mod attractors;
 mod bits;
 pub mod campaign;
 pub mod classify;
@@ -19,6 +20,7 @@ pub mod normalize;
 pub mod predict;
 pub mod prepare;
 mod random;
+pub mod refine;
 #[cfg(feature = "report")]
 pub mod report;
 #[cfg(feature = "report")]

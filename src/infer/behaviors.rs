@@ -9,12 +9,22 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::error::{Error, MAX_EXPERIMENTS, MAX_RESPONSES};
+use crate::attractors::{self, Questions};
 use crate::design::{self, Designs, Responses};
 use crate::groups::group_by;
 use crate::model::Species;
 use crate::model::feedback::{Condition, Conditions, Ensemble, Model};
-use crate::simulate::feedback::{self, CompiledRules, Effort, Levels, Panel, Sampler, Scorer, Scoring};
+use crate::simulate::feedback::{self, Bins, CompiledRules, Effort, Levels, Panel, Sampler, Scorer, Scoring};
 use crate::{Context, Outcome, Stopped};
+
+/// What a network's response to an experiment is.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Dynamics {
+    /// The level of each readout after rounds in random order.
+    Asynchronous(Scoring),
+    /// The level of its mean over the minimal trap spaces.
+    Attractors(Bins),
+}
 
 /// Which experiments could be done.
 ///
@@ -98,7 +108,7 @@ pub fn classify(
     models: &Ensemble,
     conditions: &Conditions,
     holding: &Holding,
-    scoring: &Scoring,
+    dynamics: &Dynamics,
     context: &Context,
 ) -> Result<Outcome<Behaviors>, Error> {
     let readouts = conditions.readouts.clone();
@@ -112,26 +122,26 @@ pub fn classify(
     let condition = |held| Condition { held, expected: vec![None; readouts.len()], ..Condition::default() };
     let candidates =
         Conditions { rows: holding.candidates(models, conditions).map(condition).collect(), readouts };
-    let scorer = Scorer::new(
-        CompiledRules::new(&Model::new(models.names().clone()), |species| models.rules(species)),
-        scoring,
-    )?;
-    let panels = scorer.panels(&candidates);
-
-    // Networks are read a batch at a time, so that only distinct responses are kept.
-    let (mut responses, mut membership, mut met) = (Vec::new(), Vec::new(), FxHashMap::default());
-    let size = (4096 / panels.len()).max(1);
-    for first in (0..models.len()).step_by(size) {
-        context.report("simulating", format_args!("network {} of {}", first + 1, models.len()));
-        let batch = first..models.len().min(first + size);
-        let parts = context.map(batch.clone().cartesian_product(&panels), |(member, panel)| {
-            respond(&scorer, panel, models.choices(member), context)
-        });
-        let Ok(parts) = parts.into_iter().collect::<Result<Vec<_>, _>>() else { break };
-        for levels in parts.chunks(panels.len()).map(<[_]>::concat) {
-            membership.push(*met.entry(levels).or_insert_with_key(|levels| join(&mut responses, levels)));
+    let (responses, membership) = match dynamics {
+        Dynamics::Asynchronous(scoring) => {
+            let frame = Model::new(models.names().clone());
+            let scorer = Scorer::new(CompiledRules::new(&frame, |species| models.rules(species)), scoring)?;
+            let respond = |member, panel: &_| Ok(respond(&scorer, panel, models.choices(member), context)?);
+            group(models, &scorer.panels(&candidates), respond, context)?
         }
-    }
+        Dynamics::Attractors(bins) => {
+            let held = candidates.rows.iter().map(|row| row.held.clone()).collect_vec();
+            let parts = held.chunks(512).map(|part| {
+                let asked = (0..part.len()).cartesian_product(candidates.readouts.iter().copied());
+                Questions::new(models.names().len(), part, asked)
+            });
+            let respond = |member, questions: &_| {
+                let predictions = attractors::predict(&models.model(member), questions, context)?;
+                Ok(predictions.into_iter().map(|value| bins.level(value).into()).collect())
+            };
+            group(models, &parts.collect_vec(), respond, context)?
+        }
+    };
     if membership.is_empty() {
         context.check()?;
     }
@@ -148,6 +158,32 @@ pub fn classify(
     };
     let efforts = candidates.rows.iter().map(effort).collect();
     Ok(Outcome::new(Behaviors { representatives, membership, candidates, responses, efforts }, finished))
+}
+
+/// The responses of each behaviour, and the behaviour of each network that was reached. `respond`
+/// gives a network's levels under one of the `parts` into which the candidates are split.
+fn group<P: Sync>(
+    models: &Ensemble,
+    parts: &[P],
+    respond: impl Fn(usize, &P) -> Result<Vec<Levels>, Error> + Sync,
+    context: &Context,
+) -> Result<(Vec<Vec<Levels>>, Vec<usize>), Error> {
+    // Networks are read a batch at a time, so that only distinct responses are kept.
+    let (mut responses, mut membership, mut met) = (Vec::new(), Vec::new(), FxHashMap::default());
+    let size = (4096 / parts.len()).max(1);
+    for first in (0..models.len()).step_by(size) {
+        context.report("simulating", format_args!("network {} of {}", first + 1, models.len()));
+        let batch = (first..models.len().min(first + size)).cartesian_product(parts);
+        let levels: Vec<_> =
+            match context.map(batch, |(member, part)| respond(member, part)).into_iter().collect() {
+                Err(_) if context.check().is_err() => break,
+                levels => levels?,
+            };
+        for levels in levels.chunks(parts.len()).map(<[_]>::concat) {
+            membership.push(*met.entry(levels).or_insert_with_key(|levels| join(&mut responses, levels)));
+        }
+    }
+    Ok((responses, membership))
 }
 
 fn respond(

@@ -18,6 +18,9 @@ pub enum Error {
     /// The settings of the scoring, or the conditions, are at fault.
     #[error(transparent)]
     Scoring(#[from] feedback::Error),
+    /// The attractors of a network cannot be found.
+    #[error(transparent)]
+    Attractors(#[from] crate::attractors::Error),
     /// A species has too many candidate regulators.
     #[error("`{0}` has more than {MAX_REGULATORS} candidate regulators; give a prior with fewer")]
     TooManyRegulators(String),

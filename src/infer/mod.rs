@@ -38,7 +38,7 @@ mod summary;
 mod symmetry;
 mod tree;
 
-pub use behaviors::{BehaviorSummary, Behaviors, Holding, classify};
+pub use behaviors::{BehaviorSummary, Behaviors, Dynamics, Holding, classify};
 pub use error::Error;
 pub use findings::Findings;
 pub use options::{Advice, Genetic, Search, SearchOptions};

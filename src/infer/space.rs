@@ -1,17 +1,14 @@
 //! The search space: the candidate regulators of each species, and the rules over them. Rules are
 //! counted before they are listed, so that a space that is too large is refused at once.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 use super::error::{Error, MAX_REGULATORS, MAX_RULES};
 use super::formulas::{count_shapes, shapes};
-use crate::groups::group_by;
 use crate::model::feedback::Rule;
-use crate::model::{Names, Prior, Regulator, Sign, Species};
+use crate::model::{Edge, Names, Prior, Regulator, Sign, Species};
 
 /// For each species, its rules. `None` is "no rule".
 pub(super) type Rules = Vec<Vec<Option<Rule>>>;
@@ -110,23 +107,10 @@ impl Space {
         let mut names = Names::default();
         let kept = |species| (!prior.is_gate(species)).then(|| names.intern(prior.names().name(species)));
         let places: Vec<Option<Species>> = prior.names().species().map(kept).collect();
-        let incoming = group_by(prior.edges(), |edge| edge.target);
-        let edges_into = |target| incoming.get(&target).into_iter().flatten().rev();
         let mut space = Self::empty(&names);
-        for (target, place) in prior.names().species().zip(&places) {
-            let Some(place) = *place else { continue };
-            let mut pending: Vec<_> = edges_into(target).map(|edge| (edge.source, edge.sign)).collect();
-            let mut gates = BTreeSet::new();
-            while let Some((source, sign)) = pending.pop() {
-                if let Some(source) = places[source.index()] {
-                    space.constrain(
-                        place,
-                        Constraint::Allow(source, (signs == Signs::Enforced).then_some(sign)),
-                    )?;
-                } else if gates.insert((source, sign)) {
-                    pending.extend(edges_into(source).map(|edge| (edge.source, edge.sign * sign)));
-                }
-            }
+        for Edge { source, target, sign } in prior.regulations() {
+            let [source, target] = [source, target].map(|species| places[species.index()].expect("no gate"));
+            space.constrain(target, Constraint::Allow(source, (signs == Signs::Enforced).then_some(sign)))?;
         }
         Ok(space)
     }

@@ -1,10 +1,13 @@
 //! Prior knowledge: a signed directed graph over species.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::{Names, Species};
+use crate::groups::group_by;
 
 /// Whether a regulator acts by being on or by being off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -85,6 +88,29 @@ impl Prior {
     /// The edge at `position` among them.
     pub(crate) fn edge(&self, position: usize) -> Edge {
         self.edges[position]
+    }
+
+    /// The edges between real species, by target. The inputs of a gate regulate the gate's targets.
+    pub(crate) fn regulations(&self) -> Vec<Edge> {
+        let incoming = group_by(self.edges(), |edge| edge.target);
+        let edges_into = |target| incoming.get(&target).into_iter().flatten().rev();
+        let mut found = Vec::new();
+        for target in self.names.species().filter(|&species| !self.is_gate(species)) {
+            let (mut pending, mut gates): (Vec<Edge>, _) =
+                (edges_into(target).copied().collect(), BTreeSet::new());
+            while let Some(edge @ Edge { source, sign, .. }) = pending.pop() {
+                if !self.is_gate(source) {
+                    found.push(edge);
+                } else if gates.insert((source, sign)) {
+                    pending.extend(edges_into(source).map(|input| Edge {
+                        sign: input.sign * sign,
+                        target,
+                        ..*input
+                    }));
+                }
+            }
+        }
+        found
     }
 
     /// Whether `species` stands for the AND of its inputs: `and1`, `AND2`, and so on.

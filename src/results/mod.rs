@@ -4,6 +4,7 @@
 //! records them in `<command>.json`, and gives the result in words. This is the only part of the
 //! library that opens files.
 
+mod attractors;
 mod campaign;
 mod check;
 mod classify;
@@ -12,13 +13,16 @@ mod design;
 mod design_words;
 mod exact;
 mod exact_page;
+mod feedback;
 mod fitted;
 mod folder;
+mod infer;
 mod learn;
 mod learn_words;
 mod model;
 mod output;
 mod record;
+mod refine;
 mod resampling;
 mod run;
 mod score;

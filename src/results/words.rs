@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use crate::learn::{self, Tolerance};
 use crate::words::counted;
-use crate::{campaign, design, ensemble, predict, prepare, simulate, study};
+use crate::{campaign, design, ensemble, infer, predict, prepare, simulate, study};
 
 /// A paragraph or a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -123,6 +123,20 @@ impl Spelling {
                 }
                 campaign::Error::NoTruth { .. } => "change `$truth_size` or `$truth_ands`",
                 campaign::Error::BudgetSpent { .. } => "raise `$budget`",
+                _ => return None,
+            }
+        } else if let Some(error) = error.downcast_ref() {
+            match error {
+                infer::Error::NoRule(_) => "loosen them, or raise `$max_regulators`",
+                infer::Error::TooManyRules { .. } => {
+                    "limit the size of rules with `$max_regulators`, or give a prior or `$constraints` with fewer regulators"
+                }
+                infer::Error::TooManyNetworks { .. } => {
+                    "use `$search=genetic`, narrow it with a prior, `$signs`, `$constraints` or `$max_regulators`, or raise `$max_space`"
+                }
+                infer::Error::TooManyCandidates => {
+                    "lower `$hold`, name the species that can be held with `$holdable`, or list fewer models"
+                }
                 _ => return None,
             }
         } else if let Some(study::Error::Learn(cause)) = error.downcast_ref() {

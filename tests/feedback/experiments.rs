@@ -1,7 +1,9 @@
 //! Sensitivity, behaviours, and the loop of inferring and designing.
 
 use boolsieve::formats::feedback::{models, rule_text};
-use boolsieve::infer::{Change, Constraint, Holding, Search, SearchOptions, Space, classify, sensitivity};
+use boolsieve::infer::{
+    Change, Constraint, Dynamics, Holding, Search, SearchOptions, Space, classify, sensitivity,
+};
 use boolsieve::model::Species;
 use boolsieve::model::feedback::{Condition, Conditions, Model};
 use boolsieve::simulate::feedback::{Bins, Sampling, Scoring, simulate};
@@ -76,9 +78,15 @@ fn behaviours_are_those_of_the_exact_levels() {
     }
     let (holding, scoring) =
         (Holding { most: 1, species: None }, Scoring { rounds: Some(30), ..Scoring::default() });
-    let found = classify(&ensemble, &table("DV:A\n1", &names), &holding, &scoring, &Context::default())
-        .unwrap()
-        .into_value();
+    let found = classify(
+        &ensemble,
+        &table("DV:A\n1", &names),
+        &holding,
+        &Dynamics::Asynchronous(scoring),
+        &Context::default(),
+    )
+    .unwrap()
+    .into_value();
     assert_eq!(found.candidates.rows.len(), 7);
     let levels = |network| {
         found
@@ -109,7 +117,7 @@ fn sampling_noise_is_no_difference() {
             &ensemble,
             &conditions,
             &Holding { most: 0, species: None },
-            &scoring,
+            &Dynamics::Asynchronous(scoring),
             &Context::default(),
         )
         .unwrap()
@@ -162,9 +170,15 @@ fn validate(count: usize, seed: u64) -> u64 {
             &SearchOptions { max_models: 20, ..SearchOptions::default() },
         );
         assert_eq!((found.p_score, found.complete), (Some(0.0), true));
-        let behaviors = classify(&found.models, &data, &Holding::default(), &Scoring::default(), &context)
-            .unwrap()
-            .into_value();
+        let behaviors = classify(
+            &found.models,
+            &data,
+            &Holding::default(),
+            &Dynamics::Asynchronous(Scoring::default()),
+            &context,
+        )
+        .unwrap()
+        .into_value();
         if found.models.complete && behaviors.representatives.len() == 1 {
             assert!(
                 (0..found.models.len())

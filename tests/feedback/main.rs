@@ -3,10 +3,12 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod attractors;
 mod commands;
 mod experiments;
 mod files;
 mod oracle;
+mod refine;
 mod search;
 mod shards;
 mod simulation;

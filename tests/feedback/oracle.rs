@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use boolsieve::attractors::{Category, Observation};
 use boolsieve::model::feedback::{Condition, Conditions, Model, Rule};
 use boolsieve::model::{Names, Species};
 use itertools::Itertools;
@@ -169,4 +170,76 @@ pub fn random_condition(random: &mut Random, holdable: usize) -> Condition {
     let settings = (0..holdable).map(|index| (Species::new(index), random.random_range(0..5)));
     let held = settings.filter(|&(_, draw)| draw < 2).map(|(species, draw)| (species, draw == 1));
     Condition { held: held.collect(), ..Condition::default() }
+}
+
+/// Every minimal trap space, found by trying all partial states.
+pub fn trap_spaces(model: &Model, held: &[(Species, bool)]) -> Vec<Vec<Option<bool>>> {
+    let count = model.names().len();
+    let next = |state: usize| {
+        let updated =
+            model.rules().fold(state, |next, (species, rule)| set(next, species, evaluate(rule, state)));
+        held.iter().fold(updated, |next, &(species, value)| set(next, species, value))
+    };
+    // A partial state is a mask of the species that it fixes, and their values.
+    let partial = (0..1_usize << count)
+        .flat_map(|mask| (0..=mask).filter(move |on| on & !mask == 0).map(move |on| (mask, on)));
+    let next = (0..1 << count).map(next).collect_vec();
+    let traps = partial
+        .filter(|&(mask, on)| (0..1 << count).all(|state| state & mask != on || next[state] & mask == on));
+    let traps = traps.collect_vec();
+    let contains = |outer: &(usize, usize), inner: &(usize, usize)| {
+        outer.0 & !inner.0 == 0 && inner.1 & outer.0 == outer.1
+    };
+    let minimal = traps.iter().filter(|&one| traps.iter().all(|other| other == one || !contains(one, other)));
+    minimal
+        .map(|(mask, on)| (0..count).map(|at| (mask >> at & 1 == 1).then_some(on >> at & 1 == 1)).collect())
+        .sorted()
+        .collect()
+}
+
+/// Each species' mean over those spaces, where a free one counts 0.5.
+pub fn activity(model: &Model, held: &[(Species, bool)]) -> Vec<f64> {
+    let spaces = trap_spaces(model, held);
+    let mean = |at: usize| {
+        spaces.iter().map(|space| space[at].map_or(0.5, f64::from)).sum::<f64>() / spaces.len() as f64
+    };
+    (0..model.names().len()).map(mean).collect()
+}
+
+/// The score of Park et al. (2025), where an input that is off counts as no treatment.
+pub fn park_score(model: &Model, rows: &[Observation]) -> f64 {
+    let activities: BTreeMap<_, _> =
+        rows.iter().map(|one| &one.held).unique().map(|held| (held, activity(model, held))).collect();
+    let agreement = |one: &Observation| {
+        let p = activities[&one.held][one.species.index()];
+        match one.category {
+            Category::Off => 1.0 - p,
+            Category::OffOrPartial => f64::min(1.0, 2.0 - 2.0 * p),
+            Category::Partial => f64::min(1.0, 4.0 * p).min(4.0 - 4.0 * p),
+            Category::PartialOrOn => f64::min(1.0, 2.0 * p),
+            Category::On => p,
+        }
+    };
+    let is_default = |&(species, on): &(Species, bool)| {
+        !on && model.rule(species).is_none_or(|rule| *rule == Rule::Species(species))
+    };
+    let earned = |one: &Observation| {
+        let is_part = |other: &&Observation| {
+            other.species == one.species
+                && other.held.iter().all(|held| is_default(held) || one.held.contains(held))
+        };
+        one.weight * rows.iter().filter(is_part).map(agreement).product::<f64>()
+    };
+    rows.iter().map(earned).sum()
+}
+
+/// An observation with a random category and weight.
+pub fn random_observation(random: &mut Random, species: usize) -> Observation {
+    Observation {
+        id: String::new(),
+        weight: random.random_range(1..4).into(),
+        held: random_condition(random, species).held,
+        species: Species::new(random.random_range(0..species)),
+        category: Category::ALL[random.random_range(0..5)],
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use boolsieve::formats::convert::{self, Content};
-use boolsieve::formats::feedback::conditions;
+use boolsieve::formats::feedback::{boolmore, boolnet, conditions};
 use boolsieve::formats::midas::{Sample, Sheet};
 use boolsieve::formats::{experiments, networks, setup, sif};
 use boolsieve::model::Names;
@@ -164,7 +164,12 @@ fn every_other_file_has_its_counts() {
                 setup::read(&read("setup.json")).unwrap(),
             )
         };
-        let (found, expected) = match (name, path.extension().unwrap().to_str().unwrap()) {
+        let base = || {
+            let mut files =
+                ["start.bnet", "ABA_GA_base_A.bnet"].into_iter().map(|name| path.with_file_name(name));
+            boolnet::read(&files.find_map(|path| std::fs::read(path).ok()).unwrap()).unwrap()
+        };
+        let (found, expected) = match (name, path.extension().unwrap_or_default().to_str().unwrap()) {
             (_, "sif") | ("network.txt", _) => {
                 let lines = statements
                     .map(|line| line.split_whitespace().join(" "))
@@ -186,6 +191,14 @@ fn every_other_file_has_its_counts() {
                 model().get(0).unwrap().rules().count(),
                 statements.filter(|line| line.contains('*')).count(),
             ),
+            ("data_A.tsv" | "train.tsv" | "held-out.tsv", _) => {
+                let observations = boolmore::read_observations(bytes, base().names()).unwrap();
+                (observations.rows.len(), statements.count() - 1)
+            }
+            ("ABA_A.json" | "ABA_A_more_edges.json", _) => {
+                let pool = boolmore::read_config(bytes, base().names()).unwrap().constraints.pool;
+                (pool.len(), text.matches("\"0\"]").count() + text.matches("\"1\"]").count())
+            }
             (_, "json") => {
                 let setup = setup::read(bytes).unwrap();
                 (setup.cues().len() + setup.readouts().len(), text.matches('"').count() / 2 - 3)
@@ -220,6 +233,7 @@ fn every_other_file_has_its_counts() {
                     count_values(&text),
                 )
             }
+            ("LICENSE", _) => continue,
             // Notes, and results that other tests compare with.
             (_, "md")
             | (

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::dialect::{Dialect, check_letter_case, respelled};
+use super::dialect::{Dialect, check_letter_case, quoted, respelled};
 use super::formula::{Parser, Token};
 use crate::Context;
 use crate::formats::error::refuse_coins;
@@ -135,13 +135,21 @@ fn whole_rule(line: &str, separator: char) -> Option<(String, Rule)> {
 /// A species with no rule and a constant start value becomes that constant. Other start values,
 /// and ranks, are left out. A rule with `Random` is refused as [`io::ErrorKind::InvalidInput`].
 pub fn write(mut out: impl Write, model: &Model) -> io::Result<Vec<Renamed>> {
-    refuse_coins(model, "BoolNet")?;
     let spelling = Spelling::new(model.names(), |name| respelled(name, "", RESERVED));
-    let name = |species| spelling.name(species).to_owned();
-    writeln!(out, "targets, factors")?;
-    for (species, start) in model.names().species().zip(model.constant_starts()) {
-        let kept = start.map_or(Rule::Species(species), Rule::Constant);
-        writeln!(out, "{}, {}", name(species), SIGNS.text(model.rule(species).unwrap_or(&kept), &name))?;
-    }
+    write_with(&mut out, model, &|species| spelling.name(species).to_owned())?;
     spelling.finish(&mut out, Comment::SENTENCE)
+}
+
+/// The same with every name as it is, though BoolNet itself cannot read one such as `V-ATPase`.
+pub fn write_as_named(mut out: impl Write, model: &Model) -> io::Result<()> {
+    write_with(&mut out, model, &|species| quoted(model.names().name(species)))
+}
+
+fn write_with(out: &mut dyn Write, model: &Model, name: &dyn Fn(Species) -> String) -> io::Result<()> {
+    refuse_coins(model, "BoolNet")?;
+    writeln!(out, "targets, factors")?;
+    model.names().species().zip(model.constant_starts()).try_for_each(|(species, start)| {
+        let kept = start.map_or(Rule::Species(species), Rule::Constant);
+        writeln!(out, "{}, {}", name(species), SIGNS.text(model.rule(species).unwrap_or(&kept), name))
+    })
 }

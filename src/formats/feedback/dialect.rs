@@ -40,10 +40,12 @@ impl Dialect {
 
 /// `rule` as BooleanNet text, such as `EGFR and not (AKT or ERK)`. An unusual name is quoted.
 pub fn rule_text(rule: &Rule, names: &Names) -> String {
-    WORDS.text(rule, &|species| match names.name(species) {
-        name if is_bare(name) => name.to_owned(),
-        name => serde_json::Value::from(name).to_string(),
-    })
+    WORDS.text(rule, &|species| quoted(names.name(species)))
+}
+
+/// `name`, in quotes if it would not read as one word.
+pub(super) fn quoted(name: &str) -> String {
+    if is_bare(name) { name.to_owned() } else { serde_json::Value::from(name).to_string() }
 }
 
 /// A stem for `name`, unless it starts with a letter, holds only letters, digits, `_` and `extra`,

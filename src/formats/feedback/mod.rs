@@ -1,6 +1,8 @@
 //! Files of networks with feedback.
 
+pub mod attractors;
 pub mod booleannet;
+pub mod boolmore;
 pub mod boolnet;
 mod brackets;
 pub mod conditions;
@@ -13,4 +15,4 @@ mod vocabulary;
 
 pub use super::convert::read_model;
 pub use dialect::rule_text;
-pub use vocabulary::Vocabulary;
+pub use vocabulary::{Vocabulary, read_any_observations};

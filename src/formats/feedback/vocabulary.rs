@@ -1,12 +1,15 @@
-//! Reading conditions, from a table of them or a MIDAS file, in the names of a model or a prior.
+//! Reading conditions, from a table of them, of observations or of measurements,
+//! in the names of a model or a prior.
 
 use itertools::Itertools;
 
-use super::conditions;
+use super::{boolmore, conditions};
+use crate::attractors::Observations;
 use crate::formats::Error;
 use crate::formats::midas::{self, Against};
 use crate::model::feedback::{Conditions, Model};
 use crate::model::{Names, Prior, Species, UnknownName};
+use crate::simulate::feedback::Bins;
 
 /// The species that conditions may name.
 pub enum Vocabulary<'a> {
@@ -27,7 +30,13 @@ impl Vocabulary<'_> {
         time: Option<f64>,
     ) -> Result<(Conditions, Vec<String>), Error> {
         if !conditions::is_midas(bytes) {
-            return Ok((conditions::read(bytes, |name| self.resolve(name))?, Vec::new()));
+            let conditions = conditions::read(bytes, |name| self.resolve(name)).or_else(|error| match self {
+                Self::Model(model) if boolmore::is_observations(bytes) => {
+                    Ok(boolmore::read_observations(bytes, model.names())?.conditions())
+                }
+                _ => Err(error),
+            });
+            return Ok((conditions?, Vec::new()));
         }
         let prior = self.prior();
         let measurements =
@@ -37,7 +46,7 @@ impl Vocabulary<'_> {
         Ok((conditions, measurements.warnings.iter().map(ToString::to_string).collect()))
     }
 
-    pub(super) fn resolve(&mut self, name: &str) -> Result<Species, UnknownName> {
+    fn resolve(&mut self, name: &str) -> Result<Species, UnknownName> {
         let names = match self {
             Self::Model(model) => model.names(),
             Self::Prior(_, names) => names,
@@ -58,4 +67,19 @@ impl Vocabulary<'_> {
             Self::Open(_) => None,
         }
     }
+}
+
+/// Reads boolmore's observations of `model`, or else any conditions, whose values `bins` put in categories.
+pub fn read_any_observations(
+    bytes: &[u8],
+    model: &Model,
+    bins: &Bins,
+    options: &midas::Options,
+    time: Option<f64>,
+) -> Result<(Observations, Vec<String>), Error> {
+    if boolmore::is_observations(bytes) {
+        return Ok((boolmore::read_observations(bytes, model.names())?, Vec::new()));
+    }
+    let (conditions, warnings) = Vocabulary::Model(model).read(bytes, options, time)?;
+    Ok((Observations::from_conditions(&conditions, bins), warnings))
 }

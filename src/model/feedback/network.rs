@@ -4,7 +4,7 @@ use super::Rule;
 use crate::model::{Catalog, Names, Network, Prior, Species};
 
 /// One start value, shared by all of `species`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Start {
     /// The species that take the value.
     pub species: Vec<Species>,
@@ -14,7 +14,7 @@ pub struct Start {
 
 /// Species, and a rule or none for each. A species with no rule keeps its start value, which is a
 /// fair coin unless a [`Start`] sets it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Model {
     names: Names,
     rules: Vec<Option<Rule>>,

@@ -9,10 +9,11 @@ use fearless_simd::{Simd, SimdBase, SimdFrom, SimdMask, u64x8};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
+use crate::bits;
 use crate::random::seed_at;
 
 /// How many replicates make a block.
-pub(super) const LANES: usize = 512;
+pub(crate) const LANES: usize = 512;
 
 /// A block can instead be shared by this many cases, with a quarter of its lanes each.
 pub(super) const QUARTERS: usize = 4;
@@ -20,10 +21,10 @@ pub(super) const QUARTERS: usize = 4;
 /// One bit of each replicate in a block.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
-pub(super) struct Lanes([u64; 8]);
+pub(crate) struct Lanes([u64; 8]);
 
 /// [`Lanes`] in the vector registers of a processor that has the instructions `S`.
-pub(super) type Wide<S> = u64x8<S>;
+pub(crate) type Wide<S> = u64x8<S>;
 
 impl<S: Simd> From<Wide<S>> for Lanes {
     #[inline(always)]
@@ -34,13 +35,13 @@ impl<S: Simd> From<Wide<S>> for Lanes {
 
 /// `yes` in the lanes of `mask`, and `no` in the others.
 #[inline(always)]
-pub(super) fn select<S: Simd>(mask: Wide<S>, yes: Wide<S>, no: Wide<S>) -> Wide<S> {
+pub(crate) fn select<S: Simd>(mask: Wide<S>, yes: Wide<S>, no: Wide<S>) -> Wide<S> {
     mask & yes | !mask & no
 }
 
 /// Whether some lane is on.
 #[inline(always)]
-pub(super) fn any<S: Simd>(lanes: Wide<S>) -> bool {
+pub(crate) fn any<S: Simd>(lanes: Wide<S>) -> bool {
     lanes.simd_eq(0).any_false()
 }
 
@@ -65,6 +66,22 @@ impl Lanes {
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Wide<S> {
         Wide::simd_from(simd, self.0)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> bool {
+        bits::has(&self.0, lane)
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize) {
+        bits::insert(&mut self.0, lane);
+    }
+
+    /// The lanes that are on.
+    #[inline(always)]
+    pub fn ones(self) -> impl Iterator<Item = usize> {
+        bits::ones(self.0.into_iter())
     }
 
     pub fn count_in(&self, quarter: usize) -> u64 {

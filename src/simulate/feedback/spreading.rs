@@ -12,13 +12,14 @@ use crate::model::feedback::{Model, Rule};
 use crate::model::{Catalog, Network, Species};
 use crate::simulate::order::upstream_first;
 
-/// What is known of one species in each of 64 cases. No bit is set in both words.
+/// What is known of one species in each of many cases, one to a bit of `W`. Spreading never sets a
+/// bit in both words; the search for attractors does, for a species that can take either value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Truth {
+pub(crate) struct Truth<W = u64> {
     /// The cases in which it is on.
-    pub on: u64,
+    pub on: W,
     /// The cases in which it is off.
-    pub off: u64,
+    pub off: W,
 }
 
 impl Truth {
@@ -51,26 +52,29 @@ impl Truth {
     }
 }
 
-impl Not for Truth {
+impl<W> Not for Truth<W> {
     type Output = Self;
 
+    #[inline(always)]
     fn not(self) -> Self {
         Self { on: self.off, off: self.on }
     }
 }
 
-impl BitAnd for Truth {
+impl<V, W: BitAnd<V, Output = W> + BitOr<V, Output = W>> BitAnd<Truth<V>> for Truth<W> {
     type Output = Self;
 
-    fn bitand(self, other: Self) -> Self {
+    #[inline(always)]
+    fn bitand(self, other: Truth<V>) -> Self {
         Self { on: self.on & other.on, off: self.off | other.off }
     }
 }
 
-impl BitOr for Truth {
+impl<V, W: BitAnd<V, Output = W> + BitOr<V, Output = W>> BitOr<Truth<V>> for Truth<W> {
     type Output = Self;
 
-    fn bitor(self, other: Self) -> Self {
+    #[inline(always)]
+    fn bitor(self, other: Truth<V>) -> Self {
         !(!self & !other)
     }
 }

@@ -32,12 +32,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    if args.dynamics.is_async() {
+    if args.dynamics.has_feedback() {
         anyhow::ensure!(
             args.midas.is_none(),
             "--midas is for acyclic networks; use `score --dynamics async`"
         );
-        return feedback::classify(session, [&args.networks, &args.setup], &args.dynamics, &args.hold, args);
+        let behaviors = feedback::group(session, [&args.networks, &args.setup], &args.dynamics, &args.hold)?;
+        return session.conclude(|folder| folder.save_model_behaviors(&behaviors, args));
     }
     let (networks, setup) = read_with_setup(session, [&args.networks, &args.setup])?;
     let dataset = args.data.read_pair(session, args.midas.as_deref(), &networks.catalog, Some(&setup))?;

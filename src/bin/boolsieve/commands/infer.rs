@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use boolsieve::Share;
-use boolsieve::formats::feedback::{Vocabulary, constraints, models, results};
-use boolsieve::infer::{Findings, Genetic, Inference, Search, SearchOptions, Signs, Space, search};
+use boolsieve::formats::feedback::{Vocabulary, constraints};
+use boolsieve::infer::{Findings, Genetic, Search, SearchOptions, Signs, Space, search};
 use boolsieve::model::Names;
 use boolsieve::model::feedback::Conditions;
-use boolsieve::words::{brief, grouped};
+use boolsieve::words::brief;
 use num_bigint::BigUint;
 use serde::Serialize;
 
-use super::feedback::{ConditionArgs, ScoringArgs, shown, with_hint};
+use super::feedback::{ConditionArgs, ScoringArgs};
 use crate::inputs::PriorArgs;
 use crate::session::{InFile, Session, Status};
 use crate::shard::{Shard, ShardArgs, Shards};
@@ -134,8 +134,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         max_space: args.max_space,
     };
     let findings =
-        search(&space, &conditions, &options, shard.map_or(Share::ALL, Shard::share), &session.context);
-    let findings = findings.map_err(with_hint)?;
+        search(&space, &conditions, &options, shard.map_or(Share::ALL, Shard::share), &session.context)?;
     let Some(shard) = shard else { return write(&findings, args, session) };
     if findings.search() == Search::Genetic && shard.count > runs {
         session
@@ -178,57 +177,6 @@ fn read(args: &Args, session: &mut Session) -> Result<(Space, Conditions)> {
 }
 
 fn write(findings: &Findings, options: &impl Serialize, session: &mut Session) -> Result<Status> {
-    let found = findings.summarize()?.into_value();
-    if let Some(advice) = found.advice {
-        session.say(format_args!("The search is {}, since {advice}.", found.search));
-    }
-    if !findings.is_finished() {
-        let covered = found.covered.map_or(String::new(), |share| {
-            format!(", with {:.2}% of the space accounted for", (1e4 * share).floor() / 100.0)
-        });
-        session.warn(format_args!("the search was stopped{covered}; better networks, or more, may exist"));
-    }
-    if found.in_doubt() > 0 {
-        session.warn(format_args!(
-            "listed networks with a value too near the edge of a level to decide, which counts as the level \
-             nearer to what is expected: {}; see the column `undecided`, or raise --max-replicates",
-            grouped(found.in_doubt())
-        ));
-    }
-    let mut output = session.output("infer");
-    output.write("models.csv", |out| models::write(out, &found))?;
-    output.write("rules.csv", |out| results::write_frequencies(out, &found))?;
-    let page = boolsieve::report::inference(&found, &session.context);
-    let report = output.write_report(page, session)?;
-    output.finish(session, options, serde_json::to_value(found.summary())?)?;
-    describe(&found, session);
-    session.say(format_args!("The report is {}.", report.display()));
-    Ok(Status::done_if(found.finished))
-}
-
-fn describe(found: &Inference, session: &Session) {
-    let Some(p_score) = found.p_score else { return session.say("No network was scored.") };
-    let standing =
-        if found.complete { "Every network is accounted for" } else { "Not every network was tried" };
-    session.say(format_args!(
-        "{standing}. The best p-score is {p_score:.4}, reached by {}; {} listed in {}.",
-        brief(&found.count),
-        found.models.len(),
-        session.out.join("models.csv").display()
-    ));
-    let names = found.models.names();
-    let rows = found
-        .frequencies
-        .chunk_by(|a, b| a.species == b.species)
-        .filter(|rules| rules.len() > 1 || rules[0].rule.is_some());
-    let rows = rows.take(50).map(|rules| {
-        let rule = shown(rules[0].rule.as_ref(), names);
-        vec![
-            names.name(rules[0].species).into(),
-            rules.len().to_string(),
-            rule,
-            format!("{:.3}", rules[0].frequency),
-        ]
-    });
-    session.terminal.table(&["species", "rules", "most frequent", "frequency"], rows);
+    let found = findings.summarize()?;
+    session.conclude(|folder| folder.save_inference(found.value(), options))
 }

@@ -38,6 +38,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         "campaign" => super::campaign::merge(&shards, session)?,
         "cohorts" => super::cohorts::merge(&shards, session)?,
         "infer" => super::infer::merge(&shards, session)?,
+        "refine" => super::refine::merge(&shards, session)?,
         other => bail!("shards of `{other}` cannot be merged"),
     };
     session.inputs = records;

@@ -15,6 +15,7 @@ pub mod learn;
 mod merge;
 mod normalize;
 mod predict;
+mod refine;
 mod run;
 mod score;
 mod sensitivity;
@@ -40,6 +41,7 @@ pub enum Command {
     Cohorts(Box<cohorts::Args>),
     Simulate(Box<simulate::Args>),
     Infer(Box<infer::Args>),
+    Refine(Box<refine::Args>),
     Sensitivity(Box<sensitivity::Args>),
     Check(Box<check::Args>),
     Normalize(Box<normalize::Args>),
@@ -67,6 +69,7 @@ impl Command {
             Self::Cohorts(args) => cohorts::run(args, session),
             Self::Simulate(args) => simulate::run(args, session),
             Self::Infer(args) => infer::run(args, session),
+            Self::Refine(args) => refine::run(args, session),
             Self::Sensitivity(args) => sensitivity::run(args, session),
             Self::Check(args) => check::run(args, session),
             Self::Normalize(args) => normalize::run(args, session),

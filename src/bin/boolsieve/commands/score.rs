@@ -37,6 +37,9 @@ pub struct Args {
     /// With --dynamics async, the row to score, from 1, of a table of several models
     #[arg(long, value_name = "N", value_parser = positive)]
     row: Option<usize>,
+    /// With --dynamics attractors, boolmore's configuration, for the defaults of the inputs
+    #[arg(long, value_name = "JSON")]
+    config: Option<PathBuf>,
     #[command(flatten)]
     #[serde(flatten)]
     problem: ProblemArgs,
@@ -49,14 +52,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
-    if args.dynamics.is_async() {
+    ensure!(args.config.is_none() || args.dynamics.by_attractors(), "--config is for --dynamics attractors");
+    if args.dynamics.has_feedback() {
         ensure!(
             args.prior.is_none() && args.problem.always_on.is_empty(),
-            "--prior and --always-on are for acyclic networks; leave them out with --dynamics async"
+            "--prior and --always-on are for acyclic networks; leave them out with --dynamics async or attractors"
         );
         let StudyArgs { data, setup, .. } = &args.reading;
         let source = Source { path: &args.data, time: args.time, data, setup };
-        return feedback::score(session, (&args.networks, args.row), &source, &args.dynamics, args);
+        let model = feedback::read_model(session, &args.networks, args.row)?;
+        return feedback::score(session, &model, &source, args.config.as_deref(), &args.dynamics, args);
     }
     ensure!(args.row.is_none(), "--row is for --dynamics async; without that, every row is scored");
     let (family, setup) =

@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use boolsieve::formats::feedback::{Vocabulary, results};
+use boolsieve::attractors;
+use boolsieve::formats::feedback::Vocabulary;
 use boolsieve::model::feedback::{Condition, Conditions};
-use boolsieve::simulate::feedback::{Sampling, SimulationSummary, Updates, simulate};
-use boolsieve::words::{counted, list};
+use boolsieve::simulate::feedback::{Sampling, Updates, simulate};
 use itertools::Itertools;
 
 use super::feedback::{ConditionArgs, ModelArgs};
 use crate::session::{Session, Status};
 use crate::values::positive;
 
-/// Simulate a network with feedback, in random order
+/// Simulate a network with feedback in random order, or list its attractors
 ///
 /// Writes simulation.csv: for each condition, the share of replicates in which each species ends on.
 #[derive(clap::Args, serde::Serialize)]
@@ -47,6 +47,12 @@ pub struct Args {
     /// The species that --as-conditions measures [default: all]
     #[arg(long, value_name = "SPECIES", value_delimiter = ',', requires = "as_conditions")]
     readouts: Vec<String>,
+    /// List the minimal trap spaces and fixed points in attractors.csv, and sample nothing
+    #[arg(long, conflicts_with_all = ["replicates", "rounds", "mode", "trajectory", "as_conditions"])]
+    attractors: bool,
+    /// The most attractors to list for one condition
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = positive, requires = "attractors")]
+    max_attractors: usize,
     #[command(flatten)]
     #[serde(flatten)]
     reading: ConditionArgs,
@@ -73,6 +79,10 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             rows: vec![Condition { name: "unperturbed".into(), ..Condition::default() }],
         },
     };
+    if args.attractors {
+        let found = attractors::list(&model, &table, args.max_attractors, &session.context)?;
+        return session.conclude(|folder| folder.save_attractors(found.value(), args));
+    }
     let named = args.readouts.iter().unique().map(|name| names.resolve(name));
     let named: Vec<_> = named.try_collect().context("--readouts, in the model")?;
     let readouts =
@@ -84,35 +94,6 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     };
     let Args { replicates, rounds, seed, trajectory, .. } = *args;
     let sampling = Sampling { replicates, rounds, seed, updates, trajectory, readouts };
-    let found = simulate(&model, &table, &sampling, &session.context)?.into_value();
-
-    let SimulationSummary { species, conditions, replicates, rounds, ref unsettled, complete, .. } =
-        found.summary;
-    let replicates = counted(replicates, "replicate");
-    if !complete {
-        let all = counted(table.rows.len(), "condition");
-        session.warn(format_args!(
-            "stopped with {conditions} of {all}, and {replicates} in the one that has the fewest"
-        ));
-    }
-    if !unsettled.is_empty() {
-        session.warn(format_args!(
-            "not settled after {rounds} rounds: {} (in {}); they oscillate, or need more --rounds",
-            list(unsettled.iter().flat_map(|one| &one.species).unique()),
-            list(unsettled.iter().map(|one| &one.condition))
-        ));
-    }
-    let mut output = session.output("simulate");
-    output.write("simulation.csv", |out| results::write_simulation(out, &found))?;
-    if trajectory {
-        output.write("trajectory.csv", |out| results::write_trajectory(out, &found))?;
-    }
-    output.finish(session, args, serde_json::to_value(&found.summary)?)?;
-    session.say(format_args!(
-        "Simulated {species} species in {}: {replicates} of {}. The values are in {}.",
-        counted(conditions, "condition"),
-        counted(rounds, "round"),
-        session.out.join("simulation.csv").display()
-    ));
-    Ok(Status::done_if(complete))
+    let found = simulate(&model, &table, &sampling, &session.context)?;
+    session.conclude(|folder| folder.save_simulation(found.value(), args))
 }

@@ -46,10 +46,10 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let (plan, files) = (args.design.plan(Objective::Differences), [&*args.behaviors, &args.setup]);
-    let (proposal, classified) = if args.dynamics.is_async() {
+    let (proposal, classified) = if args.dynamics.has_feedback() {
         if let Some(flag) = args.design.about_cues() {
             bail!(
-                "{flag} does not apply with --dynamics async; choose the candidates with --hold and --holdable"
+                "{flag} does not apply to networks with feedback; choose the candidates with --hold and --holdable"
             );
         }
         let behaviors = feedback::group(session, files, &args.dynamics, &args.hold)?;

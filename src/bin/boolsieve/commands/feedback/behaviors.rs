@@ -1,20 +1,20 @@
-//! `classify` and `design` with `--dynamics async`.
+//! `classify` and `design` on networks with feedback.
 
 use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use boolsieve::Outcome;
-use boolsieve::formats::feedback::{Vocabulary, models, results};
-use boolsieve::infer::{self, Behaviors, Holding};
+use boolsieve::formats::feedback::{Vocabulary, models};
+use boolsieve::infer::{self, Behaviors, Dynamics, Holding};
 use boolsieve::model::feedback::Model;
 use boolsieve::results::shown_by;
 use boolsieve::words::counted;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{ConditionArgs, DynamicsArgs, HEADING, with_hint};
+use super::{ConditionArgs, DynamicsArgs, HEADING};
 use crate::inputs::warn_if_incomplete;
-use crate::session::{Session, Status};
+use crate::session::Session;
 
 /// Which experiments could be done on networks with feedback.
 #[derive(clap::Args, Serialize)]
@@ -43,9 +43,13 @@ pub fn group(
         .as_ref()
         .map(|names| names.iter().map(|name| models.names().resolve(name)).try_collect());
     let holding = Holding { most: hold.hold, species: species.transpose().context("--holdable")? };
-    let outcome =
-        infer::classify(&models, &conditions, &holding, &dynamics.scoring.scoring(), &session.context);
-    let outcome = outcome.map_err(with_hint)?;
+    let scoring = dynamics.scoring.scoring();
+    let dynamics = if dynamics.by_attractors() {
+        Dynamics::Attractors(scoring.bins)
+    } else {
+        Dynamics::Asynchronous(scoring)
+    };
+    let outcome = infer::classify(&models, &conditions, &holding, &dynamics, &session.context)?;
     let (done, weights) = (outcome.value().membership.len(), outcome.value().weights());
     if !outcome.is_proved() {
         session.warn(format_args!(
@@ -56,21 +60,4 @@ pub fn group(
     let candidates = counted(outcome.value().candidates.rows.len(), "candidate experiment");
     session.say(format_args!("{} under {candidates}.", shown_by(weights.iter().sum(), weights.len())));
     Ok(outcome)
-}
-
-/// Classifies the models in the first of `paths`, by the conditions in the second.
-pub fn classify(
-    session: &mut Session,
-    paths: [&Path; 2],
-    dynamics: &DynamicsArgs,
-    hold: &HoldArgs,
-    options: &impl Serialize,
-) -> Result<Status> {
-    let outcome = group(session, paths, dynamics, hold)?;
-    let behaviors = outcome.value();
-    let mut output = session.output("classify");
-    output.write("behaviors.csv", |out| models::write_weighted(out, &behaviors.representatives))?;
-    output.write("membership.csv", |out| results::write_membership(out, behaviors))?;
-    output.finish(session, options, serde_json::to_value(behaviors.summary())?)?;
-    Ok(Status::done_if(outcome.is_proved()))
 }

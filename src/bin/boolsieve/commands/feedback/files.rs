@@ -3,9 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use boolsieve::attractors::Observations;
 use boolsieve::formats::convert::read_models;
-use boolsieve::formats::feedback::Vocabulary;
+use boolsieve::formats::feedback::boolmore::{self, Config};
+use boolsieve::formats::feedback::{Vocabulary, read_any_observations};
+use boolsieve::formats::{self, midas};
 use boolsieve::model::feedback::{Conditions, Model};
+use boolsieve::refine::Constraints;
+use boolsieve::simulate::feedback::Bins;
 use boolsieve::words::counted;
 use serde::Serialize;
 
@@ -29,7 +34,7 @@ impl ModelArgs {
     }
 }
 
-pub(super) fn read_model(session: &mut Session, path: &Path, row: Option<usize>) -> Result<Model> {
+pub fn read_model(session: &mut Session, path: &Path, row: Option<usize>) -> Result<Model> {
     let models = inputs::parse(session, path, read_models)?;
     let count = models.count();
     let model = row.or((count == 1).then_some(1)).and_then(|row| models.get(row - 1));
@@ -57,8 +62,12 @@ pub struct ConditionArgs {
 }
 
 impl ConditionArgs {
+    pub fn source<'a>(&'a self, path: &'a Path) -> Source<'a> {
+        Source { path, time: self.time, data: &self.data, setup: &self.setup }
+    }
+
     pub fn read(&self, session: &mut Session, path: &Path, vocabulary: Vocabulary) -> Result<Conditions> {
-        Source { path, time: self.time, data: &self.data, setup: &self.setup }.read(session, vocabulary)
+        self.source(path).read(session, vocabulary)
     }
 }
 
@@ -72,11 +81,34 @@ pub struct Source<'a> {
 
 impl Source<'_> {
     pub(super) fn read(&self, session: &mut Session, vocabulary: Vocabulary) -> Result<Conditions> {
+        self.read_with(session, |bytes, options| vocabulary.read(bytes, options, self.time))
+    }
+
+    fn read_with<T>(
+        &self,
+        session: &mut Session,
+        read: impl FnOnce(&[u8], &midas::Options) -> Result<(T, Vec<String>), formats::Error>,
+    ) -> Result<T> {
         let setup = self.setup.read(session)?;
         let options = self.data.options(session, setup.as_ref())?;
-        let (conditions, warnings) =
-            session.read(self.path, |bytes| vocabulary.read(bytes, &options, self.time))?;
+        let (content, warnings) = session.read(self.path, |bytes| read(bytes, &options))?;
         warnings.iter().for_each(|warning| session.warn(format_args!("{}: {warning}", self.path.display())));
-        Ok(conditions)
+        Ok(content)
     }
+}
+
+/// Reads observations of `model`, and boolmore's configuration if there is one.
+pub fn read_observations(
+    session: &mut Session,
+    source: &Source,
+    config: Option<&Path>,
+    model: &Model,
+    bins: &Bins,
+) -> Result<(Observations, Constraints)> {
+    let observations = source.read_with(session, |bytes, options| {
+        read_any_observations(bytes, model, bins, options, source.time)
+    })?;
+    let config = config.map(|path| session.read(path, |bytes| boolmore::read_config(bytes, model.names())));
+    let Config { defaults, constraints } = config.transpose()?.unwrap_or_default();
+    Ok((Observations { defaults, ..observations }, constraints))
 }

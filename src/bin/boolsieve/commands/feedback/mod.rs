@@ -1,23 +1,19 @@
 //! What the commands on networks with feedback share, and what `score`, `classify` and `design` do
-//! with `--dynamics async`.
+//! with `--dynamics async` or `attractors`.
 
 mod behaviors;
 mod files;
 mod score;
 
-use anyhow::{Result, anyhow};
-use boolsieve::formats::feedback::rule_text;
-use boolsieve::infer::Error;
-use boolsieve::model::Names;
-use boolsieve::model::feedback::Rule;
+use anyhow::Result;
 use boolsieve::simulate::feedback::{Bins, Scoring};
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::values::positive;
 
-pub use behaviors::{HoldArgs, classify, group};
-pub use files::{ConditionArgs, ModelArgs, Source};
+pub use behaviors::{HoldArgs, group};
+pub use files::{ConditionArgs, ModelArgs, Source, read_model, read_observations};
 pub use score::score;
 
 const HEADING: &str = "Networks with feedback";
@@ -40,11 +36,17 @@ enum Dynamics {
     Acyclic,
     /// Rules with feedback, updated in random order; the second file is a table of conditions
     Async,
+    /// Rules with feedback, by their minimal trap spaces; the second file may also be boolmore's observations
+    Attractors,
 }
 
 impl DynamicsArgs {
-    pub fn is_async(&self) -> bool {
-        self.dynamics == Dynamics::Async
+    pub fn has_feedback(&self) -> bool {
+        self.dynamics != Dynamics::Acyclic
+    }
+
+    pub fn by_attractors(&self) -> bool {
+        self.dynamics == Dynamics::Attractors
     }
 }
 
@@ -78,28 +80,4 @@ impl ScoringArgs {
         let Self { replicates, max_replicates, rounds, seed, bins } = *self;
         Scoring { replicates, max_replicates, rounds, seed, bins }
     }
-}
-
-/// `error`, with the flags that get round it.
-pub fn with_hint(error: Error) -> anyhow::Error {
-    let hint = match error {
-        Error::NoRule(_) => "loosen them, or raise --max-regulators",
-        Error::TooManyRules { .. } => {
-            "limit the size of rules with --max-regulators, or give a prior or --constraints with fewer regulators"
-        }
-        Error::TooManyNetworks { .. } => {
-            "use --search genetic, narrow it with a prior, --signs, --constraints or --max-regulators, or raise --max-space"
-        }
-        Error::TooManyCandidates => {
-            "lower --hold, name the species that can be held with --holdable, or list fewer models"
-        }
-        Error::Stopped(stopped) => return stopped.into(),
-        _ => return error.into(),
-    };
-    anyhow!("{error}; {hint}")
-}
-
-/// A rule as a printed table shows it.
-pub fn shown(rule: Option<&Rule>, names: &Names) -> String {
-    rule.map_or("(no rule)".into(), |rule| rule_text(rule, names))
 }

@@ -1,0 +1,68 @@
+//! The files of `infer`.
+
+use std::io;
+
+use serde::Serialize;
+
+use super::feedback::shown;
+use super::folder::Folder;
+use super::words::Written;
+use crate::formats::feedback::{models, results};
+use crate::infer::Inference;
+use crate::report;
+use crate::words::{brief, grouped};
+
+/// The most species that are printed.
+const SHOWN: usize = 50;
+
+impl Folder {
+    /// Saves the networks with feedback that fit best, and how often each rule occurs among them.
+    pub fn save_inference(&mut self, found: &Inference, options: &impl Serialize) -> io::Result<Written> {
+        if !found.finished {
+            let covered = found.covered.map_or(String::new(), |share| {
+                format!(", with {:.2}% of the space accounted for", (1e4 * share).floor() / 100.0)
+            });
+            self.warn(format_args!("the search was stopped{covered}; better networks, or more, may exist"));
+        }
+        if found.in_doubt() > 0 {
+            self.warn(self.spelling.spell(format_args!(
+                "listed networks with a value too near the edge of a level to decide, which counts as the level \
+                 nearer to what is expected: {}; see the column `undecided`, or raise $max_replicates",
+                grouped(found.in_doubt())
+            )));
+        }
+        let (mut output, mut written) = (self.output("infer"), Written::new(found.finished));
+        output.write("models.csv", |out| models::write(out, found))?;
+        output.write("rules.csv", |out| results::write_frequencies(out, found))?;
+        let report = output.write_report(report::inference(found, &self.context), self)?;
+        output.finish(self, options, found.summary())?;
+
+        written
+            .say_all(found.advice.map(|advice| format!("The search is {}, since {advice}.", found.search)));
+        match found.p_score {
+            Some(p_score) => self.describe_inference(found, p_score, &mut written),
+            None => written.say("No network was scored."),
+        }
+        written.say(format_args!("The report is {}.", report.display()));
+        Ok(written)
+    }
+
+    fn describe_inference(&self, found: &Inference, p_score: f64, written: &mut Written) {
+        let standing =
+            if found.complete { "Every network is accounted for" } else { "Not every network was tried" };
+        written.say(format_args!(
+            "{standing}. The best p-score is {p_score:.4}, reached by {}; {} listed in {}.",
+            brief(&found.count),
+            found.models.len(),
+            self.out.join("models.csv").display()
+        ));
+        let (names, by_species) =
+            (found.models.names(), found.frequencies.chunk_by(|a, b| a.species == b.species));
+        let rows =
+            by_species.filter(|rules| rules.len() > 1 || rules[0].rule.is_some()).take(SHOWN).map(|rules| {
+                let (species, rule) = (names.name(rules[0].species), shown(rules[0].rule.as_ref(), names));
+                vec![species.into(), rules.len().to_string(), rule, format!("{:.3}", rules[0].frequency)]
+            });
+        written.table(&["species", "rules", "most frequent", "frequency"], rows);
+    }
+}
