@@ -8,7 +8,7 @@ use std::error::Error;
 use std::time::{Duration, Instant};
 
 use boolsieve::Context;
-use boolsieve::learn::{Problem, ProblemOptions, Search, Tolerance};
+use boolsieve::learn::{self, Problem, Search, Tolerance};
 use planted::Shape;
 
 const SEEDS: u64 = 3;
@@ -41,7 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (mut seconds, mut networks) = (Vec::new(), Vec::new());
         for (prior, dataset) in (0..SEEDS).map(|seed| shape.plant(seed)) {
             let (start, context) = (Instant::now(), Context::default().with_time_limit(LIMIT));
-            let problem = Problem::new(&prior, &dataset, &ProblemOptions::with_length(2))?;
+            let problem = Problem::new(&prior, &dataset, &learn::Options::with_length(2))?;
             let family = Search::new(&problem).learn(tolerance, &context)?.family.proved();
             seconds.push(format!("{:.2}", start.elapsed().as_secs_f64()));
             networks.push(family.map_or("unfinished".to_owned(), |family| family.count().to_string()));

@@ -12,7 +12,7 @@ use boolsieve::design::CueLimits;
 use boolsieve::design::{self, Candidates};
 use boolsieve::formats::{midas, networks};
 use boolsieve::infer::{self, Genetic, Space};
-use boolsieve::learn::{Problem, ProblemOptions, Search, Tolerance};
+use boolsieve::learn::{self, Problem, Search, Tolerance};
 use boolsieve::model::Family;
 use boolsieve::score::Assessment;
 use boolsieve::simulate::feedback::{self, Sampling, Scoring};
@@ -38,7 +38,7 @@ fn write_networks(family: &Family) -> Vec<u8> {
 fn acyclic(stage: &mut Stage<'_>, shape: Shape, seed: u64) {
     let (prior, dataset) = shape.plant(seed);
     let (context, setup, tolerance) = (Context::default(), dataset.setup(), Tolerance::new(0.0, 1));
-    let options = ProblemOptions::with_length(2);
+    let options = learn::Options::with_length(2);
     let problem = Problem::new(&prior, &dataset, &options).unwrap();
     let learn = || Search::new(&problem).learn(tolerance, &context).unwrap();
     let (best, diagram) = (learn().best_member().unwrap().0.clone(), learn().family.into_value());

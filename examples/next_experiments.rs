@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let tables = vec![(data.clone(), Sheet::read(&std::fs::read(data)?)?)];
     let inputs = Inputs::new(prior, tables, &Default::default(), &context)?;
     let options =
-        StudyOptions { tolerance: Some(Tolerance::new(fit.parse()?, 0)), ..StudyOptions::default() };
+        StudyOptions { tolerance: Some(Tolerance::new(fit.parse()?, 0).into()), ..StudyOptions::default() };
     let study = Study::run(&inputs, &options, &context)?;
 
     let behaviors = study.exact.behaviors.clone()?;

@@ -51,7 +51,7 @@ enum Source {
 /// A prior, the experiments to start from and to choose among, and where their results come from.
 pub struct Testbed<'a> {
     pub(super) prior: &'a Prior,
-    pub(super) options: &'a learn::ProblemOptions,
+    pub(super) options: &'a learn::Options,
     /// The problem with no data, for its clauses and setup.
     blank: Problem,
     start: Vec<Perturbation>,
@@ -65,7 +65,7 @@ impl<'a> Testbed<'a> {
         prior: &'a Prior,
         setup: &Setup,
         simulation: Simulation,
-        options: &'a learn::ProblemOptions,
+        options: &'a learn::Options,
     ) -> Result<Self, Error> {
         let blank = Problem::new(prior, &Dataset::new(setup.clone(), Vec::new()), options)?;
         let start = simulation.start.list(setup, setup.cues()).ok_or(Error::StartTooLarge)?;
@@ -81,7 +81,7 @@ impl<'a> Testbed<'a> {
         prior: &'a Prior,
         start: &Dataset,
         full: &Dataset,
-        options: &'a learn::ProblemOptions,
+        options: &'a learn::Options,
     ) -> Result<Self, Error> {
         let setup = full.setup();
         let blank = Problem::new(prior, &Dataset::new(setup.clone(), Vec::new()), options)?;

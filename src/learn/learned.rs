@@ -1,6 +1,6 @@
 //! What a search gives: a family, with the optimum and the tolerance that bound it.
 
-use super::{Bounds, Diagram, Optimum, Problem, Tolerance};
+use super::{Bounds, Cutoff, Diagram, Optimum, Problem};
 use crate::Outcome;
 use crate::model::Network;
 use crate::score::Score;
@@ -40,7 +40,7 @@ pub struct Learned {
     /// The optimum.
     pub anchor: Anchor,
     /// The limits, relative to the anchor.
-    pub tolerance: Tolerance,
+    pub tolerance: Cutoff,
     /// The limits that the members meet.
     pub bounds: Bounds,
     /// Every network within the tolerance, or if the search was stopped, those that it had met.

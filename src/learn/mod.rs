@@ -31,6 +31,6 @@ use instance::{Instance, Rule};
 pub use learned::{Anchor, Learned};
 pub use obstacle::Obstacle;
 pub use optimize::Optimum;
-pub use problem::{Problem, ProblemOptions};
+pub use problem::{Options, Problem};
 pub use search::Search;
-pub use tolerance::{Bounds, Tolerance};
+pub use tolerance::{Bounds, Cutoff, Tolerance};

@@ -19,7 +19,7 @@ const MAX_CLAUSE_VALUES: usize = 10_000_000;
 
 /// Which networks are admissible, and how they are scored.
 #[derive(Clone, Debug, Default)]
-pub struct ProblemOptions {
+pub struct Options {
     /// The clauses that networks may and must have.
     pub clauses: ClauseOptions,
     /// How measured values become integers.
@@ -28,7 +28,7 @@ pub struct ProblemOptions {
     pub thresholds: Thresholds,
 }
 
-impl ProblemOptions {
+impl Options {
     /// The defaults, with at most `length` regulators in a clause; 0 means no limit.
     pub fn with_length(length: usize) -> Self {
         Self { clauses: ClauseOptions { length, ..ClauseOptions::default() }, ..Self::default() }
@@ -46,7 +46,7 @@ pub struct Problem {
 
 impl Problem {
     /// Compresses and expands `prior` for the setup of `dataset`.
-    pub fn new(prior: &Prior, dataset: &Dataset, options: &ProblemOptions) -> Result<Self, Error> {
+    pub fn new(prior: &Prior, dataset: &Dataset, options: &Options) -> Result<Self, Error> {
         let candidates = CandidateClauses::new(prior, dataset.setup(), &options.clauses)?;
         let (usable, fit) = (candidates.usable.clone(), Fit::new(dataset, options.discretization));
         let regulated = usable.clauses.iter().filter(|clauses| !clauses.is_empty()).count();

@@ -3,7 +3,7 @@
 use super::decomposition::Decomposition;
 use super::optimize::{Goal, Optimizer, Optimum};
 use super::stages;
-use super::{Anchor, Bounds, Diagram, Error, Learned, Problem, Tolerance};
+use super::{Anchor, Bounds, Cutoff, Diagram, Error, Learned, Problem};
 use crate::score::Score;
 use crate::{Context, Outcome};
 
@@ -30,8 +30,9 @@ impl Search {
         Self { given: Some(score), ..self }
     }
 
-    /// The optimum, and every admissible network within `tolerance` of it.
-    pub fn learn(&mut self, tolerance: Tolerance, context: &Context) -> Result<Learned, Error> {
+    /// The optimum, and every admissible network within a [`Tolerance`](super::Tolerance) or a [`Cutoff`].
+    pub fn learn(&mut self, tolerance: impl Into<Cutoff>, context: &Context) -> Result<Learned, Error> {
+        let tolerance = tolerance.into();
         let (anchor, solver) = match self.given {
             Some(score) => (Anchor::Given(score), None),
             // The limit on RSS follows from the least RSS alone, so the family need not wait for the least size.

@@ -12,14 +12,12 @@ pub struct Tolerance {
     pub fit: f64,
     /// The regulators by which the size may exceed the optimum's.
     pub size: usize,
-    /// The largest MSE, in place of `fit`.
-    pub max_mse: Option<f64>,
 }
 
 impl Tolerance {
     /// Allows the RSS to exceed the least by the share `fit`, and the size the optimum's by `size`.
     pub fn new(fit: f64, size: usize) -> Self {
-        Self { fit, size, max_mse: None }
+        Self { fit, size }
     }
 
     /// The steps by which the paper widens a family that has one behaviour: none, sizes 1 to 5,
@@ -28,7 +26,26 @@ impl Tolerance {
         let sizes = (0..=5).map(|size| Self::new(0.0, size));
         sizes.chain((1..=5).map(|percent| Self::new(f64::from(percent) / 100.0, 0)))
     }
+}
 
+/// Where a family ends: at a [`Tolerance`], whose limit on the fit may be replaced by a largest MSE.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cutoff {
+    /// [`Tolerance::fit`].
+    pub fit: f64,
+    /// [`Tolerance::size`].
+    pub size: usize,
+    /// The largest MSE, in place of `fit`.
+    pub max_mse: Option<f64>,
+}
+
+impl From<Tolerance> for Cutoff {
+    fn from(Tolerance { fit, size }: Tolerance) -> Self {
+        Self { fit, size, max_mse: None }
+    }
+}
+
+impl Cutoff {
     /// The absolute limits around `optimum`.
     pub(super) fn around(self, optimum: &Score, instance: &Instance) -> Bounds {
         let size = optimum.size.saturating_add(self.size);

@@ -14,7 +14,7 @@ use super::learn_words::FamilyWords;
 use super::output::Output;
 use super::words::{Spelling, Written};
 use crate::design;
-use crate::learn::{Bounds, Learned, Tolerance};
+use crate::learn::{Bounds, Cutoff, Learned};
 use crate::score::{Assessment, Score};
 use crate::study::{Choice, Comparison, Exact, Fitted, Ladder, Rung, Shortfall};
 use crate::validation::Floor;
@@ -31,7 +31,7 @@ pub(super) struct ExactSummary<'a> {
     networks: String,
     behaviors: Option<usize>,
     perturbations: usize,
-    tolerance: Tolerance,
+    tolerance: Cutoff,
     bounds: Bounds,
     unchangeable_share: f64,
     suggested_fit: Option<f64>,
@@ -164,7 +164,7 @@ impl<'a> ExactWords<'a> {
             Choice::CutShort(shortfall) => {
                 format!("and widening the family was cut short: {}", self.shortfall(shortfall))
             }
-            _ if learned.tolerance != Tolerance::default() => format!(
+            _ if learned.tolerance != Cutoff::default() => format!(
                 "so the family was widened to `{}`, the first step with something to tell apart",
                 self.spelling.tolerance(learned.tolerance)
             ),

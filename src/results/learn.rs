@@ -12,7 +12,7 @@ use super::resampling::{self, TrialSummary};
 use super::words::Written;
 use crate::formats::results::{edges, families, frequencies};
 use crate::formats::{networks::clause_name, setup};
-use crate::learn::{Bounds, Learned, Problem, Tolerance};
+use crate::learn::{Bounds, Cutoff, Learned, Problem};
 use crate::model::ClauseId;
 use crate::study::{Findings, Fitted, Round};
 use crate::validation::{Floor, Noise, Trials, disagreements};
@@ -52,7 +52,7 @@ pub(super) struct LearnSummary<'a> {
     complete: bool,
     count_is_exact: bool,
     networks_listed: String,
-    tolerance: Tolerance,
+    tolerance: Cutoff,
     bounds: Bounds,
     lower_bounds: Option<LowerBounds>,
     optimum: Option<Vec<String>>,
@@ -75,7 +75,7 @@ struct LowerBounds {
 
 impl Folder {
     /// Warns of what makes the fit of `round` worse than it need be, and of a doubtful `tolerance`.
-    pub fn warn_about(&mut self, round: &Round, tolerance: Option<Tolerance>) {
+    pub fn warn_about(&mut self, round: &Round, tolerance: Option<Cutoff>) {
         round.warnings.iter().for_each(|warning| self.warn(warning));
         // An ensemble has its own answers to all that follows.
         if round.fitted.is_some() {

@@ -7,7 +7,7 @@ use super::words::Spelling;
 use crate::Outcome;
 use crate::formats::results::edges::status;
 use crate::learn::edges::Verdict;
-use crate::learn::{Anchor, Learned, Obstacle, Tolerance};
+use crate::learn::{Anchor, Cutoff, Learned, Obstacle};
 use crate::study::Findings;
 use crate::validation::Floor;
 use crate::words::{counted, grouped, rounded};
@@ -16,7 +16,7 @@ pub(super) const ALWAYS_ON: &str =
     "Name the species that are active in your cells without a stimulus with $always_on";
 
 /// A fit of 1 or more is most often meant as a percentage. The text is a template for [`Spelling`].
-pub(super) fn percent_hint(Tolerance { fit, .. }: Tolerance) -> Option<String> {
+pub(super) fn percent_hint(Cutoff { fit, .. }: Cutoff) -> Option<String> {
     (fit >= 1.0).then(|| {
         format!(
             "`$fit={fit}` allows {} times the least RSS; for {fit}%, write `$fit={}`",

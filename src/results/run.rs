@@ -15,7 +15,7 @@ use super::words::Written;
 use crate::ensemble::{Ensemble, Errors};
 use crate::formats::results::form::{Form, Purpose};
 use crate::formats::{networks, setup};
-use crate::learn::Tolerance;
+use crate::learn::Cutoff;
 use crate::model::Family;
 use crate::report::Page;
 use crate::simulate::Wiring;
@@ -191,7 +191,7 @@ impl Folder {
     pub fn open_previous(&self, folder: &Path) -> io::Result<Previous> {
         #[derive(Deserialize)]
         struct Learned {
-            tolerance: Tolerance,
+            tolerance: Cutoff,
             #[serde(flatten)]
             files: Manifest,
         }

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::fmt::Display;
 
-use crate::learn::{self, Tolerance};
+use crate::learn::{self, Cutoff};
 use crate::words::counted;
 use crate::{campaign, design, ensemble, infer, predict, prepare, simulate, study};
 
@@ -79,7 +79,7 @@ impl Spelling {
         })
     }
 
-    pub(super) fn tolerance(self, Tolerance { fit, size, max_mse }: Tolerance) -> String {
+    pub(super) fn tolerance(self, Cutoff { fit, size, max_mse }: Cutoff) -> String {
         match max_mse {
             Some(mse) => self.spell(format_args!("$max_mse={mse} $size={size}")),
             None => self.spell(format_args!("$fit={fit} $size={size}")),

@@ -11,7 +11,7 @@ use super::previous::{Comparison, Previous};
 use super::widening::{Classified, Shortfall};
 use crate::Context;
 use crate::design::{self, Plan, Proposal};
-use crate::learn::{Error, Problem, Search, Tolerance};
+use crate::learn::{Cutoff, Error, Problem, Search, Tolerance};
 use crate::model::{Family, Perturbation};
 use crate::score::Score;
 
@@ -21,7 +21,7 @@ const LADDER_TIME: Duration = Duration::from_secs(3);
 #[derive(Clone, Debug)]
 pub struct StudyOptions {
     /// The tolerance. Without one, the family is widened until it has several behaviours.
-    pub tolerance: Option<Tolerance>,
+    pub tolerance: Option<Cutoff>,
     /// The fit and size from which to measure it, in place of the optimum's.
     pub anchor: Option<Score>,
     /// What to find out about the prior's edges.

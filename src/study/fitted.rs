@@ -6,7 +6,7 @@ use super::round::{Error, Round, treatment};
 use crate::Context;
 use crate::ensemble::{self, EnsembleOptions, Fit};
 use crate::inputs::Inputs;
-use crate::learn::{self, Problem, ProblemOptions};
+use crate::learn::{self, Problem};
 use crate::model::{Measurements, Prior};
 use crate::prepare;
 use crate::score::Discretization;
@@ -53,10 +53,10 @@ impl Round {
     ) -> Result<Self, Error> {
         let fit = ensemble::fit(prior, &measurements, options, context)?;
         let evidence = fit.ensemble.evidence(&measurements, options)?;
-        let mut exact = ProblemOptions {
+        let mut exact = learn::Options {
             clauses: options.clauses.within(prior),
             discretization,
-            ..ProblemOptions::default()
+            ..learn::Options::default()
         };
         let (mut shorter, mut warnings) =
             (SHORTER_LENGTHS.into_iter().filter(|_| options.clauses.length == 0), Vec::new());

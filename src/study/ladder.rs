@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::widening::{Classified, Shortfall};
 use crate::design::{Designs, Proposal, design, separated_pairs};
-use crate::learn::{Search, Tolerance};
+use crate::learn::{Cutoff, Search};
 use crate::model::Family;
 use crate::{Context, Outcome};
 
@@ -19,7 +19,7 @@ const FITS: [f64; 9] = [0.0, 0.002, 0.005, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1];
 pub struct Rung {
     /// The tolerance.
     #[serde(flatten)]
-    pub tolerance: Tolerance,
+    pub tolerance: Cutoff,
     /// The networks, in digits, since they can pass 2⁵³.
     pub networks: String,
     /// Their behaviours.
@@ -38,7 +38,7 @@ pub struct Ladder {
     /// Those that were reached, by size and then by fit.
     pub rungs: Vec<Rung>,
     /// The first that was out of reach.
-    pub unreached: Option<Tolerance>,
+    pub unreached: Option<Cutoff>,
     /// Whether the study itself was stopped, and not just the ladder.
     pub interrupted: bool,
 }
@@ -83,8 +83,10 @@ impl Ladder {
         };
         // A share of nothing is nothing, so a perfect fit has only sizes to climb.
         let fits = if own.learned.anchor.score().rss == 0 { &FITS[..1] } else { &FITS[..] };
-        let others =
-            fits.iter().map(|&fit| Tolerance::new(fit, 0)).chain([Tolerance { size: used.size + 1, ..used }]);
+        let others = fits
+            .iter()
+            .map(|&fit| Cutoff { fit, ..Cutoff::default() })
+            .chain([Cutoff { size: used.size + 1, ..used }]);
         let unreached = others.filter(|&other| other != used).find(|&other| reach(other).is_err());
         rungs.sort_by(|a, b| {
             a.tolerance.size.cmp(&b.tolerance.size).then(a.tolerance.fit.total_cmp(&b.tolerance.fit))

@@ -29,7 +29,7 @@ use std::time::Duration;
 use crate::design::{Candidates, CueLimits, Done, Lab, Plan};
 use crate::ensemble::{EnsembleOptions, Errors, Fit};
 use crate::inputs::Inputs;
-use crate::learn::{self, ProblemOptions};
+use crate::learn;
 use crate::model::Perturbation;
 use crate::score::Discretization;
 use crate::{Context, Outcome, Stopped};
@@ -80,7 +80,7 @@ impl Study {
     /// after 0. [`Round`] has other choices.
     pub fn run(inputs: &Inputs, options: &StudyOptions, context: &Context) -> Result<Self, Error> {
         let round = match options.tolerance {
-            Some(_) => Round::new(inputs, None, &ProblemOptions::default())?,
+            Some(_) => Round::new(inputs, None, &learn::Options::default())?,
             None => Round::fitted(inputs, &EnsembleOptions::default(), Discretization::default(), context)?,
         };
         Ok(round.study(options, context)?)

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::Context;
 use crate::ensemble::{Ensemble, Errors};
 use crate::formats::results::FileRecord;
-use crate::learn::Tolerance;
+use crate::learn::Cutoff;
 use crate::model::{Family, Measurements, Setup};
 use crate::validation::survivors;
 
@@ -20,7 +20,7 @@ pub struct Previous {
     /// The files that they were read from.
     pub files: Vec<FileRecord>,
     /// Its tolerance.
-    pub tolerance: Tolerance,
+    pub tolerance: Cutoff,
     /// Its behaviours, which have no cycle.
     pub behaviors: Family,
     /// The setup under which those differ.
@@ -36,7 +36,7 @@ pub struct Comparison {
     pub folder: PathBuf,
     files: Vec<FileRecord>,
     /// Its tolerance.
-    pub tolerance: Tolerance,
+    pub tolerance: Cutoff,
     /// How many behaviours it had.
     pub behaviors: usize,
     /// The numbers, from 1, of those that are gone. `None` if a limit was in the way.

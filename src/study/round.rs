@@ -7,7 +7,7 @@ use super::Fitted;
 use crate::ensemble;
 use crate::formats::{self, midas::Treatment};
 use crate::inputs::{Inputs, TimePoint};
-use crate::learn::{self, Problem, ProblemOptions};
+use crate::learn::{self, Problem};
 use crate::model::{Dataset, Perturbation, Setup};
 use crate::validation::disagreements;
 use crate::words::list;
@@ -45,7 +45,7 @@ pub struct Round {
 
 impl Round {
     /// A round with binary levels. Joins the tables of `inputs` at `time`, which may be left out if there is only one after 0.
-    pub fn new(inputs: &Inputs, time: Option<f64>, options: &ProblemOptions) -> Result<Self, Error> {
+    pub fn new(inputs: &Inputs, time: Option<f64>, options: &learn::Options) -> Result<Self, Error> {
         let TimePoint { time, dataset, mut warnings } = inputs.at(time)?;
         if let [(_, first), _, ..] = &inputs.files[..] {
             warnings.extend(failed_bridges(&first.at(Some(time))?.project(dataset.setup()), &dataset));

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use itertools::Itertools;
 
 use crate::classify::classify;
-use crate::learn::{Error, Learned, Search, Tolerance};
+use crate::learn::{Cutoff, Error, Learned, Search, Tolerance};
 use crate::model::Family;
 use crate::{Context, design};
 
@@ -26,12 +26,16 @@ pub(crate) struct Classified {
 
 impl Classified {
     /// The family within `tolerance`, or after a stop, a part of it.
-    pub fn new(search: &mut Search, tolerance: Tolerance, context: &Context) -> Result<Self, Error> {
+    pub fn new(search: &mut Search, tolerance: impl Into<Cutoff>, context: &Context) -> Result<Self, Error> {
         Ok(Self { learned: search.learn(tolerance, context)?, behaviors: OnceCell::new() })
     }
 
     /// The whole family within `tolerance`. A stop is an error.
-    pub fn whole(search: &mut Search, tolerance: Tolerance, context: &Context) -> Result<Self, Error> {
+    pub fn whole(
+        search: &mut Search,
+        tolerance: impl Into<Cutoff>,
+        context: &Context,
+    ) -> Result<Self, Error> {
         context.check()?;
         let family = Self::new(search, tolerance, context)?;
         if family.learned.family.is_proved() { Ok(family) } else { Err(crate::Stopped.into()) }
@@ -91,7 +95,7 @@ impl Classified {
         let own = self.learned.tolerance;
         check(self.sampled_behaviors(context).unwrap_or(0), own)?;
         if self.learned.family.value().count() >= VAST_FAMILY {
-            let parts = SHARES.map(|share| Tolerance {
+            let parts = SHARES.map(|share| Cutoff {
                 fit: own.fit * share,
                 size: (own.size as f64 * share) as usize,
                 ..own
@@ -126,7 +130,7 @@ pub enum Shortfall {
         /// How many that part has.
         behaviors: usize,
         /// A tolerance that gives them.
-        tolerance: Tolerance,
+        tolerance: Cutoff,
     },
     /// The design is past a limit on its size.
     #[error(transparent)]

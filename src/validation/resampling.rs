@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use crate::learn::{Diagram, Error, Problem, ProblemOptions, Search, Tolerance, edges};
+use crate::learn::{self, Diagram, Error, Problem, Search, Tolerance, edges};
 use crate::model::{Dataset, Experiment, Prior};
 use crate::random::stream;
 use crate::score::{Fit, Score};
@@ -27,7 +27,7 @@ pub struct Resampler<'a> {
     /// The data as measured.
     pub dataset: &'a Dataset,
     /// Which networks are admissible.
-    pub options: &'a ProblemOptions,
+    pub options: &'a learn::Options,
     /// The width of each family, around the optimum for its own data.
     pub tolerance: Tolerance,
     /// The seed.

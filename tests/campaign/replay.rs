@@ -111,7 +111,7 @@ fn the_papers_replay_has_the_reference_start() {
         let bytes = bytes(&format!("data_norm_midas_{name}.csv"));
         midas::read(&bytes, &midas::Options::default(), Against::Prior(&prior)).unwrap().at(None).unwrap()
     });
-    let options = learn::ProblemOptions::with_length(2);
+    let options = learn::Options::with_length(2);
     let study = Testbed::replay(&prior, &start, &full, &options).unwrap();
     assert_eq!((study.start().len(), study.candidates().len()), (12, 120));
 

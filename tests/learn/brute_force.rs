@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use boolsieve::classify::classify;
 use boolsieve::learn::edges::{self, Verdict};
-use boolsieve::learn::{Bounds, Diagram, Error, Learned, Problem, Search, Thresholds, Tolerance};
+use boolsieve::learn::{Bounds, Cutoff, Diagram, Error, Learned, Problem, Search, Thresholds, Tolerance};
 use boolsieve::model::{ClauseId, Family};
 use boolsieve::score::{Assessment, Score};
 use boolsieve::validation::{Floor, survivors};
@@ -111,7 +111,7 @@ fn check(seed: u64) -> Seen {
     let mut search = if seed.is_multiple_of(3) { Search::new(&problem) } else { search };
     let (family, expected) = if seed.is_multiple_of(2) {
         let mut search = search.around(Score { rss: other.rss, mse: other.mse, size: other.size });
-        let family = search.learn(Tolerance { max_mse: Some(one.mse), ..Tolerance::default() }, &context);
+        let family = search.learn(Cutoff { max_mse: Some(one.mse), ..Cutoff::default() }, &context);
         (family.unwrap().family, all.iter().filter(|solution| solution.mse <= one.mse + 1e-12).collect_vec())
     } else {
         let most = one.rss.saturating_sub(1);

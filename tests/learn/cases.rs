@@ -1,6 +1,6 @@
 //! Seeded random cases, and the same cases in the library's types.
 
-use boolsieve::learn::{Problem, ProblemOptions, Thresholds};
+use boolsieve::learn::{self, Problem, Thresholds};
 use boolsieve::model::{Catalog, ClauseId, Dataset, Experiment, Prior, Setup, Sign};
 use boolsieve::prepare::{ClauseOptions, CompressionOrder, Statement};
 use boolsieve::score::{Discretization, Rounding};
@@ -199,7 +199,7 @@ impl Case {
         Dataset::new(setup.clone(), experiments.collect())
     }
 
-    pub fn options(&self) -> ProblemOptions {
+    pub fn options(&self) -> learn::Options {
         let statement = |known: &Known| match known.clone() {
             Known::Edge((source, positive, target)) => {
                 Statement::Edge { source, sign: sign(positive), target }
@@ -221,14 +221,14 @@ impl Case {
             forbidden: self.forbidden.iter().map(statement).collect(),
         };
         let discretization = Discretization { factor: self.factor, rounding };
-        ProblemOptions { clauses, discretization, ..ProblemOptions::default() }
+        learn::Options { clauses, discretization, ..learn::Options::default() }
     }
 
-    pub fn problem_with(&self, thresholds: Thresholds) -> Result<Problem, boolsieve::learn::Error> {
-        Problem::new(&self.prior(), &self.dataset(), &ProblemOptions { thresholds, ..self.options() })
+    pub fn problem_with(&self, thresholds: Thresholds) -> Result<Problem, learn::Error> {
+        Problem::new(&self.prior(), &self.dataset(), &learn::Options { thresholds, ..self.options() })
     }
 
-    pub fn problem(&self) -> Result<Problem, boolsieve::learn::Error> {
+    pub fn problem(&self) -> Result<Problem, learn::Error> {
         self.problem_with(Thresholds::default())
     }
 }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use compare::{Contrast, Sharing};
 
 use super::saved;
-use crate::learn::{Error, Problem, ProblemOptions, Tolerance};
+use crate::learn::{self, Error, Problem, Tolerance};
 use crate::model::{Catalog, Dataset, Family, Member, Prior, Setup};
 use crate::score::Assessment;
 use crate::study::{EdgeAnalysis, Exact, Round, Shortfall, StudyOptions};
@@ -85,7 +85,7 @@ impl Cohorts {
         prior: &Prior,
         setup: &Setup,
         datasets: &[Dataset],
-        options: &ProblemOptions,
+        options: &learn::Options,
         tolerance: Tolerance,
         share: Share,
         context: &Context,
@@ -142,11 +142,11 @@ impl Cohort {
         tolerance: Tolerance,
         index: usize,
         datasets: &[Dataset],
-        options: &ProblemOptions,
+        options: &learn::Options,
         context: &Context,
     ) -> Result<Self, Error> {
         let asked = StudyOptions {
-            tolerance: Some(tolerance),
+            tolerance: Some(tolerance.into()),
             edges: EdgeAnalysis::Skip,
             plan: None,
             ..StudyOptions::default()

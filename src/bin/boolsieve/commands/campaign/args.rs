@@ -172,8 +172,8 @@ pub(super) struct LoopArgs {
 }
 
 impl LoopArgs {
-    pub fn options(&self) -> learn::ProblemOptions {
-        learn::ProblemOptions::with_length(self.length)
+    pub fn options(&self) -> learn::Options {
+        learn::Options::with_length(self.length)
     }
 
     pub fn settings(&self) -> Settings {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail, ensure};
 use boolsieve::ensemble::{self, EnsembleOptions};
 use boolsieve::formats::networks::parse_clause;
-use boolsieve::learn::{Problem, ProblemOptions, Tolerance};
+use boolsieve::learn::{self, Cutoff, Problem, Tolerance};
 use boolsieve::model::{Catalog, Sign};
 use boolsieve::prepare::{ClauseOptions, CompressionOrder, Statement};
 use boolsieve::score::{Assessment, Discretization, MAX_FACTOR, Rounding, Score};
@@ -87,7 +87,7 @@ impl ProblemArgs {
         Discretization { factor: self.factor, rounding: self.discretization }
     }
 
-    pub fn options(&self) -> Result<ProblemOptions> {
+    pub fn options(&self) -> Result<learn::Options> {
         let clauses = ClauseOptions {
             length: self.length,
             compression: match self.compression {
@@ -97,7 +97,7 @@ impl ProblemArgs {
             required: self.require.iter().map(|text| statement(text)).try_collect()?,
             forbidden: self.forbid.iter().map(|text| statement(text)).try_collect()?,
         };
-        Ok(ProblemOptions { clauses, discretization: self.discretization(), ..ProblemOptions::default() })
+        Ok(learn::Options { clauses, discretization: self.discretization(), ..learn::Options::default() })
     }
 
     /// Reads a prior and tables of measurements, and makes them ready for a search.
@@ -184,9 +184,9 @@ pub struct LearnArgs {
 
 impl LearnArgs {
     /// `None` if no flag gives a tolerance.
-    pub fn tolerance(&self) -> Option<Tolerance> {
+    pub fn tolerance(&self) -> Option<Cutoff> {
         let tolerance = self.tolerance.given().or(self.max_mse.map(|_| Tolerance::default()))?;
-        Some(Tolerance { max_mse: self.max_mse, ..tolerance })
+        Some(Cutoff { max_mse: self.max_mse, ..tolerance.into() })
     }
 
     /// Whether a flag asks about the exact family.

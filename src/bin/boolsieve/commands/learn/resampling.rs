@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result, ensure};
 use boolsieve::Context;
-use boolsieve::learn::{Learned, ProblemOptions};
+use boolsieve::learn::{self, Learned, Tolerance};
 use boolsieve::model::Dataset;
 use boolsieve::validation::{Resampler, Trials};
 use clap::value_parser;
@@ -43,13 +43,13 @@ impl ResamplingArgs {
         Ok(())
     }
 
-    pub fn run(&self, learned: &Learned, options: &ProblemOptions, context: &Context) -> Result<Trials> {
+    pub fn run(&self, learned: &Learned, options: &learn::Options, context: &Context) -> Result<Trials> {
         let (dataset, tolerance) = (learned.problem.dataset(), learned.tolerance);
         let resampler = Resampler {
             prior: learned.problem.candidates().prior(),
             dataset,
             options,
-            tolerance,
+            tolerance: Tolerance::new(tolerance.fit, tolerance.size),
             seed: self.seed,
         };
         let folds = self.cross_validate.map(|folds| resampler.cross_validate(folds as usize, context));
