@@ -75,6 +75,16 @@ pub enum Error {
         /// Those of the data.
         times: Vec<f64>,
     },
+    /// The data are past a limit on their size.
+    #[error("the data have {found} {what}, past the limit of {limit} for fitted levels")]
+    TooLarge {
+        /// What was counted.
+        what: &'static str,
+        /// How many there are.
+        found: usize,
+        /// How many there may be.
+        limit: usize,
+    },
     /// There is nothing to fit.
     #[error("the data have no value")]
     NoValues,

@@ -9,6 +9,10 @@ use super::{Error, Scale};
 use crate::bits::{self, insert};
 use crate::model::{Cue, Measurements, Sample, Setup};
 
+/// Each is far above real use, and keeps a fit within minutes.
+const MAX_READOUTS: usize = 2_000;
+const MAX_TIMES: usize = 200;
+const MAX_VALUES: usize = 2_000_000;
 /// If this share of the values at time 0 are one number, they were typed in and not measured.
 const PLACEHOLDER_SHARE: f64 = 0.9;
 /// The share of the other readouts' variance in a readout's unit of noise, and in its expected step.
@@ -45,6 +49,15 @@ impl Observations {
         let readouts = (0..setup.readouts().len()).sorted_by_key(|&at| &setup.readouts()[at]).collect_vec();
         let is_wanted = |at: f64| time.is_none_or(|time| at == time) || is_resting(at, &all_times);
         let wanted = measurements.samples.iter().filter(|sample| is_wanted(sample.time));
+        let (rows, times) = (wanted.clone().count(), all_times.iter().filter(|&&at| is_wanted(at)).count());
+        let limits = [
+            ("readouts", readouts.len(), MAX_READOUTS),
+            ("times", times, MAX_TIMES),
+            ("cells for values", rows * readouts.len(), MAX_VALUES),
+        ];
+        if let Some((what, found, limit)) = limits.into_iter().find(|(_, found, limit)| found > limit) {
+            return Err(Error::TooLarge { what, found, limit });
+        }
         let ordered = wanted.cloned().sorted_by_cached_key(|sample| {
             let present = cues.iter().map(|&cue| sample.perturbation.has(cue)).collect_vec();
             let values = readouts.iter().map(|&at| sample.values[at].map(f64::to_bits)).collect_vec();

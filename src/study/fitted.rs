@@ -7,10 +7,10 @@ use crate::Context;
 use crate::ensemble::{self, EnsembleOptions, Fit};
 use crate::inputs::Inputs;
 use crate::learn::{self, Problem};
-use crate::model::{Measurements, Prior};
+use crate::model::{Dataset, Experiment, Measurements, Prior};
 use crate::prepare;
 use crate::score::Discretization;
-use crate::words::list;
+use crate::words::{counted, list};
 
 /// Where clauses of any length are too many for the exact search, it takes the first of these that is not.
 const SHORTER_LENGTHS: [usize; 2] = [2, 1];
@@ -51,33 +51,55 @@ impl Round {
         discretization: Discretization,
         context: &Context,
     ) -> Result<Self, Error> {
-        let fit = ensemble::fit(prior, &measurements, options, context)?;
-        let evidence = fit.ensemble.evidence(&measurements, options)?;
+        // What the exact search cannot take is best known before the fit.
         let mut exact = learn::Options {
             clauses: options.clauses.within(prior),
             discretization,
             ..learn::Options::default()
         };
-        let (mut shorter, mut warnings) =
-            (SHORTER_LENGTHS.into_iter().filter(|_| options.clauses.length == 0), Vec::new());
-        let problem = loop {
-            match (Problem::new(prior, &evidence, &exact), shorter.next()) {
-                (Err(learn::Error::Prior(prepare::Error::TooManyClauses { .. })), Some(length)) => {
-                    exact.clauses.length = length
-                }
-                (problem, _) => break problem?,
+        let mut warnings = Vec::from_iter(shorten(&mut exact, prior, &measurements)?);
+        let fit = ensemble::fit(prior, &measurements, options, context)?;
+        let problem = Problem::new(prior, &fit.ensemble.evidence(&measurements, options)?, &exact)?;
+        if let Some(extra) = &options.extra_edges {
+            let known = fit.ensemble.prior();
+            let is_known = |species| known.names().get(extra.names().name(species)).is_some();
+            if !extra.edges().any(|edge| is_known(edge.source) && is_known(edge.target)) {
+                warnings.push("none of the extra edges joins two species of the prior; check that they are spelled alike".into());
             }
-        };
-        if exact.clauses.length != options.clauses.length {
-            warnings.push(format!(
-                "the prior has so many edges into one species that the exact search covers only clauses of length {}",
-                exact.clauses.length
-            ));
         }
         let time = *fit.ensemble.times().last().expect("an ensemble has a time");
         let fitted = Some(Fitted { fit, measurements, options: options.clone() });
         Ok(Self { time, warnings, fitted, ..Self::of(problem) })
     }
+}
+
+/// Caps the length of clauses, if none was given and the exact search would be too large, and says so.
+fn shorten(
+    exact: &mut learn::Options,
+    prior: &Prior,
+    measurements: &Measurements,
+) -> Result<Option<String>, learn::Error> {
+    let conditions = measurements.samples.iter().map(|sample| &sample.perturbation).unique();
+    let values = vec![Some(0.5); measurements.setup.readouts().len()];
+    let outline =
+        conditions.map(|condition| Experiment { perturbation: condition.clone(), values: values.clone() });
+    let (outline, given) =
+        (Dataset::new(measurements.setup.clone(), outline.collect()), exact.clauses.length);
+    let mut shorter = SHORTER_LENGTHS.into_iter().filter(|_| given == 0);
+    while let Err(error) = Problem::new(prior, &outline, exact) {
+        let is_large = matches!(
+            error,
+            learn::Error::TooLarge { .. } | learn::Error::Prior(prepare::Error::TooManyClauses { .. })
+        );
+        exact.clauses.length = shorter.next().filter(|_| is_large).ok_or(error)?;
+    }
+    let length = exact.clauses.length;
+    Ok((length != given).then(|| {
+        format!(
+            "the prior is so large that the exact search covers only clauses of up to {}",
+            counted(length, "regulator")
+        )
+    }))
 }
 
 impl Fitted {

@@ -147,6 +147,9 @@ fn what_fitted_levels_cannot_take_is_refused() {
     ] {
         workspace.refuse(&format!("run prior.sif log2-intensities.csv {flags}"), words);
     }
+    let times: String = (1..=201).map(|time| format!("1,{time},0.5\n")).collect();
+    workspace.write("film.csv", format!("TR:EGF,DA:ALL,DV:ERK\n{times}"));
+    workspace.refuse("run prior.sif film.csv", &["201 times", "limit of 200"]);
     workspace.refuse("predict . --list constitutive.csv", &["no results folder"]);
     assert!(!workspace.path("out").exists());
 }
