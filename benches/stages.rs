@@ -13,12 +13,11 @@ use boolsieve::design::{self, Candidates};
 use boolsieve::formats::{midas, networks};
 use boolsieve::infer::{self, Genetic, Space};
 use boolsieve::learn::{self, Problem, Search, Tolerance};
-use boolsieve::model::Family;
+use boolsieve::model::{Family, Measurements};
 use boolsieve::score::Assessment;
 use boolsieve::simulate::feedback::{self, Sampling, Scoring};
-use boolsieve::study::committee;
 use boolsieve::validation::Resampler;
-use boolsieve::{Context, Share, classify, predict};
+use boolsieve::{Context, Share, classify, ensemble, plan, predict};
 use criterion::Criterion;
 use planted::{Loops, Shape};
 
@@ -41,7 +40,7 @@ fn acyclic(stage: &mut Stage<'_>, shape: Shape, seed: u64) {
     let options = learn::Options::with_length(2);
     let problem = Problem::new(&prior, &dataset, &options).unwrap();
     let learn = || Search::new(&problem).learn(tolerance, &context).unwrap();
-    let (best, diagram) = (learn().best_member().unwrap().0.clone(), learn().family.into_value());
+    let diagram = learn().family.into_value();
     let (family, behaviors) = (diagram.list(LISTED), diagram.behaviors(&context).unwrap());
     println!("{} networks, {} behaviours", diagram.count(), behaviors.members.len());
 
@@ -85,9 +84,11 @@ fn acyclic(stage: &mut Stage<'_>, shape: Shape, seed: u64) {
     stage("design", &|| {
         _ = black_box(design::design(&behaviors, setup, &candidates, &Default::default(), &context).unwrap())
     });
-    stage("committee::choose", &|| {
-        _ = black_box(committee::choose(&problem, &best, &open, &[], 5, seed, &context))
-    });
+    let measurements = Measurements::from(&dataset);
+    let fit = || ensemble::fit(&prior, &measurements, &Default::default(), &context).unwrap();
+    stage("ensemble::fit", &|| _ = black_box(fit()));
+    let fit = fit();
+    stage("plan::rank", &|| _ = black_box(plan::rank(&fit, &measurements, &Default::default(), &context)));
     stage("Resampler::bootstrap", &|| _ = black_box(resampler.bootstrap(2, &context).unwrap()));
 }
 

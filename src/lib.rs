@@ -17,6 +17,7 @@ pub mod inputs;
 pub mod learn;
 pub mod model;
 pub mod normalize;
+pub mod plan;
 pub mod predict;
 pub mod prepare;
 mod random;

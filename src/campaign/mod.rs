@@ -2,7 +2,7 @@
 //!
 //! A [`Testbed`] stands in for the lab. It answers from a random network with noise added, or from
 //! measurements made earlier. Since it knows the answer to every experiment, it can say how well
-//! each round's family predicts those not yet done, and so compare one [`Strategy`] with another
+//! each round's model predicts those not yet done, and so compare one [`Strategy`] with another
 //! and with choosing at random.
 //!
 //! Each run draws from streams of its own, so it gives the same result whatever else is run, on
@@ -21,13 +21,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::{Either, Itertools};
 
-pub use record::{Campaign, RoundRecord, Run, Stop, Trajectory};
+pub use record::{Campaign, FamilyRecord, RoundRecord, Run, Stop, Trajectory};
 pub use strategy::Strategy;
 pub use summary::{Curve, Estimate, Point, Summary};
-pub use testbed::{Simulation, Testbed};
+pub use testbed::{Simulation, Split, Testbed};
 
 use crate::design::CueLimits;
+use crate::ensemble;
 use crate::learn::{self, Problem, Search, Tolerance};
+use crate::model::Measurements;
 use crate::random::{self, Random};
 use crate::{Context, Share, Stopped};
 use rounds::Runner;
@@ -39,6 +41,20 @@ pub enum Error {
     /// Learning failed.
     #[error(transparent)]
     Learn(#[from] learn::Error),
+    /// No ensemble could be fitted.
+    #[error(transparent)]
+    Fit(#[from] ensemble::Error),
+    /// A family was asked for, and the values are not on its scale.
+    #[error("binary levels and the paper's designs need values from 0 to 1")]
+    NotBinary,
+    /// A replay would have nothing left to choose.
+    #[error("{held_out} conditions are to be held out, but the start leaves only {others}")]
+    TooFewToHoldOut {
+        /// How many are to be held out.
+        held_out: usize,
+        /// How many conditions are not in the start.
+        others: usize,
+    },
     /// Designing failed.
     #[error(transparent)]
     Design(#[from] crate::design::Error),
@@ -92,6 +108,8 @@ pub struct Settings {
     pub seed: u64,
     /// The strategies, each of which goes through every run.
     pub strategies: Vec<Strategy>,
+    /// Whether each round is judged by an ensemble with fitted levels, and not by the family with binary ones.
+    pub is_fitted: bool,
     /// The most experiments in one round.
     pub max_experiments: usize,
     /// The most experiments in all, with those of the start.
@@ -104,6 +122,13 @@ pub struct Settings {
     pub random_sizes: Vec<usize>,
     /// How many draws of each size a run takes.
     pub draws: usize,
+}
+
+impl Settings {
+    /// Whether a family is learned, which takes values from 0 to 1 at one time.
+    pub fn needs_family(&self) -> bool {
+        !self.is_fitted || self.strategies.iter().any(|strategy| strategy.is_design())
+    }
 }
 
 /// What a stream of random numbers is for.
@@ -130,18 +155,19 @@ pub fn run(
     share: Share,
     context: &Context,
 ) -> Result<Campaign, Error> {
-    let start = testbed.start().len();
+    let start = testbed.start_size();
     if settings.budget <= start {
         return Err(Error::BudgetSpent { budget: settings.budget, start });
     }
     let inner = context.clone().silent().single_threaded();
     // Task 0 is the optimum on all the data, and the others are the runs of those numbers.
-    let tasks = share.of(usize::from(testbed.replayed().is_none())..=settings.runs).collect_vec();
+    let whole = testbed.shared_testing_data().filter(|_| !settings.is_fitted);
+    let tasks = share.of(usize::from(whole.is_none())..=settings.runs).collect_vec();
     let (total, finished) = (tasks.iter().filter(|&&task| task > 0).count(), AtomicUsize::new(0));
     let results = context.map(tasks, |task| {
         inner.check()?;
-        if task == 0 {
-            return optimal_mse(testbed, &inner).map(Either::Left);
+        if let (0, Some(whole)) = (task, whole) {
+            return optimal_mse(testbed, whole, &inner).map(Either::Left);
         }
         context.report("campaign", format_args!("{} of {total} runs done", finished.load(Ordering::Relaxed)));
         let run = Runner::new(testbed, settings, task, &inner)?.run();
@@ -170,16 +196,15 @@ pub fn run(
     Ok(campaign)
 }
 
-fn optimal_mse(testbed: &Testbed<'_>, context: &Context) -> Result<f64, Error> {
-    let problem =
-        Problem::new(testbed.prior, testbed.replayed().expect("only a replay asks"), testbed.options)?;
+fn optimal_mse(testbed: &Testbed<'_>, whole: &Measurements, context: &Context) -> Result<f64, Error> {
+    let problem = Problem::new(testbed.prior, &testbed::binary(whole)?, testbed.options)?;
     Ok(Search::new(&problem).optimum(context)?.proved()?.score.mse)
 }
 
 /// Tells being stopped, which gives `None`, from failing.
 fn unless_stopped<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
     match result {
-        Err(Error::Learn(learn::Error::Stopped(_))) => Ok(None),
+        Err(Error::Learn(learn::Error::Stopped(_)) | Error::Fit(ensemble::Error::Stopped(_))) => Ok(None),
         result => result.map(Some),
     }
 }

@@ -68,25 +68,34 @@ pub struct Trajectory {
     pub stop: Stop,
 }
 
-/// The family learned from the experiments so far.
+/// What is learned from the experiments so far.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RoundRecord {
     /// The experiments that are new in this round, each as the indices of its cues.
     pub added: Vec<Vec<usize>>,
     /// How many experiments there are, with those of the start.
     pub experiments: usize,
+    /// With binary levels, the family.
+    pub family: Option<FamilyRecord>,
+    /// The MSE of the mean prediction on the experiments so far.
+    pub learning_mse: f64,
+    /// That on what is held out, or else on all that the study knows.
+    pub testing_mse: f64,
+    /// In silico with fitted levels, the mean squared error of the probabilities of the prior's edges.
+    pub wiring_error: Option<f64>,
+}
+
+/// The family of one round.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FamilyRecord {
     /// The least RSS.
     pub rss: u64,
     /// The least size with that RSS.
     pub size: usize,
-    /// How many networks the family has.
+    /// How many networks it has.
     pub networks: u128,
     /// How many behaviours they have.
     pub behaviors: usize,
-    /// The weighted MSE on the experiments so far.
-    pub learning_mse: f64,
-    /// The weighted MSE on all that the study knows.
-    pub testing_mse: f64,
 }
 
 /// Why a trajectory ended.
@@ -99,7 +108,7 @@ pub enum Stop {
     Budget,
     /// Even the widest tolerance leaves one behaviour.
     OneBehavior,
-    /// No candidate shows a difference between the behaviours, or within the committee.
+    /// No candidate shows a difference between the behaviours, or none is left.
     Indistinguishable,
     /// The family has too many behaviours to hold, or to design for.
     TooLarge,

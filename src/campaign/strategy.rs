@@ -1,21 +1,21 @@
 //! The ways to choose a round's experiments.
 //!
-//! All but `committee` and `run` follow the paper: widen the family until it has several behaviours, and ask
+//! All but `run` and `spread` follow the paper: widen the family until it has several behaviours, and ask
 //! `design` for experiments that tell those apart.
 
 use std::fmt;
-use std::time::Duration;
 
 use itertools::Itertools;
 use rand::Rng;
+use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Random, Settings, Stop, Testbed};
 use crate::Context;
-use crate::design::{Candidates, Done, Objective, Options, Plan, design};
+use crate::design::{Candidates, Done, Objective, Options, design};
 use crate::learn::{Search, Tolerance};
 use crate::model::Perturbation;
-use crate::study::{Classified, Round, StudyOptions, committee};
+use crate::study::Classified;
 
 /// How a round's experiments are chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -29,10 +29,17 @@ pub enum Strategy {
     Pairs,
     /// As `fresh`, gaining the most information.
     Entropy,
-    /// The experiments that best settle what a sample of plausible networks disagrees on.
-    Committee,
-    /// The first new experiments that a study proposes by default.
+    /// The ranked plan of a study with the defaults, among the candidates that are not done.
     Run,
+    /// The experiments that differ most in their cues from all before them, whatever was measured.
+    Spread,
+}
+
+impl Strategy {
+    /// Whether it takes an exact design, and so needs a family.
+    pub(super) fn is_design(self) -> bool {
+        !matches!(self, Self::Run | Self::Spread)
+    }
 }
 
 impl fmt::Display for Strategy {
@@ -42,7 +49,29 @@ impl fmt::Display for Strategy {
 }
 
 /// The next experiments, or why there are none.
-type Choice = Result<Vec<Perturbation>, Stop>;
+pub(super) type Choice = Result<Vec<Perturbation>, Stop>;
+
+/// Up to `count` of `open`, each as far as can be from the nearest before it: a maximin space-filling design.
+pub(super) fn spread(
+    mut open: Vec<&Perturbation>,
+    done: &[Perturbation],
+    count: usize,
+    random: &mut Random,
+) -> Vec<Perturbation> {
+    let distance = |one: &Perturbation, other: &Perturbation| {
+        one.present().filter(|&cue| !other.has(cue)).count()
+            + other.present().filter(|&cue| !one.has(cue)).count()
+    };
+    open.shuffle(random);
+    let mut chosen = Vec::new();
+    while chosen.len() < count {
+        let nearest =
+            |one: &&Perturbation| done.iter().chain(&chosen).map(|other| distance(one, other)).min();
+        let Some(farthest) = open.iter().position_max_by_key(nearest) else { break };
+        chosen.push(open.swap_remove(farthest).clone());
+    }
+    chosen
+}
 
 /// Where a run stands once a round's family is learned.
 pub(super) struct Situation<'a> {
@@ -56,43 +85,21 @@ pub(super) struct Situation<'a> {
 }
 
 impl Situation<'_> {
-    pub fn choose(mut self, strategy: Strategy) -> Result<Choice, Error> {
-        let Self { testbed, settings, context, .. } = self;
-        // The paper's designs take no heed of the budget; the others are made to fit it.
-        let room = settings.max_experiments.min(settings.budget - self.done.len());
-        let fresh = Candidates { done: self.done.to_vec(), ..testbed.design_candidates() };
-        let separating = [Objective::Differences, Objective::Relaxed];
-        let any = |chosen: Vec<_>| if chosen.is_empty() { Err(Stop::Indistinguishable) } else { Ok(chosen) };
+    /// The design of `strategy` among `candidates`. The paper's takes no heed of the `room` that is left.
+    pub fn design(
+        mut self,
+        strategy: Strategy,
+        candidates: Candidates,
+        room: usize,
+    ) -> Result<Choice, Error> {
+        let objectives: &[_] = match strategy {
+            Strategy::Pairs => &[Objective::Pairs],
+            Strategy::Entropy => &[Objective::Entropy],
+            _ => &[Objective::Differences, Objective::Relaxed],
+        };
         match strategy {
-            Strategy::Paper => {
-                self.separate(&separating, &testbed.design_candidates(), settings.max_experiments)
-            }
-            _ if room == 0 => Ok(Err(Stop::Budget)),
-            Strategy::Fresh => self.separate(&separating, &fresh, room),
-            Strategy::Pairs => self.separate(&[Objective::Pairs], &fresh, room),
-            Strategy::Entropy => self.separate(&[Objective::Entropy], &fresh, room),
-            Strategy::Committee => {
-                let (learned, seed) = (&self.family.learned, self.random.next_u64());
-                let (best, _) = learned.best_member().expect("the optimum was searched for");
-                Ok(any(committee::choose(
-                    &learned.problem,
-                    best,
-                    testbed.candidates(),
-                    &[],
-                    room,
-                    seed,
-                    context,
-                )?))
-            }
-            Strategy::Run => {
-                let plan = Some(Plan { candidates: testbed.design_candidates(), ..Plan::default() });
-                let options = StudyOptions { plan, ladder: Some(Duration::ZERO), ..StudyOptions::default() };
-                let proposed =
-                    Round::of(self.family.learned.problem).study(&options, context)?.next_experiments();
-                context.check()?;
-                let done = Done::new(testbed.catalog(), testbed.setup(), self.done);
-                Ok(any(proposed.into_iter().filter(|next| !done.contains(next)).take(room).collect()))
-            }
+            Strategy::Paper => self.separate(objectives, &candidates, self.settings.max_experiments),
+            _ => self.separate(objectives, &Candidates { done: self.done.to_vec(), ..candidates }, room),
         }
     }
 

@@ -51,12 +51,14 @@ pub struct Point {
     pub experiments: usize,
     /// How many runs the means cover.
     pub runs: usize,
-    /// The number of behaviours.
-    pub behaviors: Estimate,
+    /// With binary levels, the number of behaviours.
+    pub behaviors: Option<Estimate>,
     /// The weighted MSE on the experiments done.
     pub learning_mse: Estimate,
-    /// The weighted MSE on all that the study knows.
+    /// That on what is held out, or else on all that the study knows.
     pub testing_mse: Estimate,
+    /// In silico with fitted levels, the mean squared error of the edges' probabilities.
+    pub wiring_error: Option<Estimate>,
     /// The testing MSE less that of the same run's random draws, if there are draws of this size.
     pub versus_random: Option<Estimate>,
 }
@@ -64,17 +66,19 @@ pub struct Point {
 impl Point {
     /// A run with several rounds, as it has with several draws, counts once, with their mean.
     fn new(experiments: usize, runs: &[Vec<&RoundRecord>]) -> Option<Self> {
-        let estimate = |measure: fn(&RoundRecord) -> f64| {
-            let mean =
-                |rounds: &Vec<&RoundRecord>| Some(Estimate::of(rounds.iter().copied().map(measure))?.mean);
+        let estimate = |measure: fn(&RoundRecord) -> Option<f64>| {
+            let mean = |rounds: &Vec<&RoundRecord>| {
+                Some(Estimate::of(rounds.iter().copied().filter_map(measure))?.mean)
+            };
             Estimate::of(runs.iter().filter_map(mean))
         };
         Some(Self {
             experiments,
             runs: runs.iter().filter(|rounds| !rounds.is_empty()).count(),
-            behaviors: estimate(|round| round.behaviors as f64)?,
-            learning_mse: estimate(|round| round.learning_mse)?,
-            testing_mse: estimate(|round| round.testing_mse)?,
+            behaviors: estimate(|round| Some(round.family?.behaviors as f64)),
+            learning_mse: estimate(|round| Some(round.learning_mse))?,
+            testing_mse: estimate(|round| Some(round.testing_mse))?,
+            wiring_error: estimate(|round| round.wiring_error),
             versus_random: None,
         })
     }

@@ -1,20 +1,24 @@
 //! What stands in for the lab: a noisy network, or measurements made earlier.
 
-use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use rand::RngExt;
+use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::{Error, Purpose, stream, truth};
 use crate::Context;
 use crate::design::{Candidates, CueLimits};
+use crate::ensemble::Scale;
 use crate::learn::{self, Problem};
-use crate::model::{Catalog, Cue, Dataset, Experiment, Network, Perturbation, Prior, Setup};
+use crate::model::{
+    Catalog, Cue, Dataset, Experiment, Measurements, Network, Perturbation, Prior, Projection, Sample, Setup,
+};
 use crate::simulate::{Batch, Wiring};
 
-/// A simulated study tests on every perturbation of this many cues, and on as many drawn from more.
-const TESTED_CUES: usize = 14;
+/// A simulated study tests a family on every perturbation of this many cues, and on as many drawn
+/// from more. An ensemble is slower to ask, and gets the second number.
+const TESTED_CUES: [usize; 2] = [14, 9];
 
 /// The truths, noise and experiments of a simulated study. The default is the paper's.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,9 +47,19 @@ impl Default for Simulation {
     }
 }
 
+/// How each run of a replay divides the conditions, at random. By default it takes the whole start,
+/// and may choose any condition.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Split {
+    /// How many conditions of the start it takes.
+    pub start: Option<usize>,
+    /// The share of all conditions that it may not choose, and on which alone it is tested.
+    pub held_out: f64,
+}
+
 enum Source {
     Simulated(Simulation),
-    Replayed { start: Dataset, full: Dataset },
+    Replayed { start: Box<Measurements>, full: Box<Measurements>, split: Split },
 }
 
 /// A prior, the experiments to start from and to choose among, and where their results come from.
@@ -76,38 +90,47 @@ impl<'a> Testbed<'a> {
     /// A testbed that begins with `start`, and looks up each further experiment in `full`.
     ///
     /// Rows of `start` that use a cue which `full` lacks are left out. A perturbation is one
-    /// experiment, and comes with all its replicates.
+    /// experiment, and comes with all its replicates and times. A family is learned at the last time.
     pub fn replay(
         prior: &'a Prior,
-        start: &Dataset,
-        full: &Dataset,
+        start: &Measurements,
+        full: &Measurements,
+        split: Split,
         options: &'a learn::Options,
     ) -> Result<Self, Error> {
-        let setup = full.setup();
-        let blank = Problem::new(prior, &Dataset::new(setup.clone(), Vec::new()), options)?;
-        let is_shared = |cue| setup.same_cue(start.setup(), cue).is_some();
-        let start = keep(start, |row| row.perturbation.present().all(is_shared)).project(setup);
-        let [start, full] =
-            [&start, full].map(|rows| keep(rows, |row| row.values.iter().any(Option::is_some)));
-        if start.experiments().is_empty() {
+        let blank = Problem::new(prior, &Dataset::new(full.setup.clone(), Vec::new()), options)?;
+        let projection = Projection::new(&start.setup, &full.setup);
+        let shared = start
+            .samples
+            .iter()
+            .filter(|row| row.perturbation.present().all(|cue| projection.cues[cue.index()].is_some()));
+        let projected = shared.map(|row| Sample {
+            perturbation: projection.perturbation(&row.perturbation),
+            time: row.time,
+            values: projection.values(&row.values),
+        });
+        let rows = [projected.collect(), full.samples.clone()];
+        let [start, full] = rows.map(|rows: Vec<_>| {
+            with(full, rows.into_iter().filter(|row| row.values.iter().any(Option::is_some)))
+        });
+        let is_steady = full.samples.iter().all(|row| row.time == 0.0);
+        let [first, candidates] = [&start, &full].map(|all| {
+            let responses = all.samples.iter().filter(|row| is_steady || row.time > 0.0);
+            responses.map(|row| &row.perturbation).unique().cloned().collect_vec()
+        });
+        if first.is_empty() || split.start == Some(0) {
             return Err(Error::EmptyStart);
         }
-        let distinct = |rows: &Dataset| {
-            rows.experiments().iter().map(|row| &row.perturbation).unique().cloned().collect()
-        };
-        Ok(Self {
-            prior,
-            options,
-            blank,
-            start: distinct(&start),
-            candidates: distinct(&full),
-            source: Source::Replayed { start, full },
-        })
+        let source = Source::Replayed { start: Box::new(start), full: Box::new(full), split };
+        Ok(Self { prior, options, blank, start: first, candidates, source })
     }
 
-    /// The perturbations of the start.
-    pub fn start(&self) -> &[Perturbation] {
-        &self.start
+    /// How many experiments a run starts with.
+    pub fn start_size(&self) -> usize {
+        match self.source {
+            Source::Replayed { split: Split { start: Some(size), .. }, .. } => size.min(self.start.len()),
+            _ => self.start.len(),
+        }
     }
 
     /// The perturbations that can be asked for. They may include those of the start.
@@ -128,16 +151,79 @@ impl<'a> Testbed<'a> {
         self.blank.catalog()
     }
 
-    pub(super) fn replayed(&self) -> Option<&Dataset> {
+    /// The recorded data, if every run of a replay is tested on all of them.
+    pub(super) fn shared_testing_data(&self) -> Option<&Measurements> {
         match &self.source {
-            Source::Simulated(_) => None,
-            Source::Replayed { full, .. } => Some(full),
+            Source::Replayed { full, split, .. } if split.held_out == 0.0 => Some(full),
+            _ => None,
         }
+    }
+}
+
+/// `samples` under the setup and the names of `like`.
+fn with(like: &Measurements, samples: impl Iterator<Item = Sample>) -> Measurements {
+    let Measurements { setup, labels, vehicles, .. } = like;
+    Measurements {
+        setup: setup.clone(),
+        samples: samples.collect(),
+        labels: labels.clone(),
+        vehicles: vehicles.clone(),
+    }
+}
+
+/// The samples at the last time, for binary levels.
+pub(super) fn binary(measurements: &Measurements) -> Result<Dataset, Error> {
+    let last = measurements.times().pop();
+    let rows = measurements.samples.iter().filter(|row| Some(row.time) == last);
+    if Scale::of(rows.clone().flat_map(|row| row.values.iter().flatten().copied())) != Scale::Unit {
+        return Err(Error::NotBinary);
+    }
+    let rows =
+        rows.map(|row| Experiment { perturbation: row.perturbation.clone(), values: row.values.clone() });
+    Ok(Dataset::new(measurements.setup.clone(), rows.collect()))
+}
+
+/// The lab of one run.
+pub(super) struct SimulatedLab<'a> {
+    testbed: &'a Testbed<'a>,
+    seed: u64,
+    run: usize,
+    /// None in a replay.
+    pub truth: Option<Network>,
+    pub start: Vec<Perturbation>,
+    /// What can be asked for, which may include the start.
+    pub candidates: Vec<Perturbation>,
+    held_out: Vec<Perturbation>,
+}
+
+impl<'a> SimulatedLab<'a> {
+    pub fn new(testbed: &'a Testbed<'a>, seed: u64, run: usize, context: &Context) -> Result<Self, Error> {
+        let (start, candidates) = (testbed.start.clone(), testbed.candidates.clone());
+        let mut lab = Self { testbed, seed, run, truth: None, start, candidates, held_out: Vec::new() };
+        let random = &mut stream(seed, Purpose::Truth, [run]);
+        match &testbed.source {
+            Source::Simulated(simulation) => {
+                let wiring = Wiring::new(testbed.catalog(), testbed.setup());
+                lab.truth = Some(truth::draw(&wiring, simulation, random, context)?);
+            }
+            Source::Replayed { split, .. } => {
+                lab.start.shuffle(random);
+                lab.start.truncate(testbed.start_size());
+                let others = lab.candidates.iter().filter(|one| !lab.start.contains(one)).collect_vec();
+                let count = (split.held_out * lab.candidates.len() as f64).ceil() as usize;
+                if count > 0 && count >= others.len() {
+                    return Err(Error::TooFewToHoldOut { held_out: count, others: others.len() });
+                }
+                lab.held_out = others.sample(random, count).copied().cloned().collect();
+                lab.candidates.retain(|one| !lab.held_out.contains(one));
+            }
+        }
+        Ok(lab)
     }
 
     /// The candidates as `design` takes them. Limits, unlike a list, let it skip idle cues.
-    pub(super) fn design_candidates(&self) -> Candidates {
-        match &self.source {
+    pub fn design_candidates(&self) -> Candidates {
+        match &self.testbed.source {
             Source::Simulated(Simulation { candidates, .. }) => Candidates {
                 max_stimuli: Some(candidates.stimuli),
                 max_inhibitors: Some(candidates.inhibitors),
@@ -148,71 +234,50 @@ impl<'a> Testbed<'a> {
             }
         }
     }
-}
-
-fn keep(dataset: &Dataset, wanted: impl Fn(&Experiment) -> bool) -> Dataset {
-    Dataset::new(
-        dataset.setup().clone(),
-        dataset.experiments().iter().filter(|row| wanted(row)).cloned().collect(),
-    )
-}
-
-/// The lab of one run.
-pub(super) struct SimulatedLab<'a> {
-    testbed: &'a Testbed<'a>,
-    seed: u64,
-    run: usize,
-    /// Empty in a replay.
-    pub truth: Network,
-}
-
-impl<'a> SimulatedLab<'a> {
-    pub fn new(testbed: &'a Testbed<'a>, seed: u64, run: usize, context: &Context) -> Result<Self, Error> {
-        let truth = match &testbed.source {
-            Source::Simulated(simulation) => {
-                let wiring = Wiring::new(testbed.catalog(), testbed.setup());
-                truth::draw(&wiring, simulation, &mut stream(seed, Purpose::Truth, [run]), context)?
-            }
-            Source::Replayed { .. } => Network::default(),
-        };
-        Ok(Self { testbed, seed, run, truth })
-    }
 
     /// The rows of the start and of the `added` experiments.
-    pub fn learning_data(&self, added: &[Perturbation]) -> Dataset {
+    pub fn learning_data(&self, added: &[Perturbation]) -> Measurements {
         match &self.testbed.source {
-            Source::Simulated(simulation) => {
-                self.simulate([&self.testbed.start, added].concat(), simulation.noise)
-            }
-            Source::Replayed { start, full } => {
-                let added = full.experiments().iter().filter(|row| added.contains(&row.perturbation));
-                Dataset::new(full.setup().clone(), start.experiments().iter().chain(added).cloned().collect())
+            Source::Simulated(simulation) => self.simulate([&self.start, added].concat(), simulation.noise),
+            Source::Replayed { start, full, .. } => {
+                // A resting sample may belong to no experiment, and then every run has it.
+                let is_taken = |one| self.start.contains(one) || !self.testbed.start.contains(one);
+                let first = start.samples.iter().filter(|row| is_taken(&row.perturbation));
+                with(
+                    full,
+                    first.chain(full.samples.iter().filter(|row| added.contains(&row.perturbation))).cloned(),
+                )
             }
         }
     }
 
-    /// All that is known.
-    pub fn testing_data(&self) -> Cow<'a, Dataset> {
+    /// What is held out, or else all that is known.
+    pub fn testing_data(&self, is_fitted: bool) -> Measurements {
         let (setup, noise) = match &self.testbed.source {
             Source::Simulated(simulation) => (self.testbed.setup(), simulation.noise),
-            Source::Replayed { full, .. } => return Cow::Borrowed(full),
+            Source::Replayed { full, .. } => {
+                let is_tested =
+                    |row: &&Sample| self.held_out.is_empty() || self.held_out.contains(&row.perturbation);
+                return with(full, full.samples.iter().filter(is_tested).cloned());
+            }
         };
-        let perturbations = if setup.cues().len() <= TESTED_CUES {
+        let most = TESTED_CUES[usize::from(is_fitted)];
+        let perturbations = if setup.cues().len() <= most {
             setup.cues().powerset().map(|present| setup.perturbation(present)).collect()
         } else {
             let mut random = stream(self.seed, Purpose::Testing, [self.run]);
-            (0..1 << TESTED_CUES)
-                .map(|_| setup.perturbation(setup.cues().filter(|_| random.random())))
-                .collect()
+            (0..1 << most).map(|_| setup.perturbation(setup.cues().filter(|_| random.random()))).collect()
         };
-        Cow::Owned(self.simulate(perturbations, noise))
+        self.simulate(perturbations, noise)
     }
 
     /// A perturbation has the same noise whenever it is measured, so strategies see the same data.
-    fn simulate(&self, perturbations: Vec<Perturbation>, noise: u8) -> Dataset {
+    fn simulate(&self, perturbations: Vec<Perturbation>, noise: u8) -> Measurements {
         let setup = self.testbed.setup();
         let wiring = Wiring::new(self.testbed.catalog(), setup);
-        let circuit = wiring.circuit(&self.truth).expect("a truth has no cycle");
+        let circuit = wiring
+            .circuit(self.truth.as_ref().expect("a simulation has a truth"))
+            .expect("a truth has no cycle");
         let states = circuit.evaluate(&Batch::new(setup, perturbations.iter()));
         let experiments = perturbations.into_iter().enumerate().map(|(index, perturbation)| {
             let place = [self.run].into_iter().chain(perturbation.present().map(Cue::index));
@@ -224,6 +289,6 @@ impl<'a> SimulatedLab<'a> {
             });
             Experiment { values: values.collect(), perturbation }
         });
-        Dataset::new(setup.clone(), experiments.collect())
+        Measurements::from(&Dataset::new(setup.clone(), experiments.collect()))
     }
 }

@@ -125,11 +125,23 @@ impl Lab {
         let cues = perturbation.present().filter_map(|cue| self.cue_costs.get(cue.index()));
         self.experiment_cost.0 + cues.map(|cost| cost.0).sum::<i64>()
     }
+
+    /// The cost of an experiment in which every readout is measured, in thousandths.
+    pub(crate) fn cost_with_readouts(&self, perturbation: &Perturbation) -> i64 {
+        self.cost(perturbation) + self.readout_costs.iter().map(|cost| cost.0).sum::<i64>()
+    }
 }
 
 /// An amount of money, time or anything else, kept in thousandths so that sums tie exactly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cost(pub(super) i64);
+
+impl Cost {
+    /// Whether this budget pays for so many thousandths.
+    pub(crate) fn covers(self, thousandths: i64) -> bool {
+        thousandths <= self.0
+    }
+}
 
 /// A number cannot be a [`Cost`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

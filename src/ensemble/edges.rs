@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Ensemble;
-use super::member::{Frame, Member};
+use super::member::Frame;
 use super::observations::Observations;
 use super::validation::{Fold, HeldOut};
 use crate::bits::{count, ones};
@@ -130,10 +130,10 @@ impl Ensemble {
     }
 }
 
-/// The clauses of `member` without `edge`. A clause that was only that edge goes.
-fn without(member: &Member, edge: Edge) -> Vec<Clause> {
+/// The `clauses` without `edge`. A clause that was only that edge goes.
+pub(super) fn without(mut clauses: Vec<Clause>, edge: Edge) -> Vec<Clause> {
     let cut = Regulator { species: edge.source, sign: edge.sign };
-    let mut clauses = member.clauses.clone();
+
     clauses.retain(|clause| clause.target != edge.target || clause.regulators != [cut]);
     for clause in clauses.iter_mut().filter(|clause| clause.target == edge.target) {
         clause.regulators.retain(|&regulator| regulator != cut);
@@ -153,7 +153,7 @@ fn losses<'a>(
     for member in fold.members.iter().filter(|member| member.missing.contains(&edge)) {
         let both = [
             member.signals(frame, &layout.batch),
-            member.signals_with(&without(member, edge), frame, &layout.batch),
+            member.signals_with(&without(member.clauses.clone(), edge), frame, &layout.batch),
         ];
         for (readout, (response, &species)) in member.responses.iter().zip(&frame.readouts).enumerate() {
             let signals = both.each_ref().map(|signals| signals.measured(species));

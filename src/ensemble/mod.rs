@@ -7,6 +7,7 @@
 //!
 //! [`fit`] draws the ensemble and cross-validates it. Nothing here is proved: it is a sample.
 
+mod draws;
 mod edges;
 mod layout;
 mod levels;
@@ -24,6 +25,7 @@ mod validation;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use draws::EdgeDraws;
 pub use edges::{EdgeBelief, MissingEdge, NamedEdge};
 pub use levels::Levels;
 pub use predict::{Estimate, Prediction};

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::setup::Projection;
-use super::{Cue, Perturbation, Setup};
+use super::{Cue, Dataset, Experiment, Perturbation, Setup};
 
 /// What was measured under one perturbation at one time.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +38,25 @@ pub struct Measurements {
     pub labels: Labels,
     /// The cues that are solvents or media, such as DMSO, and stand for no species.
     pub vehicles: Vec<Cue>,
+}
+
+impl From<&Dataset> for Measurements {
+    /// The experiments as steady states, with the cues and readouts named after their species.
+    fn from(dataset: &Dataset) -> Self {
+        let setup = dataset.setup().clone();
+        let samples = dataset.experiments().iter().map(|Experiment { perturbation, values }| Sample {
+            perturbation: perturbation.clone(),
+            time: 0.0,
+            values: values.clone(),
+        });
+        let cues = setup
+            .stimuli()
+            .iter()
+            .map(|name| format!("{name}:Stimuli"))
+            .chain(setup.inhibitors().iter().map(|name| format!("{name}i:Inhibitors")));
+        let labels = Labels { cues: cues.collect(), readouts: setup.readouts().to_vec() };
+        Self { setup, samples: samples.collect(), labels, vehicles: Vec::new() }
+    }
 }
 
 impl Measurements {

@@ -235,11 +235,11 @@ pub fn sensitivity(sensitivity: &Sensitivity, names: &Names) -> Figure {
 pub fn trajectories(
     summary: &Summary,
     name: &str,
-    measure: fn(&Point) -> Estimate,
+    measure: fn(&Point) -> Option<Estimate>,
     aim: Option<f64>,
 ) -> Figure {
     let points = |points: &[Point]| {
-        let estimates = points.iter().map(|point| (point.experiments as f64, measure(point)));
+        let estimates = points.iter().filter_map(|point| Some((point.experiments as f64, measure(point)?)));
         estimates
             .map(|(count, Estimate { mean, margin, .. })| [count, mean, margin.unwrap_or(0.0)])
             .collect_vec()

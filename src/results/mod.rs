@@ -21,6 +21,7 @@ mod learn;
 mod learn_words;
 mod model;
 mod output;
+mod plan;
 mod record;
 mod refine;
 mod resampling;

@@ -6,14 +6,15 @@ use std::path::Path;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::design_words::cue_cells;
+use super::plan::{PlanSummary, PlanWords};
+
 use super::exact::ExactSummary;
 use super::fitted::{FittedSummary, MODEL};
 use super::folder::{Folder, cannot};
 use super::output::{Manifest, Output};
 use super::words::Written;
 use crate::ensemble::{Ensemble, Errors};
-use crate::formats::results::form::{Form, Purpose};
+use crate::formats::results::form::Purpose;
 use crate::formats::{networks, setup};
 use crate::learn::Cutoff;
 use crate::model::Family;
@@ -22,9 +23,7 @@ use crate::simulate::Wiring;
 use crate::study::{Previous, Round, Study};
 use crate::words::counted;
 
-const COMMITTEE: &[&str] = &["Add", "Inhibit"];
-const COMMITTEE_PURPOSE: &str = "To improve the predictions, also measure where larger networks that fit nearly as \
-                                 well disagree (a heuristic; `$committee=0` leaves these out):";
+const PLAN: &[&str] = &["Rank", "Add", "Inhibit", "Time", "Decides"];
 
 /// The results in `run.json`.
 #[derive(Serialize)]
@@ -36,6 +35,7 @@ struct RunSummary<'a> {
     foresight: Option<Errors>,
     #[serde(flatten)]
     exact: ExactSummary<'a>,
+    plan: Option<PlanSummary<'a>>,
     next_experiments: Option<FormSummary>,
 }
 
@@ -65,9 +65,8 @@ impl Folder {
         let forms = run.records();
         self.inputs.retain(|input| forms.iter().all(|form| form.sha256 != input.sha256));
 
-        let setup = study.round.problem.dataset().setup();
-        let committee =
-            study.committee.value().iter().map(|one| cue_cells(setup, one).to_vec()).collect_vec();
+        let plan = PlanWords::of(study, self.spelling);
+        plan.iter().try_for_each(|plan| plan.write(&mut run))?;
         let mut page = Page::new("What to measure next");
         if let Some(fitted) = exact.family.fitted {
             let foresight = study.foresight.map(|errors| {
@@ -88,12 +87,16 @@ impl Folder {
             exact.answer(&mut page);
             exact.tell(&mut written, self);
         }
-        if !committee.is_empty() {
-            let purpose = self.spelling.spell(COMMITTEE_PURPOSE);
-            page.text(&purpose);
-            page.table(COMMITTEE, committee.clone());
-            written.say(format_args!("\n{purpose}"));
-            written.table(COMMITTEE, committee);
+        if let Some(plan) = plan {
+            let rows = plan.ranking.experiments.iter().zip(1..).map(|(own, rank)| {
+                let ([add, inhibit], notes) = (plan.cues(&own.perturbation), plan.notes(own));
+                let why = notes.into_iter().chain(plan.purposes(own).into_iter().take(1)).join("; ");
+                vec![format!("{rank}"), add, inhibit, own.time.to_string(), why]
+            });
+            page.table(PLAN, rows.clone());
+            page.text(plan.ending());
+            written.table(PLAN, rows);
+            written.say(plan.ending());
         }
         if let Some(FormSummary { instructions, .. }) = &form {
             page.text(instructions);
@@ -122,6 +125,7 @@ impl Folder {
                 fitted: exact.family.fitted.map(|fitted| fitted.summary()),
                 foresight: study.foresight,
                 exact: exact.summary(),
+                plan: plan.map(|plan| plan.summary()),
                 next_experiments: form,
             })?,
         ));
@@ -137,17 +141,9 @@ impl Folder {
 
     /// Writes the form for the next experiments, under the first name that holds nothing of the user's.
     fn write_form(&mut self, output: &mut Output, study: &Study) -> io::Result<Option<FormSummary>> {
-        let (Round { problem, time, cell_line, tables, .. }, committee) =
-            (&study.round, study.committee.value());
-        let readouts =
-            match study.exact.proposal.as_ref().ok().and_then(|proposal| proposal.designs.value().first()) {
-                _ if !committee.is_empty() => (0..problem.dataset().setup().readouts().len()).collect(),
-                Some(design) => design.readouts().to_vec(),
-                None => return Ok(None),
-            };
-        let (form, mut text) =
-            (Form::new(&study.exact.proposed(), committee, problem.dataset(), *time), Vec::new());
-        form.write(&mut text, &readouts, cell_line.as_deref())?;
+        let Round { cell_line, tables, .. } = &study.round;
+        let (Some(form), mut text) = (study.form(), Vec::new()) else { return Ok(None) };
+        form.write(&mut text, cell_line.as_deref())?;
 
         let first = "next-experiments.csv";
         let mut names = std::iter::once(first.to_owned())
@@ -163,26 +159,14 @@ impl Folder {
         }
         output.write(&file, |out| out.write_all(&text))?;
 
-        let rows =
-            form.rows().iter().dedup_by(|a, b| a.0 == b.0).map(|(purpose, perturbation)| match purpose {
-                Purpose::Proposed => "the proposal".to_owned(),
-                Purpose::Committee => "the experiments for better predictions".to_owned(),
-                Purpose::Untreated => "an untreated control".to_owned(),
-                Purpose::InhibitorAlone => "each inhibitor alone".to_owned(),
-                Purpose::Bridge => {
-                    format!("a bridge to the earlier data ({})", study.round.treatment(perturbation))
-                }
-                Purpose::TimeZero => "time 0".to_owned(),
-            });
         let instructions = format!(
-            "{0} has rows for {1}.\nFill it in on the scale of the data, and run again with `{add}{2}{0}`.",
+            "Fill in {0} on the scale of the data, and run again with `{add}{1}{0}`.",
             self.out.join(&file).display(),
-            rows.format(", "),
             self.spelling.equals
         );
         Ok(Some(FormSummary {
             file,
-            rows: form.rows().iter().map(|(purpose, _)| *purpose).collect(),
+            rows: form.rows().iter().map(|row| row.purpose).collect(),
             instructions,
         }))
     }

@@ -122,6 +122,7 @@ impl Spelling {
                     "allow fewer at a time with `$start_stimuli` and `$start_inhibitors`"
                 }
                 campaign::Error::NoTruth { .. } => "change `$truth_size` or `$truth_ands`",
+                campaign::Error::TooFewToHoldOut { .. } => "lower `$hold_out` or `$start_size`",
                 campaign::Error::BudgetSpent { .. } => "raise `$budget`",
                 _ => return None,
             }

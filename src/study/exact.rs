@@ -13,6 +13,7 @@ use crate::Context;
 use crate::design::{self, Plan, Proposal};
 use crate::learn::{Cutoff, Error, Problem, Search, Tolerance};
 use crate::model::{Family, Perturbation};
+use crate::plan::{self, Plate};
 use crate::score::Score;
 
 const LADDER_TIME: Duration = Duration::from_secs(3);
@@ -30,8 +31,10 @@ pub struct StudyOptions {
     pub plan: Option<Plan>,
     /// Also ranks the species that would split the family, looking at up to this many networks.
     pub suggest: Option<usize>,
-    /// How many experiments the committee adds. By default 5, or 0 given a tolerance, an objective or a cost.
-    pub committee: Option<usize>,
+    /// How many experiments the ensemble ranks. By default, until they add little.
+    pub experiments: Option<usize>,
+    /// The plate that the ranked experiments and their controls are to fill.
+    pub plate: Option<Plate>,
     /// The time for trying other tolerances. By default 3 s, or none if a tolerance is given.
     pub ladder: Option<Duration>,
     /// An earlier round to compare with.
@@ -47,10 +50,30 @@ impl Default for StudyOptions {
             edges,
             plan,
             suggest: None,
-            committee: None,
+            experiments: None,
+            plate: None,
             ladder: None,
             previous: None,
         }
+    }
+}
+
+impl StudyOptions {
+    /// What is asked of an ensemble's ranking. Whoever sets a tolerance or an aim has asked for an exact design instead.
+    pub fn ranking(&self) -> Option<plan::Options> {
+        let Plan { candidates, options, .. } = self.plan.as_ref().filter(|_| self.tolerance.is_none())?;
+        let &design::Options { max_experiments, budget, max_distinct_inhibitors, .. } = options;
+        let plain =
+            design::Options { max_experiments, budget, max_distinct_inhibitors, ..Plan::default().options };
+        let (candidates, count, plate) = (candidates.clone(), self.experiments, self.plate);
+        (*options == plain).then_some(plan::Options {
+            candidates,
+            count,
+            budget,
+            max_distinct_inhibitors,
+            plate,
+            seed: 0,
+        })
     }
 }
 

@@ -5,14 +5,13 @@
 //! family, classifies it, designs experiments and compares with the round before. The [`Study`] that
 //! it gives owns all that was found.
 
-pub mod committee;
 mod exact;
 mod findings;
 mod fitted;
 mod ladder;
 mod previous;
 mod round;
-pub(crate) mod walk;
+
 mod widening;
 
 pub use exact::{Choice, Exact, StudyOptions};
@@ -26,17 +25,14 @@ pub use widening::Shortfall;
 
 use std::time::Duration;
 
-use crate::design::{Candidates, CueLimits, Done, Lab, Plan};
+use crate::Context;
 use crate::ensemble::{EnsembleOptions, Errors, Fit};
+use crate::formats::results::form::Form;
 use crate::inputs::Inputs;
 use crate::learn;
 use crate::model::Perturbation;
+use crate::plan::{self, End, Ranking};
 use crate::score::Discretization;
-use crate::{Context, Outcome, Stopped};
-
-/// As many as in a round of the campaigns in which the committee was tested, with their limits on cues.
-const COMMITTEE_COUNT: usize = 5;
-const COMMITTEE_LIMITS: CueLimits = CueLimits { stimuli: 3, inhibitors: 2 };
 
 /// What the exact search may spend under fitted levels, where the advice does not wait on it: about a second.
 const EXACT_WORK: u64 = 1_000_000_000;
@@ -48,8 +44,8 @@ pub struct Study {
     pub round: Round,
     /// The family of the exact search, its behaviours, and the design that tells them apart.
     pub exact: Exact,
-    /// Experiments beyond the design, for better predictions. There is none if their search was stopped.
-    pub committee: Outcome<Vec<Perturbation>>,
+    /// The experiments that the ensemble asks for. Without them, the advice is the exact design.
+    pub ranking: Option<Ranking>,
     /// How well the ensemble of [`StudyOptions::previous`] foresaw the conditions that are new since.
     pub foresight: Option<Errors>,
     /// Whether the exact search had only a fixed amount of work, so that its end is no shortfall.
@@ -60,18 +56,25 @@ impl Round {
     /// Does the round. After a stop, the study has the steps that were reached.
     pub fn study(self, options: &StudyOptions, context: &Context) -> Result<Study, learn::Error> {
         let is_exact_limited = self.fitted.is_some() && options.tolerance.is_none();
-        let exact = if is_exact_limited {
-            let options = StudyOptions { ladder: Some(Duration::ZERO), ..options.clone() };
-            Exact::search(&self.problem, &options, &context.clone().with_work_limit(EXACT_WORK))?
-        } else {
-            Exact::search(&self.problem, options, context)?
+        let search = || match is_exact_limited {
+            true => {
+                let options = StudyOptions { ladder: Some(Duration::ZERO), ..options.clone() };
+                Exact::search(&self.problem, &options, &context.clone().with_work_limit(EXACT_WORK))
+            }
+            false => Exact::search(&self.problem, options, context),
+        };
+        // Under a limit on work the search keeps to one thread, which leaves the others to the ranking.
+        let (exact, ranking) = match self.fitted.as_ref().zip(options.ranking()) {
+            Some((Fitted { fit, measurements, options, .. }, asked)) => {
+                let asked = plan::Options { seed: options.seed, ..asked };
+                context.join(search, |context| Some(plan::rank(fit, measurements, &asked, context)))
+            }
+            None => (search(), None),
         };
         let foresight = options.previous.as_ref().zip(self.fitted.as_ref());
         let foresight =
             foresight.and_then(|(previous, fitted)| previous.foresight(&fitted.measurements, context));
-        let committee = ask_committee(&exact, options, context);
-        let committee = committee.map_or(Outcome::BestFound(Vec::new()), Outcome::Proved);
-        Ok(Study { round: self, exact, committee, foresight, is_exact_limited })
+        Ok(Study { round: self, exact: exact?, ranking, foresight, is_exact_limited })
     }
 }
 
@@ -91,44 +94,27 @@ impl Study {
         self.round.fitted.as_ref().map(|fitted| &fitted.fit)
     }
 
-    /// The experiments to do next, the most telling first: those of the design, then the committee's.
+    /// The experiments to do next, the most telling first: those of the ranking, or else of the exact design.
     pub fn next_experiments(&self) -> Vec<Perturbation> {
-        [self.exact.proposed(), self.committee.value().clone()].concat()
+        match &self.ranking {
+            Some(ranking) => ranking.experiments.iter().map(|ranked| ranked.perturbation.clone()).collect(),
+            None => self.exact.proposed(),
+        }
+    }
+
+    /// Those experiments with their controls, if there are any.
+    pub fn form(&self) -> Option<Form<'_>> {
+        if let Some((ranking, fit)) = self.ranking.as_ref().zip(self.fit()) {
+            return (!ranking.experiments.is_empty()).then(|| Form::of_ranking(ranking, &fit.ensemble));
+        }
+        let readouts = self.exact.proposal.as_ref().ok()?.designs.value().first()?.readouts().to_vec();
+        Some(Form::of_design(self.exact.proposed(), readouts, self.round.problem.dataset(), self.round.time))
     }
 
     /// Whether no limit cut anything short.
     pub fn is_finished(&self) -> bool {
         self.fit().is_none_or(Fit::is_finished)
             && (self.is_exact_limited || self.exact.is_finished())
-            && self.committee.is_proved()
+            && self.ranking.as_ref().is_none_or(|ranking| ranking.end != End::Stopped)
     }
-}
-
-/// Allowed experiments that are neither in the data nor in the design.
-fn ask_committee(
-    exact: &Exact,
-    options: &StudyOptions,
-    context: &Context,
-) -> Result<Vec<Perturbation>, Stopped> {
-    let learn::Learned { problem, anchor, .. } = &exact.findings.learned;
-    let Some((plan, optimum)) = options.plan.as_ref().zip(anchor.searched()) else { return Ok(Vec::new()) };
-    let Candidates { max_stimuli, max_inhibitors, list, done, lab } = &plan.candidates;
-    // Whoever sets a tolerance, an objective or a cost has asked for one exact design.
-    let is_plain =
-        options.tolerance.is_none() && plan.options == Plan::default().options && *lab == Lab::default();
-    let count = options.committee.unwrap_or(if is_plain { COMMITTEE_COUNT } else { 0 });
-    if count == 0 {
-        return Ok(Vec::new());
-    }
-    let setup = problem.dataset().setup();
-    let within = |most: CueLimits| {
-        let stimuli = max_stimuli.unwrap_or(usize::MAX).min(most.stimuli);
-        let inhibitors = max_inhibitors.unwrap_or(usize::MAX).min(most.inhibitors);
-        CueLimits { stimuli, inhibitors }.list(setup, setup.cues())
-    };
-    let all = || within(COMMITTEE_LIMITS).or_else(|| within(CueLimits { stimuli: 1, inhibitors: 1 }));
-    let mut candidates = list.clone().or_else(all).unwrap_or_default();
-    let done = Done::new(problem.catalog(), setup, done);
-    candidates.retain(|candidate| lab.allows(candidate) && !done.contains(candidate));
-    committee::choose(problem, &optimum.value().network, &candidates, &exact.proposed(), count, 0, context)
 }

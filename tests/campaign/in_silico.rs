@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::support::{Workspace, published};
 use crate::{SIMULATED, assert_same_results, example, number, table};
 
-const STRATEGIES: &str = "paper,fresh,pairs,entropy,committee";
+const STRATEGIES: &str = "paper,fresh,pairs,entropy,spread";
 
 #[test]
 fn truths_are_admissible_and_of_the_kind_asked_for() {
@@ -52,7 +52,8 @@ fn every_strategy_keeps_to_the_rules_of_the_loop() {
     let workspace = example();
     workspace
         .succeed(&format!("{SIMULATED} --runs 4 --nexp 3 --stimuli 2 --draws 2 --strategy {STRATEGIES}"));
-    let header = "run,strategy,round,experiments,networks,behaviors,learning_mse,testing_mse,stop\n";
+    let header =
+        "run,strategy,round,experiments,networks,behaviors,learning_mse,testing_mse,stop,wiring_error\n";
     assert!(workspace.read("out/rounds.csv").starts_with(header));
     let key = |row: &crate::Row| (row["run"].clone(), row["strategy"].clone());
     let added = table(&workspace, "out/added-experiments.csv").into_iter().into_group_map_by(key);
@@ -108,14 +109,14 @@ fn the_summary_is_the_mean_of_each_runs_latest_round() {
 #[test]
 fn a_run_depends_only_on_its_number_and_the_seed() {
     let workspace = example();
-    let both = format!("{SIMULATED} --runs 3 --strategy committee,paper");
+    let both = format!("{SIMULATED} --runs 3 --strategy spread,paper");
     workspace.succeed(&format!("{both} --threads 1 --out one"));
     workspace.succeed(&format!("{both} --threads 3 --out three"));
     assert_same_results(&workspace, "campaign", ["one", "three"]);
 
     workspace.succeed(&format!("{SIMULATED} --runs 2 --out fewer"));
     let mut rounds = table(&workspace, "one/rounds.csv");
-    rounds.retain(|row| row["run"] != "3" && row["strategy"] != "committee");
+    rounds.retain(|row| row["run"] != "3" && row["strategy"] != "spread");
     assert_eq!(rounds, table(&workspace, "fewer/rounds.csv"));
     workspace.succeed(&format!("{SIMULATED} --runs 2 --seed 1 --out reseeded"));
     assert_ne!(workspace.read("fewer/truths.csv"), workspace.read("reseeded/truths.csv"));

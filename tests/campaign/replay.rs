@@ -1,6 +1,6 @@
 //! Replays of recorded data, checked against the separate commands and the published case.
 
-use boolsieve::campaign::{self, Settings, Stop, Strategy, Testbed};
+use boolsieve::campaign::{self, Settings, Split, Stop, Strategy, Testbed};
 use boolsieve::formats::midas::{self, Against};
 use boolsieve::formats::sif;
 use boolsieve::{Context, Share, learn};
@@ -38,13 +38,13 @@ fn each_reason_to_stop_arises_where_it_should() {
 }
 
 #[test]
-fn the_committee_tests_a_clause_that_the_whole_family_leaves_out() {
+fn the_ranked_plan_tests_a_clause_that_the_whole_family_leaves_out() {
     // Only x<-a is optimal, and only b alone can show that b acts too.
     let start = format!("{HEADER}1,0,1,1\n");
     let full = format!("{start}0,0,1,0\n1,1,1,1\n0,1,1,1\n");
     assert_eq!(replay(&start, &full, "--size-steps 0"), ["1 1 0.250000 one-behavior"]);
     assert_eq!(
-        replay(&start, &full, "--strategy committee --budget 2"),
+        replay(&start, &full, "--strategy committee --levels binary --budget 2"),
         ["1 1 0.250000 ", "2 1 0.000000 budget"]
     );
     // With a tolerance, x = a OR b is in the recorded family from the first round on.
@@ -81,7 +81,7 @@ fn a_round_agrees_with_learn_and_classify_on_the_same_rows() {
     };
     write("start.csv", &|cues| cues.len() <= 1);
     workspace.succeed(
-        "campaign replay prior.sif start.csv data.csv --runs 1 --draws 0 --budget 10 --strategy committee",
+        "campaign replay prior.sif start.csv data.csv --runs 1 --draws 0 --budget 10 --strategy spread",
     );
     let added = table(&workspace, "out/added-experiments.csv").iter().map(cues).collect_vec();
     assert!(!added.is_empty());
@@ -109,16 +109,20 @@ fn the_papers_replay_has_the_reference_start() {
     let prior = sif::read(&bytes("subset.sif"), &sif::Options::default()).unwrap();
     let [start, full] = ["screening", "followup"].map(|name| {
         let bytes = bytes(&format!("data_norm_midas_{name}.csv"));
-        midas::read(&bytes, &midas::Options::default(), Against::Prior(&prior)).unwrap().at(None).unwrap()
+        midas::read(&bytes, &midas::Options::default(), Against::Prior(&prior))
+            .unwrap()
+            .measurements()
+            .clone()
     });
     let options = learn::Options::with_length(2);
-    let study = Testbed::replay(&prior, &start, &full, &options).unwrap();
-    assert_eq!((study.start().len(), study.candidates().len()), (12, 120));
+    let study = Testbed::replay(&prior, &start, &full, Split::default(), &options).unwrap();
+    assert_eq!((study.start_size(), study.candidates().len()), (12, 120));
 
     let settings = Settings {
         runs: 1,
         seed: 0,
         strategies: vec![Strategy::Paper],
+        is_fitted: false,
         max_experiments: 5,
         budget: 50,
         tolerance: learn::Tolerance::default(),
@@ -129,34 +133,10 @@ fn the_papers_replay_has_the_reference_start() {
     // The other share has the optimum on the full data, which the tests of learning cover.
     let campaign = campaign::run(&study, &settings, Share::new(1, 2).unwrap(), &Context::default()).unwrap();
     let trajectory = &campaign.runs[0].trajectories[0];
-    let first = &trajectory.rounds[0];
+    let (first, family) = (&trajectory.rounds[0], trajectory.rounds[0].family.unwrap());
     assert_eq!(
-        (first.rss, first.size, first.networks, trajectory.stop),
+        (family.rss, family.size, family.networks, trajectory.stop),
         (120_925, 29, 44, Stop::OneBehavior)
     );
     assert!((first.learning_mse - 0.07).abs() < 0.005);
-}
-
-#[test]
-fn the_strategy_run_adds_what_run_proposes() {
-    let workspace = example();
-    let data = workspace.read("data.csv");
-    let start = data.lines().take(21).map(|line| format!("{line}\n")).collect::<String>();
-    workspace.write("start.csv", start);
-    workspace.succeed(
-        "campaign replay prior.sif start.csv data.csv --strategy run --runs 1 --draws 0 --nexp 3 --length 0",
-    );
-    workspace.succeed("run prior.sif start.csv --list data.csv --ladder 0");
-    let cues = |row: &crate::Row| {
-        let present = row
-            .iter()
-            .filter(|(name, cell)| name.starts_with("TR:") && !name.ends_with("CellLine") && *cell == "1");
-        present.map(|(name, _)| name.clone()).collect::<std::collections::BTreeSet<_>>()
-    };
-    let added = table(&workspace, "out/added-experiments.csv");
-    let added: Vec<_> = added.iter().filter(|row| row["round"] == "2").map(cues).collect();
-    let done: Vec<_> =
-        table(&workspace, "start.csv").iter().filter(|row| row["DA:ERK"] != "0").map(cues).collect();
-    let form = table(&workspace, "out/next-experiments.csv");
-    assert_eq!(added, form.iter().map(cues).filter(|next| !done.contains(next)).take(3).collect::<Vec<_>>());
 }

@@ -74,7 +74,8 @@ fn the_form_has_the_proposal_and_its_controls() {
     workspace.succeed("run prior.sif data.csv --levels binary");
     assert_eq!(
         workspace.read("out/next-experiments.csv"),
-        "TR:HeLa:CellLine,TR:a,TR:xi,DA:r,DV:r\n1,1,1,5,\n1,0,0,5,\n1,0,1,5,\n1,1,0,5,\n1,0,0,0,\n"
+        "ID:role,TR:HeLa:CellLine,TR:a,TR:xi,DA:r,DV:r\nexperiment,1,1,1,5,\nuntreated,1,0,0,5,\n\
+         inhibitor_alone,1,0,1,5,\nbridge,1,1,0,5,\ntime_zero,1,0,0,0,\n"
     );
     let purposes = json!(["proposed", "untreated", "inhibitor_alone", "bridge", "time_zero"]);
     assert_eq!(workspace.json("out/run.json")["next_experiments"]["rows"], purposes);
@@ -106,29 +107,12 @@ fn data_can_contradict_every_earlier_behavior() {
 }
 
 #[test]
-fn the_committee_adds_new_allowed_experiments_unless_one_design_is_asked_for() {
-    let workspace = example();
-    let added = |flags: &str| {
-        workspace.succeed(&format!("run prior.sif data.csv --ladder 0 {flags}"));
-        let purposes = workspace.json("out/run.json")["next_experiments"]["rows"].clone();
-        let form = workspace.read("out/next-experiments.csv");
-        let cues = rows(&form).into_iter().map(|row| {
-            let present = row.into_iter().filter(|(name, cell)| name.starts_with("TR:") && cell == &"1");
-            present
-                .map(|(name, _)| name.to_string())
-                .filter(|name| !name.contains("CellLine"))
-                .sorted()
-                .collect_vec()
-        });
-        let rows = cues.zip(purposes.as_array().unwrap().clone()).collect_vec();
-        let proposed = rows.iter().filter(|(_, purpose)| purpose == "proposed" || purpose == "committee");
-        assert!(proposed.map(|(cues, _)| cues).all_unique());
-        rows.into_iter().filter(|(_, purpose)| purpose == "committee").map(|(cues, _)| cues).collect_vec()
-    };
-    assert_eq!(added("").len(), 5);
-    assert_eq!(added("--committee 0").len(), 0);
-    assert_eq!(added("--size 1").len(), 0);
-    let limited = added("--size 1 --committee 3 --stimuli 1 --inhibitors 1");
-    assert_eq!(limited.len(), 3);
-    assert!(limited.iter().all(|cues| cues.len() <= 2), "{limited:?}");
+fn a_committee_is_the_length_of_the_plan_and_none_is_the_exact_design() {
+    let workspace = small();
+    workspace.succeed("run prior.sif data.csv --committee 1");
+    assert_eq!(workspace.json("out/run.json")["plan"]["end"], "count");
+    workspace.succeed("run prior.sif data.csv --committee 0 --ladder 0");
+    assert!(workspace.json("out/run.json")["plan"].is_null());
+    workspace
+        .refuse("run prior.sif data.csv --committee 3 --size 1", &["--committee", "leave out the tolerance"]);
 }

@@ -54,14 +54,25 @@ impl Sheet {
 
     /// Writes the sheet as MIDAS. Without a cell line it gets one called `mock`, as in CellNOpt.
     pub fn write(&self, out: impl io::Write) -> io::Result<()> {
+        self.write_labelled(out, &[])
+    }
+
+    /// The same, after an `ID:` column for each of `labels`, which are a name and a cell for each sample.
+    pub(crate) fn write_labelled(
+        &self,
+        out: impl io::Write,
+        labels: &[(&str, Vec<String>)],
+    ) -> io::Result<()> {
         let mock = [UNNAMED.to_owned()];
         let cell_lines = if self.cell_lines.is_empty() { &mock[..] } else { &self.cell_lines };
-        let header = (cell_lines.iter().map(|name| format!("TR:{name}:CellLine")))
+        let header = (labels.iter().map(|(name, _)| format!("ID:{name}")))
+            .chain(cell_lines.iter().map(|name| format!("TR:{name}:CellLine")))
             .chain(self.treatments.iter().map(Treatment::to_string))
             .chain(self.readouts.iter().map(|name| format!("DA:{name}")))
             .chain(self.readouts.iter().map(|name| format!("DV:{name}")));
         let mut writer = Writer::new(out, header)?;
-        for sample in &self.samples {
+        for (row, sample) in self.samples.iter().enumerate() {
+            labels.iter().try_for_each(|(_, cells)| writer.text(&cells[row]))?;
             (0..cell_lines.len()).try_for_each(|line| writer.flag(line == sample.cell_line))?;
             sample.doses.iter().try_for_each(|dose| writer.number(dose))?;
             sample.values.iter().try_for_each(|_| writer.number(sample.time))?;

@@ -1,89 +1,77 @@
 //! `next-experiments.csv`: a MIDAS file with empty values, for the lab to fill in.
-//!
-//! New measurements can be scaled like the old only if their batch has its own references, so the
-//! proposed experiments come with controls.
 
 use std::io;
 
 use itertools::Itertools;
-use serde::Serialize;
 
-use crate::design::name_order;
-use crate::formats::midas::Sheet;
-use crate::model::{Dataset, Experiment, Perturbation, Setup};
-use crate::words::rounded;
+use crate::ensemble::Ensemble;
+use crate::formats::midas::{Sheet, Treatment};
+use crate::model::{Dataset, Labels, Perturbation, Setup};
+use crate::plan::{Controls, Plate, Ranking};
+pub use crate::plan::{Purpose, Row};
 
-/// Why a row is on the form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Purpose {
-    /// It is in the design.
-    Proposed,
-    /// The committee chose it, to improve the predictions.
-    Committee,
-    /// It has no treatment.
-    Untreated,
-    /// It has one of the proposed inhibitors and nothing else.
-    InhibitorAlone,
-    /// It repeats an earlier experiment, to show whether the batches can be compared.
-    Bridge,
-    /// It has no treatment, and is measured at the start.
-    TimeZero,
-}
-
-/// The experiments of the next batch.
+/// The samples of the next batch.
 #[derive(Clone, Debug)]
 pub struct Form<'a> {
     setup: &'a Setup,
-    time: f64,
-    rows: Vec<(Purpose, Perturbation)>,
+    /// The names of the columns, where they are not to be those of the species.
+    labels: Option<&'a Labels>,
+    readouts: Vec<usize>,
+    rows: Vec<Row>,
+    plate: Option<Plate>,
 }
 
 impl<'a> Form<'a> {
-    /// The experiments of the `design` and of the `committee`, and their controls, to follow
-    /// `earlier`, which was measured at `time`. A control that is proposed anyway is not repeated.
-    pub fn new(design: &[Perturbation], committee: &[Perturbation], earlier: &'a Dataset, time: f64) -> Self {
-        let setup = earlier.setup();
-        let inhibitors = design
-            .iter()
-            .chain(committee)
-            .flat_map(Perturbation::present)
-            .filter(|&cue| !setup.is_stimulus(cue));
-        let mut rows = (design.iter().map(|perturbation| (Purpose::Proposed, perturbation.clone())))
-            .chain(committee.iter().map(|perturbation| (Purpose::Committee, perturbation.clone())))
-            .chain([(Purpose::Untreated, setup.perturbation([]))])
-            .chain(
-                inhibitors
-                    .sorted_by_key(|&cue| setup.cue_name(cue))
-                    .map(|cue| (Purpose::InhibitorAlone, setup.perturbation([cue]))),
-            )
-            .unique_by(|(_, perturbation)| perturbation.clone())
-            .collect_vec();
-
-        // The controls show a batch's floor, so the bridge is the experiment that responded most.
-        let response = |experiment: &Experiment| rounded(experiment.values.iter().flatten().sum());
-        let name = |experiment: &Experiment| name_order(setup, &experiment.perturbation);
-        let others =
-            earlier.experiments().iter().filter(|done| rows.iter().all(|row| row.1 != done.perturbation));
-        let bridge =
-            others.min_by(|a, b| response(b).total_cmp(&response(a)).then_with(|| name(a).cmp(&name(b))));
-        rows.extend(bridge.map(|done| (Purpose::Bridge, done.perturbation.clone())));
-        rows.extend((time != 0.0).then(|| (Purpose::TimeZero, setup.perturbation([]))));
-        Self { setup, time, rows }
+    /// The experiments of an exact `design` and their controls, to follow `earlier`, which was measured at `time`.
+    pub fn of_design(
+        design: Vec<Perturbation>,
+        readouts: Vec<usize>,
+        earlier: &'a Dataset,
+        time: f64,
+    ) -> Self {
+        let rows = Controls::rows_of_design(design, earlier, time);
+        Self { setup: earlier.setup(), labels: None, readouts, rows, plate: None }
     }
 
-    /// The rows, in order.
-    pub fn rows(&self) -> &[(Purpose, Perturbation)] {
+    /// The rows of `ranking`, under the headings of the data to which `ensemble` was fitted.
+    pub fn of_ranking(ranking: &'a Ranking, ensemble: &'a Ensemble) -> Self {
+        let Ranking { readouts, rows, plate, .. } = ranking;
+        Self {
+            setup: ensemble.setup(),
+            labels: Some(ensemble.labels()),
+            readouts: readouts.clone(),
+            rows: rows.clone(),
+            plate: *plate,
+        }
+    }
+
+    /// The rows: the experiments, the best first, and then the controls and any replicates.
+    pub fn rows(&self) -> &[Row] {
         &self.rows
     }
 
-    /// Writes the form, with columns for the `readouts` at these indices of the setup.
-    pub fn write(&self, out: impl io::Write, readouts: &[usize], cell_line: Option<&str>) -> io::Result<()> {
-        let rows = self.rows.iter().map(|(purpose, perturbation)| {
-            let time = if *purpose == Purpose::TimeZero { 0.0 } else { self.time };
-            (perturbation, time, vec![None; readouts.len()])
-        });
-        let names = readouts.iter().map(|&readout| self.setup.readouts()[readout].clone()).collect();
-        Sheet::of(self.setup, names, cell_line, rows).write(out)
+    /// The positions in the setup of the readouts to measure.
+    pub fn readouts(&self) -> &[usize] {
+        &self.readouts
+    }
+
+    /// The plate, if the rows have wells.
+    pub fn plate(&self) -> Option<Plate> {
+        self.plate
+    }
+
+    /// Writes the form.
+    pub fn write(&self, out: impl io::Write, cell_line: Option<&str>) -> io::Result<()> {
+        let names = self.labels.map_or(self.setup.readouts(), |labels| &labels.readouts);
+        let names = self.readouts.iter().map(|&readout| names[readout].clone()).collect();
+        let rows = self.rows.iter().map(|row| (&row.perturbation, row.time, vec![None; self.readouts.len()]));
+        let mut sheet = Sheet::of(self.setup, names, cell_line, rows);
+        if let Some(labels) = self.labels {
+            sheet.treatments = labels.cues.iter().map(|label| Treatment::parse(label)).collect();
+        }
+        let roles = ("role", self.rows.iter().map(|row| row.purpose.role().to_owned()).collect());
+        let wells =
+            self.plate.map(|_| ("well", self.rows.iter().map(|row| row.well.iter().join("")).collect()));
+        sheet.write_labelled(out, &[roles].into_iter().chain(wells).collect_vec())
     }
 }

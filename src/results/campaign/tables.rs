@@ -36,15 +36,17 @@ fn rows(campaign: &Campaign) -> impl Iterator<Item = Row<'_>> {
 
 /// Writes `rounds.csv`: a row for each round of each strategy, and for each random draw.
 pub fn write(out: impl io::Write, campaign: &Campaign) -> io::Result<()> {
-    let header = "run,strategy,round,experiments,networks,behaviors,learning_mse,testing_mse,stop";
+    let header =
+        "run,strategy,round,experiments,networks,behaviors,learning_mse,testing_mse,stop,wiring_error";
     let mut table = Writer::new(out, header.split(','))?;
     for Row { key, round, stop } in rows(campaign) {
         key.iter().try_for_each(|cell| table.text(cell))?;
         table.number(round.experiments)?;
-        table.number(round.networks)?;
-        table.number(round.behaviors)?;
+        table.optional(round.family.map(|family| family.networks))?;
+        table.optional(round.family.map(|family| family.behaviors))?;
         table.decimals([round.learning_mse, round.testing_mse].map(Some))?;
         table.text(&stop.iter().join(""))?;
+        table.decimals([round.wiring_error])?;
         table.end_row()?;
     }
     table.finish()
@@ -68,7 +70,7 @@ pub fn write_experiments(out: impl io::Write, campaign: &Campaign) -> io::Result
 
 /// Writes `stats-rounds.csv`: the means and their 95% margins, by strategy and number of experiments.
 pub fn write_summary(out: impl io::Write, summary: &Summary) -> io::Result<()> {
-    let measures = ["behaviors", "learning_mse", "testing_mse", "versus_random"];
+    let measures = ["behaviors", "learning_mse", "testing_mse", "versus_random", "wiring_error"];
     let measures = measures.into_iter().flat_map(|name| [name.to_owned(), format!("{name}_margin")]);
     let header = ["strategy", "experiments", "runs"].map(str::to_owned).into_iter().chain(measures);
     let mut table = Writer::new(out, header)?;
@@ -79,8 +81,10 @@ pub fn write_summary(out: impl io::Write, summary: &Summary) -> io::Result<()> {
             table.text(&strategy)?;
             table.number(point.experiments)?;
             table.number(point.runs)?;
-            let estimates = [point.behaviors, point.learning_mse, point.testing_mse].map(Some);
-            table.decimals(estimates.into_iter().chain([point.versus_random]).flat_map(cells))?;
+            let estimates = [point.behaviors, Some(point.learning_mse), Some(point.testing_mse)];
+            table.decimals(
+                estimates.into_iter().chain([point.versus_random, point.wiring_error]).flat_map(cells),
+            )?;
             table.end_row()?;
         }
     }

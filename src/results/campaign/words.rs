@@ -10,8 +10,11 @@ use crate::results::words::Written;
 use crate::words::grouped;
 
 const LENGTHS: &[&str] = &["strategy", "experiments added", "rounds", "stops"];
-const KNOWLEDGE: &[&str] =
-    &["experiments", "strategy", "behaviours", "learning MSE", "testing MSE", "versus random"];
+/// The headings for binary levels, and for fitted ones.
+const KNOWLEDGE: [&[&str]; 2] = [
+    &["experiments", "strategy", "behaviours", "learning MSE", "testing MSE", "versus random"],
+    &["experiments", "strategy", "wiring error", "learning MSE", "testing MSE", "versus random"],
+];
 
 pub fn tell(summary: &Summary, folder: &Path, written: &mut Written) {
     if summary.strategies.is_empty() {
@@ -21,11 +24,16 @@ pub fn tell(summary: &Summary, folder: &Path, written: &mut Written) {
     written.table(LENGTHS, lengths(summary));
 
     written.say("\nWhat is known after at most so many experiments (mean ± 95% margin):");
-    written.table(KNOWLEDGE, knowledge(summary));
+    written.table(KNOWLEDGE[usize::from(!has(summary, |point| point.behaviors))], knowledge(summary));
     if let Some(mse) = summary.optimal_mse {
         written.say(format_args!("\nThe testing MSE to aim for is {mse:.4}."));
     }
     written.say(format_args!("Every round is in {}.", folder.join("rounds.csv").display()));
+}
+
+/// Whether the campaign recorded `measure`.
+fn has(summary: &Summary, measure: fn(&Point) -> Option<Estimate>) -> bool {
+    summary.strategies.iter().flat_map(|curve| &curve.points).any(|point| measure(point).is_some())
 }
 
 /// How long runs were, and why they stopped.
@@ -59,7 +67,11 @@ fn knowledge(summary: &Summary) -> Vec<Vec<String>> {
         vec![
             point.experiments.to_string(),
             strategy,
-            format!("{:.1}", point.behaviors.mean),
+            point
+                .behaviors
+                .map(|own| format!("{:.1}", own.mean))
+                .or(point.wiring_error.map(mse))
+                .unwrap_or_default(),
             format!("{:.4}", point.learning_mse.mean),
             mse(point.testing_mse),
             point.versus_random.map(mse).unwrap_or_default(),
@@ -101,24 +113,31 @@ pub fn page(campaign: &Campaign, summary: &Summary) -> Page {
 
     page.section("Against random");
     page.figure(
-        &figures::trajectories(summary, "Testing MSE", |point| point.testing_mse, summary.optimal_mse),
-        "The error of the family's mean prediction on all that the study knows, after at most so many experiments. \
+        &figures::trajectories(summary, "Testing MSE", |point| Some(point.testing_mse), summary.optimal_mse),
+        "The error of the mean prediction on what is held out, or else on all that the study knows, after at most so many experiments. \
          Lines and dots are means over the runs; bands and whiskers are their 95% confidence intervals.",
     );
-    page.table(KNOWLEDGE, knowledge(summary));
+    page.table(KNOWLEDGE[usize::from(!has(summary, |point| point.behaviors))], knowledge(summary));
     page.text(
         "“Versus random” compares each run with its own random draws. Below 0, the strategy did better.",
     );
 
     page.section("Along the way");
     page.figure(
-        &figures::trajectories(summary, "Learning MSE", |point| point.learning_mse, None),
+        &figures::trajectories(summary, "Learning MSE", |point| Some(point.learning_mse), None),
         "The same error on the experiments done so far, which is all that a lab would see.",
     );
-    page.figure(
-        &figures::trajectories(summary, "Behaviours", |point| point.behaviors, None),
-        "The behaviours of the optimal networks.",
-    );
+    if has(summary, |point| point.behaviors) {
+        page.figure(
+            &figures::trajectories(summary, "Behaviours", |point| point.behaviors, None),
+            "The behaviours of the optimal networks.",
+        );
+    } else if has(summary, |point| point.wiring_error) {
+        page.figure(
+            &figures::trajectories(summary, "Wiring error", |point| point.wiring_error, None),
+            "The mean squared error of the probabilities of the prior's edges, against the true network.",
+        );
+    }
 
     page.section("Why runs stopped");
     page.table(LENGTHS, lengths(summary));

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use boolsieve::design::Plan;
+use boolsieve::plan::Plate;
 use boolsieve::study::StudyOptions;
 use itertools::Itertools;
 
@@ -12,9 +13,15 @@ use super::design::DesignArgs;
 use super::learn::{HEADING, LearnArgs, Levels};
 use crate::inputs::StudyArgs;
 use crate::session::{Session, Status};
-use crate::values::non_negative;
+use crate::values::{Choices, non_negative, one_of};
 
 const BENCH: &str = "At the bench";
+const PLATES: Choices<Plate> = &[
+    ("24", Plate::Wells24, ""),
+    ("48", Plate::Wells48, ""),
+    ("96", Plate::Wells96, ""),
+    ("384", Plate::Wells384, ""),
+];
 
 /// From a prior and data to a model that predicts, and the next experiments
 ///
@@ -38,10 +45,13 @@ pub struct Args {
     /// The results of an earlier run, to say which of its behaviours are gone
     #[arg(long, value_name = "DIR", help_heading = BENCH)]
     previous: Option<PathBuf>,
-    /// Also propose N experiments that improve the predictions [default: 5, or 0 if a tolerance or an aim is given]
-    #[arg(long, value_name = "N", help_heading = BENCH)]
+    /// Fill a plate of 24, 48, 96 or 384 wells with experiments, replicates and controls
+    #[arg(long, value_name = "WELLS", value_parser = one_of(PLATES), hide_possible_values = true, help_heading = BENCH)]
+    plate: Option<Plate>,
+    /// With 0, the exact design alone; otherwise as --nexp
+    #[arg(long, value_name = "N", hide = true)]
     committee: Option<usize>,
-    /// Seed of the ensemble and of the folds that test it
+    /// Seed of the ensemble, of the folds that test it, and of the wells
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
@@ -65,7 +75,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     let tables = [&args.data].into_iter().chain(&args.add).map(PathBuf::as_path).collect_vec();
     let Args { learning, reading, prior, .. } = args;
     let is_exact =
-        learning.is_exact() || args.design.is_exact() || args.ladder.is_some() || args.committee.is_some();
+        learning.is_exact() || args.design.is_exact() || args.ladder.is_some() || args.committee == Some(0);
     let round =
         if learning.levels.or(if is_exact { Levels::Binary } else { Levels::Fitted })? == Levels::Fitted {
             let options = learning.ensemble(session, reading, args.time, args.seed)?;
@@ -82,10 +92,22 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         edges: args.learning.edges(),
         plan: Some(Plan { candidates, ..args.design.plan(Plan::default().options.objective) }),
         suggest: args.design.suggest.then_some(args.max_networks),
-        committee: args.committee,
+        experiments: args.design.nexp.map(usize::from).or(args.committee),
+        plate: args.plate,
         ladder: args.ladder.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)),
         previous: previous.transpose().context("--previous needs the folder of an earlier `run`")?,
     };
+    if round.fitted.is_none() || options.ranking().is_none() {
+        const REMEDY: &str = "leave out the tolerance, `--levels binary` and any aim such as --objective";
+        ensure!(
+            args.plate.is_none(),
+            "--plate is filled from the ranked plan, not from an exact design; {REMEDY}"
+        );
+        ensure!(
+            args.committee.is_none_or(|count| count == 0),
+            "an exact design takes no --committee; for the ranked plan, which has such experiments, {REMEDY}"
+        );
+    }
     session.warn_about(&round, options.tolerance);
     let study = round.study(&options, &session.context)?;
     session.conclude(|folder| folder.save_study(&study, args.max_networks, args))

@@ -12,22 +12,19 @@ use boolsieve::learn::{self, Tolerance};
 use clap::value_parser;
 use serde::Serialize;
 
-use crate::commands::learn::ToleranceArgs;
+use crate::commands::learn::{Levels, ToleranceArgs};
 use crate::inputs::{PriorArgs, StudyArgs};
 use crate::shard::ShardArgs;
 use crate::values::{Choices, non_negative, one_of, positive};
 
 const STRATEGIES: Choices<Strategy> = &[
-    ("run", Strategy::Run, "The first new experiments that `run` proposes by default"),
+    ("run", Strategy::Run, "The ranked plan that `run` gives by default"),
+    ("spread", Strategy::Spread, "The experiments that differ most in their cues from all before them"),
     ("paper", Strategy::Paper, "The best design among all candidates, less the experiments that are done"),
     ("fresh", Strategy::Fresh, "The best design among the candidates that are not done"),
     ("pairs", Strategy::Pairs, "As `fresh`, separating the most pairs where not all can be"),
     ("entropy", Strategy::Entropy, "As `fresh`, gaining the most information"),
-    (
-        "committee",
-        Strategy::Committee,
-        "The experiments that best settle what a sample of plausible networks disagrees on",
-    ),
+    ("committee", Strategy::Run, "The same as `run`"),
 ];
 
 /// Try the loop of learning, designing and measuring, on simulated or recorded data
@@ -35,7 +32,7 @@ const STRATEGIES: Choices<Strategy> = &[
 /// Writes every round to rounds.csv, and the means over the runs to stats-rounds.csv.
 #[derive(clap::Args, Serialize)]
 #[command(
-    after_help = "Example:\n  boolsieve campaign replay prior.sif screen.csv all.csv --strategy paper,committee"
+    after_help = "Example:\n  boolsieve campaign replay prior.sif screen.csv all.csv --strategy paper,run"
 )]
 pub struct Args {
     #[command(subcommand)]
@@ -120,8 +117,14 @@ pub(super) struct ReplayArgs {
     /// The measurements to choose among, and to test on
     #[serde(skip)]
     pub full: PathBuf,
-    /// The time point, in both files [default: the only one after 0]
+    /// The time point, in both files [default: the only one after 0, or all if no family is learned]
     pub time: Option<f64>,
+    /// Start each run from N random conditions of START [default: all]
+    #[arg(long, value_name = "N", value_parser = positive)]
+    pub start_size: Option<usize>,
+    /// Keep this share of FULL's conditions out of each run's reach, and test on those alone
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = non_negative)]
+    pub hold_out: f64,
     #[command(flatten)]
     #[serde(flatten)]
     pub common: LoopArgs,
@@ -142,6 +145,9 @@ pub(super) struct LoopArgs {
     /// How to choose experiments; several are compared on the same runs
     #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "paper", value_parser = one_of(STRATEGIES))]
     strategy: Vec<Strategy>,
+    /// The model that each round is judged by [default: fitted with the strategy `run`, and otherwise binary]
+    #[arg(long, value_enum)]
+    levels: Option<Levels>,
     /// The most experiments in all, with those of the start
     #[arg(long, value_name = "N", default_value_t = 50, value_parser = positive)]
     budget: usize,
@@ -154,7 +160,7 @@ pub(super) struct LoopArgs {
     /// Random draws of each size in each run; 0 leaves the control out
     #[arg(long, value_name = "N", default_value_t = 1)]
     draws: u16,
-    /// The most regulators in one clause; 0 means no limit
+    /// The most regulators in one clause of a family or a truth; 0 means no limit
     #[arg(long, value_name = "L", default_value_t = 2)]
     length: usize,
     /// The size tolerances to try while there is one behaviour; 0 for none
@@ -183,6 +189,9 @@ impl LoopArgs {
             runs: self.runs as usize,
             seed: self.seed,
             strategies: self.strategy.iter().copied().unique().collect(),
+            is_fitted: self
+                .levels
+                .map_or(self.strategy.contains(&Strategy::Run), |levels| levels == Levels::Fitted),
             max_experiments: self.nexp.into(),
             budget: self.budget,
             tolerance: self.tolerance.given().unwrap_or_default(),

@@ -4,7 +4,7 @@ mod args;
 
 use anyhow::{Context as _, Result};
 use boolsieve::Share;
-use boolsieve::campaign::{self, Campaign, Testbed};
+use boolsieve::campaign::{self, Campaign, Split, Testbed};
 use boolsieve::formats::midas::Against;
 use itertools::Itertools;
 
@@ -30,14 +30,26 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         }
         Mode::Replay(own) => {
             let inputs = own.reading.inputs(session, &own.prior, &[&own.full], &[])?;
-            let full = inputs.at(own.time)?;
-            full.warnings.iter().for_each(|warning| session.warn(warning));
             let setup = own.reading.setup.read(session)?;
             let reading = own.reading.data.options(session, setup.as_ref())?;
             let start = read_measurements(session, &own.start, &reading, Against::Prior(&inputs.prior))?;
-            let start = start.at(Some(full.time)).in_file(&own.start)?;
-            let options = own.common.options();
-            let testbed = Testbed::replay(&inputs.prior, &start, &full.dataset, &options)?;
+            let mut time = own.time;
+            if own.common.settings().needs_family() {
+                let full = inputs.at(time)?;
+                full.warnings.iter().for_each(|warning| session.warn(warning));
+                start.at(Some(full.time)).in_file(&own.start)?;
+                time = Some(full.time);
+            } else if time.is_some() {
+                inputs.files[0].1.time(time).in_file(&own.full)?;
+            }
+            let [start, full] = [start.measurements().clone(), inputs.measurements()?].map(|mut all| {
+                all.samples
+                    .retain(|sample| time.is_none_or(|time| sample.time == time || sample.time == 0.0));
+                all
+            });
+            let (options, split) =
+                (own.common.options(), Split { start: own.start_size, held_out: own.hold_out });
+            let testbed = Testbed::replay(&inputs.prior, &start, &full, split, &options)?;
             conduct(&testbed, &own.common, args, session)
         }
     }
@@ -45,14 +57,17 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 
 fn conduct(testbed: &Testbed<'_>, common: &LoopArgs, args: &Args, session: &mut Session) -> Result<Status> {
     let shard = common.shard.resolve()?;
-    session.warn_of_obstacles(testbed.problem());
+    let settings = common.settings();
+    if settings.needs_family() {
+        session.warn_of_obstacles(testbed.problem());
+    }
     session.say(format_args!(
         "Each run starts from {} experiments, and chooses among {}.",
-        testbed.start().len(),
+        testbed.start_size(),
         testbed.candidates().len()
     ));
     let share = shard.map_or(Share::ALL, Shard::share);
-    let campaign = campaign::run(testbed, &common.settings(), share, &session.context)?;
+    let campaign = campaign::run(testbed, &settings, share, &session.context)?;
     match shard {
         Some(shard) => shard.save(session, "campaign", args, &campaign, Status::done_if(campaign.complete)),
         None => session.conclude(|folder| folder.save_campaign(&campaign, args)),

@@ -29,15 +29,15 @@ const OBJECTIVES: Choices<Objective> = &[
 /// What is asked of a design.
 #[derive(clap::Args, Serialize)]
 pub struct DesignArgs {
-    /// The most stimuli in one experiment [default: no limit, as with -1]
+    /// The most stimuli in one experiment; -1 for no limit [default: none, or for the ranked plan one more than the data have]
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = from_minus_one, help_heading = HEADING)]
     stimuli: Option<i64>,
-    /// The most inhibitors in one experiment [default: no limit, as with -1]
+    /// The most inhibitors in one experiment; -1 for no limit [default: as for --stimuli]
     #[arg(long, value_name = "I", allow_negative_numbers = true, value_parser = from_minus_one, help_heading = HEADING)]
     inhibitors: Option<i64>,
-    /// The most experiments
-    #[arg(long, value_name = "K", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=1000), help_heading = HEADING)]
-    nexp: u16,
+    /// The most experiments [default: 10, or for `run` as many of those as add much]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u16).range(1..=1000), help_heading = HEADING)]
+    pub nexp: Option<u16>,
     /// Choose only among the rows of this table of TR: columns, whatever the limits on cues
     #[arg(long, value_name = "CSV", help_heading = HEADING)]
     list: Option<PathBuf>,
@@ -85,7 +85,7 @@ impl DesignArgs {
         let usual = if self.budget.is_some() { Objective::Pairs } else { usual };
         let options = Options {
             objective: if self.relax { Objective::Relaxed } else { self.objective.unwrap_or(usual) },
-            max_experiments: self.nexp.into(),
+            max_experiments: self.nexp.map_or(Options::default().max_experiments, usize::from),
             redundancy: self.redundancy,
             budget: self.budget,
             max_distinct_inhibitors: self.distinct_inhibitors,
@@ -126,7 +126,7 @@ impl DesignArgs {
         setup: &Setup,
         data: &DataArgs,
     ) -> Result<Candidates> {
-        let limit = |flag: Option<i64>| flag.and_then(|limit| limit.try_into().ok());
+        let limit = |flag: Option<i64>| flag.map(|limit| limit.try_into().unwrap_or(usize::MAX));
         let mut candidates = Candidates {
             max_stimuli: limit(self.stimuli),
             max_inhibitors: limit(self.inhibitors),
