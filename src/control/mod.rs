@@ -1,4 +1,5 @@
-//! Interventions that force goals in every network of a family.
+//! Interventions that reach goals: [`control`] finds those that do so in every network of a family,
+//! and [`rank`] ranks them by their probability in an ensemble.
 //!
 //! A *strategy* holds some species on or off. It is valid if, in every network and scenario, the
 //! values that spread from what is held reach all the goals.
@@ -8,9 +9,15 @@
 //! does not. A valid proposal is minimal, because all smaller strategies have been found before it,
 //! and their supersets are forbidden.
 
+mod allowed;
+mod imitation;
 mod judge;
+mod ranking;
 
 use itertools::Itertools;
+
+pub use allowed::Allowed;
+pub use ranking::{Aim, Ranked, Ranking, USUAL_SIZE, UnmeasuredGoal, rank};
 
 use crate::model::{Family, Setup, Species};
 use crate::sat::{Formula, Lit, Solver, Totalizer};
@@ -20,7 +27,7 @@ use judge::Judge;
 /// A species that is, or should be, on or off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Setting {
-    /// The species, in the family's catalog.
+    /// The species, among those of the family's catalog or of the ensemble.
     pub species: Species,
     /// Whether it is on.
     pub on: bool,
@@ -48,6 +55,17 @@ pub struct Scenario {
     pub held: Vec<Setting>,
     /// The values to reach.
     pub goals: Vec<Setting>,
+}
+
+/// Scenarios, with the species that a strategy holds only if that is [`Allowed`].
+#[derive(Clone, Debug)]
+pub struct Scenarios {
+    /// The scenarios.
+    pub rows: Vec<Scenario>,
+    /// The species that they may hold: in a file, those with an `SC:` column.
+    pub constrained: Vec<Species>,
+    /// The species that may be goals: in a file, those with an `SG:` column.
+    pub goals: Vec<Species>,
 }
 
 /// What a strategy may do.

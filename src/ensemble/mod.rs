@@ -9,6 +9,7 @@
 
 mod draws;
 mod edges;
+mod intervention;
 mod layout;
 mod levels;
 mod member;

@@ -51,6 +51,14 @@ impl<'a> Signals<'a> {
         &(if is_unseen { &self.driven } else { &self.active })[self.span(species)]
     }
 
+    /// Overrules `species` in the rows `off` and `on`, until it is next computed.
+    pub fn hold(&mut self, species: Species, [off, on]: &[Vec<u64>; 2]) {
+        let span = self.span(species);
+        for rows in [&mut self.driven[span.clone()], &mut self.active[span]] {
+            rows.iter_mut().zip(off.iter().zip(on)).for_each(|(word, (off, on))| *word = *word & !off | on);
+        }
+    }
+
     /// Computes `species` as the OR of the ANDs in `rule`, and says whether its targets see a change.
     /// An AND of nothing always holds: that is basal activity.
     pub fn update<'r>(

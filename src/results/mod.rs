@@ -9,6 +9,7 @@ mod campaign;
 mod check;
 mod classify;
 mod cohorts;
+mod control;
 mod design;
 mod design_words;
 mod exact;

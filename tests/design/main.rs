@@ -10,3 +10,4 @@ mod published;
 mod random;
 mod responses;
 mod work;
+mod steering;

@@ -2,31 +2,28 @@
 
 use itertools::Itertools;
 
-use crate::control::{Scenario, Setting};
+use crate::control::{Scenario, Scenarios, Setting};
+use crate::ensemble::Ensemble;
 use crate::formats::Error;
 use crate::formats::table::{Row, Table, strip_prefix};
-use crate::model::{Family, Setup, Species};
-
-/// The content of a file of scenarios.
-#[derive(Clone, Debug)]
-pub struct Scenarios {
-    /// The scenarios.
-    pub rows: Vec<Scenario>,
-    /// The species that have an `SC:` column.
-    pub constrained: Vec<Species>,
-    /// The species that have an `SG:` column.
-    pub goals: Vec<Species>,
-}
+use crate::model::{Family, Names, Setup, Species};
 
 /// Reads scenarios about the species of `family`. A cue of `setup` that it lacks has no effect.
 pub fn read(bytes: &[u8], family: &Family, setup: Option<&Setup>) -> Result<Scenarios, Error> {
+    let mentioned = family.catalog.mentioned(family.clauses_in_use());
+    read_among(bytes, family.catalog.names(), |species| mentioned[species.index()], setup)
+}
+
+/// Reads scenarios about the species of `ensemble`.
+pub fn read_for(bytes: &[u8], ensemble: &Ensemble) -> Result<Scenarios, Error> {
+    read_among(bytes, ensemble.names(), |_| true, None)
+}
+
+fn read_among(bytes: &[u8], names: &Names, is_mentioned: impl Fn(Species) -> bool, setup: Option<&Setup>) -> Result<Scenarios, Error> {
     let layout = "scenarios have columns such as SC:EGF for held values and SG:ERK for goals";
     let table = Table::read(bytes, |cell| strip_prefix(cell, "SG:").is_some())
         .map_err(|error| error.or_remedy(layout))?;
-    let catalog = &family.catalog;
-    let mentioned = catalog.mentioned(family.clauses_in_use());
-
-    let names = catalog.names();
+    
     let spelled = |name| {
         let alike = names.iter().filter(|other| other.eq_ignore_ascii_case(name));
         alike.exactly_one().unwrap_or(name)
@@ -56,7 +53,7 @@ pub fn read(bytes: &[u8], family: &Family, setup: Option<&Setup>) -> Result<Scen
             let is_used = values.iter().any(Option::is_some);
             let is_cue = setup.is_some_and(|setup| setup.cues().any(|cue| setup.cue_name(cue) == name));
             let species = match names.resolve(spelled(name)) {
-                Ok(species) if is_goal && is_used && !mentioned[species.index()] => {
+                Ok(species) if is_goal && is_used && !is_mentioned(species) => {
                     return Err(table
                         .error(column, format_args!("no network mentions the goal `{name}`"))
                         .remedy("remove the column"));
