@@ -92,6 +92,20 @@ impl Inputs {
         Ok(Measurements::join(&parts, &self.setup))
     }
 
+    /// The same for each table by itself, under [`Inputs::setup`]. They may be of different cell lines.
+    pub fn each_measured(&self) -> Vec<Measurements> {
+        let parts = self.files.iter().map(|(_, reading)| reading.measurements()).collect_vec();
+        let mut all = Measurements::join(&parts, &self.setup);
+        let mut samples = std::mem::take(&mut all.samples).into_iter();
+        parts
+            .iter()
+            .map(|part| Measurements {
+                samples: samples.by_ref().take(part.samples.len()).collect(),
+                ..all.clone()
+            })
+            .collect()
+    }
+
     /// The experiments of all tables at `time`, which may be left out if the first has only one after 0.
     pub fn at(&self, time: Option<f64>) -> Result<TimePoint, Error> {
         self.check_cell_lines()?;

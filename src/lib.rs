@@ -6,6 +6,7 @@ pub mod attractors;
 mod bits;
 pub mod campaign;
 pub mod classify;
+pub mod cohorts;
 mod context;
 pub mod control;
 pub mod design;

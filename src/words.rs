@@ -61,3 +61,8 @@ pub fn brief(count: &impl ToString) -> String {
 pub fn rounded(number: f64) -> f64 {
     (number * 1e12).round() / 1e12 + 0.0
 }
+
+/// A p-value as papers give it.
+pub fn p_value(p: f64) -> String {
+    if p < 0.001 { "<0.001".to_owned() } else { format!("{p:.*}", if p < 0.1 { 3 } else { 2 }) }
+}

@@ -8,10 +8,9 @@
 //! Each run draws from streams of its own, so it gives the same result whatever else is run, on
 //! whichever thread or machine.
 
-pub mod cohorts;
 mod record;
 mod rounds;
-mod saved;
+pub(crate) mod saved;
 mod strategy;
 mod summary;
 mod testbed;

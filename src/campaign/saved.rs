@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub(super) mod setup {
+pub(crate) mod setup {
     use super::*;
     use crate::model::Setup;
 
@@ -19,7 +19,7 @@ pub(super) mod setup {
 }
 
 /// Each clause as its target, and its regulators with whether they activate.
-pub(super) mod catalog {
+pub(crate) mod catalog {
     use super::*;
     use crate::model::{Catalog, Clause, Regulator, Sign};
 
@@ -49,7 +49,7 @@ pub(super) mod catalog {
 }
 
 /// Each member as the indices of its clauses, and its weight.
-pub(super) mod members {
+pub(crate) mod members {
     use super::*;
     use crate::model::{ClauseId, Member};
 

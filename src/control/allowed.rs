@@ -38,8 +38,10 @@ impl Allowed {
 
     /// Takes out of `settings` those that are barred as constraints of `scenarios`, and as their goals.
     pub fn bar(&self, settings: &mut Vec<Setting>, scenarios: &Scenarios) -> [Vec<Setting>; 2] {
-        [(self.constraints, &scenarios.constrained), (self.goals, &scenarios.goals)].map(|(is_allowed, species)| {
-            settings.extract_if(.., |setting| !is_allowed && species.contains(&setting.species)).collect()
-        })
+        [(self.constraints, &scenarios.constrained), (self.goals, &scenarios.goals)].map(
+            |(is_allowed, species)| {
+                settings.extract_if(.., |setting| !is_allowed && species.contains(&setting.species)).collect()
+            },
+        )
     }
 }

@@ -48,7 +48,8 @@ impl Scenarios {
         });
         let rows = ours.into_iter().zip(votes).map(|(held, votes)| {
             let goals = species.iter().zip(votes).filter_map(|(&species, votes)| {
-                let is_sure = |goal: &Setting| votes[usize::from(goal.on)] as f64 >= AGREEMENT * other.size() as f64;
+                let is_sure =
+                    |goal: &Setting| votes[usize::from(goal.on)] as f64 >= AGREEMENT * other.size() as f64;
                 Setting::both(species).into_iter().find(is_sure)
             });
             let held = held.into_iter().map(|(species, on)| Setting { species, on });

@@ -47,9 +47,9 @@ pub struct Ranked {
 
 impl Ranked {
     fn compare(&self, other: &Self) -> Ordering {
-        (other.probability.total_cmp(&self.probability))
-            .then(self.missed.total_cmp(&other.missed))
-            .then((self.untested.len(), self.strategy.len()).cmp(&(other.untested.len(), other.strategy.len())))
+        (other.probability.total_cmp(&self.probability)).then(self.missed.total_cmp(&other.missed)).then(
+            (self.untested.len(), self.strategy.len()).cmp(&(other.untested.len(), other.strategy.len())),
+        )
     }
 }
 
@@ -111,7 +111,8 @@ pub fn rank(
                 ranking.exhaustive_size = ranking.exhaustive_size.min(size - 1);
                 break;
             }
-            let free = interventions.iter().filter(|new| strategy.iter().all(|old| old.species != new.species));
+            let free =
+                interventions.iter().filter(|new| strategy.iter().all(|old| old.species != new.species));
             candidates.extend(free.map(|new| strategy.iter().chain([new]).copied().sorted().collect_vec()));
         }
         context.report("control", format_args!("trying {} strategies of {size} species", candidates.len()));
@@ -122,7 +123,8 @@ pub fn rank(
         ranking.complete &= !blocks.contains(&Err(Stopped));
         last = blocks.into_iter().flatten().flatten().sorted_by(Ranked::compare).collect();
         for own in &last {
-            let parts = own.strategy.iter().copied().combinations(size - 1).filter_map(|part| records.get(&part));
+            let parts =
+                own.strategy.iter().copied().combinations(size - 1).filter_map(|part| records.get(&part));
             let (probability, missed) =
                 parts.fold((0.0, f64::INFINITY), |best, part| (part.0.max(best.0), part.1.min(best.1)));
             let gain = own.probability - probability;
@@ -169,7 +171,8 @@ impl<'a> Trial<'a> {
         for (scenario, own) in scenarios.iter().enumerate() {
             for &Setting { species, on } in &own.goals {
                 let readout = ensemble.readout(species);
-                let readout = readout.ok_or_else(|| UnmeasuredGoal(ensemble.names().name(species).to_owned()))?;
+                let readout =
+                    readout.ok_or_else(|| UnmeasuredGoal(ensemble.names().name(species).to_owned()))?;
                 let threshold = ensemble.thresholds(readout)[usize::from(on)];
                 goals.push(Goal { scenario, readout: readouts.insert_full(readout).0, on, threshold });
             }
@@ -186,13 +189,20 @@ impl<'a> Trial<'a> {
     fn misses(&self, strategies: &[Vec<Setting>]) -> Vec<Vec<usize>> {
         let rows = self.scenarios.iter().cartesian_product(strategies).map(|(scenario, strategy)| {
             let is_left = |held: &&Setting| strategy.iter().all(|own| own.species != held.species);
-            scenario.held.iter().filter(is_left).chain(strategy).map(|own| (own.species, own.on)).collect_vec()
+            scenario
+                .held
+                .iter()
+                .filter(is_left)
+                .chain(strategy)
+                .map(|own| (own.species, own.on))
+                .collect_vec()
         });
         let mut all = Vec::new();
         self.ensemble.values_under(&rows.collect_vec(), &self.readouts, |values| {
             let mut misses = vec![0; strategies.len()];
             for &Goal { scenario, readout, on, threshold } in &self.goals {
-                for (misses, &value) in misses.iter_mut().zip(&values[readout][scenario * strategies.len()..]) {
+                for (misses, &value) in misses.iter_mut().zip(&values[readout][scenario * strategies.len()..])
+                {
                     *misses += usize::from(if on { value <= threshold } else { value >= threshold });
                 }
             }

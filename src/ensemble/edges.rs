@@ -56,7 +56,7 @@ pub struct EdgeBelief {
 }
 
 /// An edge that the prior lacks and the data call for.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MissingEdge {
     /// The edge.
     pub edge: NamedEdge,

@@ -31,7 +31,8 @@ impl Ensemble {
 
     /// Whether some sample had `species` held that way.
     pub(crate) fn has_tested(&self, species: Species, on: bool) -> bool {
-        self.cue_for(species, on).is_some_and(|(cue, is_present)| !self.constant.contains(&(cue, !is_present)))
+        self.cue_for(species, on)
+            .is_some_and(|(cue, is_present)| !self.constant.contains(&(cue, !is_present)))
     }
 
     /// The cues that every sample had, such as a solvent.
@@ -81,7 +82,8 @@ impl Ensemble {
             }
             self.setup.perturbation(cues)
         });
-        let (perturbations, frame, last) = (perturbations.collect_vec(), self.frame(), self.times[self.times.len() - 1]);
+        let (perturbations, frame, last) =
+            (perturbations.collect_vec(), self.frame(), self.times[self.times.len() - 1]);
         let layout = Layout::new(&self.setup, &self.times, perturbations.iter().map(|own| (own, last)));
         for member in &self.members {
             let mut signals = member.signals_with(&[], &frame, &layout.batch);

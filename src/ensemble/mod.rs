@@ -14,6 +14,7 @@ mod layout;
 mod levels;
 mod member;
 mod observations;
+mod patterns;
 mod predict;
 mod sample;
 mod scale;
@@ -29,6 +30,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use draws::EdgeDraws;
 pub use edges::{EdgeBelief, MissingEdge, NamedEdge};
 pub use levels::Levels;
+pub(crate) use patterns::{Patterns, responses};
 pub use predict::{Estimate, Prediction};
 pub use scale::Scale;
 pub use score::{Errors, Scored};
@@ -125,7 +127,7 @@ pub struct Ensemble {
 }
 
 /// An ensemble, and how far it can be trusted.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fit {
     /// The model.
     pub ensemble: Ensemble,

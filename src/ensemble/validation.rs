@@ -105,7 +105,7 @@ impl Accuracy {
 }
 
 /// One value, and what was predicted for it without its condition. All are on the fitted scale.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HeldOut {
     /// The position among [`Validation::conditions`].
     pub condition: usize,
@@ -127,7 +127,7 @@ pub struct HeldOut {
 }
 
 /// The result of cross-validation.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Validation {
     /// The distinct perturbations of the data.
     pub conditions: Vec<Perturbation>,

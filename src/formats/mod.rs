@@ -16,6 +16,7 @@ pub(crate) mod table;
 // The files of one method each.
 pub mod experiments;
 pub mod feedback;
+pub mod groups;
 pub mod results;
 
 pub use error::{Error, Setting};

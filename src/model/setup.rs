@@ -179,6 +179,22 @@ impl<'a> Projection<'a> {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Perturbation(FixedBitSet);
 
+/// As whether each cue is present.
+impl Serialize for Perturbation {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.0.len()).map(|cue| self.0.contains(cue)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Perturbation {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let present = Vec::<bool>::deserialize(deserializer)?;
+        let mut cues = FixedBitSet::with_capacity(present.len());
+        cues.extend(present.into_iter().positions(|is_present| is_present));
+        Ok(Self(cues))
+    }
+}
+
 impl Perturbation {
     /// Whether `cue` is present.
     pub fn has(&self, cue: Cue) -> bool {

@@ -20,6 +20,7 @@
 
 mod canvas;
 mod chart;
+mod cohorts;
 pub mod figures;
 mod graph;
 mod grid;
@@ -29,6 +30,7 @@ mod responses;
 pub mod saved;
 
 pub use canvas::Figure;
+pub use cohorts::cohort_edges;
 pub use graph::{Graph, TooLarge};
 pub use inference::inference;
 pub use page::Page;

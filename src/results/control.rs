@@ -6,7 +6,6 @@ use std::path::Path;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::fitted::MODEL;
 use super::folder::Folder;
 use super::words::Written;
 use crate::control::{self, Aim, Allowed, ControlOptions, Ranked, Ranking, Scenarios, Setting};
@@ -47,7 +46,9 @@ impl Folder {
     /// Finds and saves every minimal strategy that reaches the goals in all of `family`, which is from the file `source`.
     pub fn save_strategies(
         &mut self,
-        source: &Path, family: &Family, setup: Option<Setup>,
+        source: &Path,
+        family: &Family,
+        setup: Option<Setup>,
         scenarios: &Scenarios,
         allowed: &Allowed,
         options: &impl Serialize,
@@ -55,9 +56,13 @@ impl Folder {
         let (names, has_setup) = (family.catalog.names(), setup.is_some());
         let interventions = self.interventions(names, scenarios, allowed)?;
         let asked = ControlOptions { interventions, max_size: allowed.max_size, setup };
-        let outcome = control::control(family, &scenarios.rows, &asked, &self.context).map_err(|partial| {
-            io::Error::other(format!("{}: {partial}; give the whole family, as `learn` lists it in networks.csv", source.display()))
-        })?;
+        let outcome =
+            control::control(family, &scenarios.rows, &asked, &self.context).map_err(|partial| {
+                io::Error::other(format!(
+                    "{}: {partial}; give the whole family, as `learn` lists it in networks.csv",
+                    source.display()
+                ))
+            })?;
         let (found, complete) = (outcome.value(), outcome.is_proved());
 
         let mut output = self.output("control");
@@ -84,12 +89,18 @@ impl Folder {
                     (true, "fewer scenarios or goals"),
                 ];
                 let ways = ways.iter().filter(|way| way.0).map(|way| way.1).format(", or ");
-                written.say(self.spelling.spell(format_args!("No strategy reaches every goal in every network. Try {ways}.")));
+                written.say(
+                    self.spelling
+                        .spell(format_args!("No strategy reaches every goal in every network. Try {ways}.")),
+                );
             }
             [] => {}
             [only] if only.is_empty() => written.say("Every network reaches every goal with nothing held."),
             _ => {
-                written.say(format_args!("Minimal strategies that reach every goal in every network: {}", found.len()));
+                written.say(format_args!(
+                    "Minimal strategies that reach every goal in every network: {}",
+                    found.len()
+                ));
                 let rows = found.iter().zip(1..).map(|(strategy, number)| cells(number, strategy, names));
                 written.table(&["Strategy", "Hold on", "Hold off"], rows.take(SHOWN));
             }
@@ -98,18 +109,19 @@ impl Folder {
         Ok(written)
     }
 
-    /// Opens the ensemble in `folder`; none if its levels are binary.
-    pub fn open_ensemble(&mut self, folder: &Path) -> io::Result<Option<Ensemble>> {
-        let path = folder.join(MODEL);
-        path.is_file().then(|| self.open(&path, Ensemble::read)).transpose()
-    }
-
     /// Warns of the goals that the model in `folder` failed to predict when it was tested.
-    pub fn warn_of_unpredicted(&mut self, folder: &Path, ensemble: &Ensemble, scenarios: &Scenarios) -> io::Result<()> {
+    pub fn warn_of_unpredicted(
+        &mut self,
+        folder: &Path,
+        ensemble: &Ensemble,
+        scenarios: &Scenarios,
+    ) -> io::Result<()> {
         let path = folder.join("accuracy.csv");
-        let unpredicted = path.is_file().then(|| self.open(&path, read_unpredicted)).transpose()?.unwrap_or_default();
+        let unpredicted =
+            path.is_file().then(|| self.open(&path, read_unpredicted)).transpose()?.unwrap_or_default();
         let goals = scenarios.rows.iter().flat_map(|scenario| &scenario.goals).map(|goal| goal.species);
-        let labels = goals.unique().filter_map(|goal| Some(&ensemble.labels().readouts[ensemble.readout(goal)?]));
+        let labels =
+            goals.unique().filter_map(|goal| Some(&ensemble.labels().readouts[ensemble.readout(goal)?]));
         let labels = list(labels.filter(|label| unpredicted.contains(label)));
         if !labels.is_empty() {
             self.warn(format_args!("the model predicts these goals no better than their mean, so do not rely on it for them: {labels}"));
@@ -133,11 +145,14 @@ impl Folder {
         }
         let names = ensemble.names();
         let interventions = self.interventions(names, scenarios, allowed)?;
-        let ranking = control::rank(ensemble, &scenarios.rows, aim, &interventions, allowed.max_size, &self.context);
+        let ranking =
+            control::rank(ensemble, &scenarios.rows, aim, &interventions, allowed.max_size, &self.context);
         let ranking = ranking.map_err(io::Error::other)?;
 
         let mut output = self.output("control");
-        output.write("strategies.csv", |out| strategies::write_ranked(out, names, &ranking.strategies, &scenarios.goals))?;
+        output.write("strategies.csv", |out| {
+            strategies::write_ranked(out, names, &ranking.strategies, &scenarios.goals)
+        })?;
         let summary = RankingSummary {
             ensemble: ensemble.size(),
             scenarios: scenarios.rows.len(),
@@ -154,15 +169,29 @@ impl Folder {
     }
 
     /// The settings that are `allowed`, with a warning of those that were named and are barred.
-    fn interventions(&mut self, names: &Names, scenarios: &Scenarios, allowed: &Allowed) -> io::Result<Vec<Setting>> {
+    fn interventions(
+        &mut self,
+        names: &Names,
+        scenarios: &Scenarios,
+        allowed: &Allowed,
+    ) -> io::Result<Vec<Setting>> {
         let mut settings = allowed.druggable(names).map_err(|unknown| {
             let setting = self.spelling.spell("$druggable");
-            io::Error::other(format!("{setting}: {unknown}; name species of the networks, as NAME, NAME=1 or NAME=-1"))
+            io::Error::other(format!(
+                "{setting}: {unknown}; name species of the networks, as NAME, NAME=1 or NAME=-1"
+            ))
         })?;
-        for (barred, setting) in allowed.bar(&mut settings, scenarios).iter().zip(["$allow_constraints", "$allow_goals"]) {
-            let (barred, setting) = (barred.iter().map(|own| names.name(own.species)).unique().join(", "), self.spelling.spell(setting));
+        for (barred, setting) in
+            allowed.bar(&mut settings, scenarios).iter().zip(["$allow_constraints", "$allow_goals"])
+        {
+            let (barred, setting) = (
+                barred.iter().map(|own| names.name(own.species)).unique().join(", "),
+                self.spelling.spell(setting),
+            );
             if !barred.is_empty() && !allowed.druggable.is_empty() {
-                self.warn(format_args!("of the druggable species, these are used only with {setting}: {barred}"));
+                self.warn(format_args!(
+                    "of the druggable species, these are used only with {setting}: {barred}"
+                ));
             }
         }
         Ok(settings)
@@ -177,7 +206,8 @@ fn cells(number: usize, strategy: &[Setting], names: &Names) -> Vec<String> {
 
 fn ending(found: usize, complete: bool) -> impl Iterator<Item = String> {
     let more = (found > SHOWN).then(|| format!("The other {} are in strategies.csv.", found - SHOWN));
-    more.into_iter().chain((!complete).then(|| "The search was stopped, so strategies may be missing.".to_owned()))
+    more.into_iter()
+        .chain((!complete).then(|| "The search was stopped, so strategies may be missing.".to_owned()))
 }
 
 fn tell(ranking: &Ranking, aim: Aim, names: &Names) -> Written {
@@ -196,16 +226,30 @@ fn tell(ranking: &Ranking, aim: Aim, names: &Names) -> Written {
     } else {
         let rows = strategies.iter().zip(1..).map(|(own, number)| {
             let untested = own.untested.iter().map(|setting| names.name(setting.species)).join(", ");
-            [cells(number, &own.strategy, names), vec![percent(own.probability), format!("{:.1}", own.missed), untested]].concat()
+            [
+                cells(number, &own.strategy, names),
+                vec![percent(own.probability), format!("{:.1}", own.missed), untested],
+            ]
+            .concat()
         });
-        written.table(&["Strategy", "Hold on", "Hold off", "Probability", "Goals missed", "Never tested"], rows.take(SHOWN));
+        written.table(
+            &["Strategy", "Hold on", "Hold off", "Probability", "Goals missed", "Never tested"],
+            rows.take(SHOWN),
+        );
     }
     if strategies.first().is_some_and(|best| !best.untested.is_empty()) {
         written.say("The best strategy holds a species in a way that no sample did, so only the wiring speaks for it.");
         written.say(match strategies.iter().find_position(|own| own.untested.is_empty()) {
             Some((position, Ranked { strategy, probability, .. })) => {
-                let held = strategy.iter().map(|own| format!("{} {}", names.name(own.species), if own.on { "on" } else { "off" }));
-                format!("The best with tested treatments alone is number {}: {} ({}).", position + 1, list(held), percent(*probability))
+                let held = strategy
+                    .iter()
+                    .map(|own| format!("{} {}", names.name(own.species), if own.on { "on" } else { "off" }));
+                format!(
+                    "The best with tested treatments alone is number {}: {} ({}).",
+                    position + 1,
+                    list(held),
+                    percent(*probability)
+                )
             }
             None => "None that was tried helps with tested treatments alone.".to_owned(),
         });

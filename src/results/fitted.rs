@@ -47,13 +47,17 @@ pub(super) fn against_the_mean(skill: f64) -> String {
     format!("{:.0}% {}", 100.0 * skill.abs(), if skill >= 0.0 { "less" } else { "more" })
 }
 
+/// Writes the model and its tables, with `prefix` before each name.
+pub(super) fn write_fit(output: &mut Output, prefix: &str, fit: &Fit) -> io::Result<()> {
+    output.write(&format!("{prefix}{MODEL}"), |out| fit.ensemble.write(out))?;
+    output.write(&format!("{prefix}levels.csv"), |out| fitted::write_levels(out, &fit.ensemble))?;
+    output.write(&format!("{prefix}accuracy.csv"), |out| fitted::write_accuracy(out, fit))?;
+    output.write(&format!("{prefix}missing-edges.csv"), |out| fitted::write_missing_edges(out, fit))
+}
+
 impl<'a> FittedWords<'a> {
     pub fn write(&self, output: &mut Output) -> io::Result<()> {
-        let fit = &self.fitted.fit;
-        output.write(MODEL, |out| fit.ensemble.write(out))?;
-        output.write("levels.csv", |out| fitted::write_levels(out, &fit.ensemble))?;
-        output.write("accuracy.csv", |out| fitted::write_accuracy(out, fit))?;
-        output.write("missing-edges.csv", |out| fitted::write_missing_edges(out, fit))
+        write_fit(output, "", &self.fitted.fit)
     }
 
     pub fn summary(&self) -> FittedSummary<'a> {

@@ -1,7 +1,7 @@
 //! The model in a results folder, and the files of `predict` and `score` that are made with it.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde::Serialize;
@@ -66,36 +66,43 @@ struct ScoreSummary {
     complete: bool,
 }
 
+/// The first of the files `names` that `folder` has.
+fn first_of(folder: &Path, names: [&str; 2]) -> io::Result<PathBuf> {
+    let found = names.into_iter().map(|name| folder.join(name)).find(|path| path.is_file());
+    found.ok_or_else(|| {
+        io::Error::other(format!("{} is no results folder of `run` or `learn`", folder.display()))
+    })
+}
+
 impl Folder {
     /// Opens the model that `run` or `learn` saved in `folder`, and records its files as inputs.
     pub fn open_model(&mut self, folder: &Path) -> io::Result<Model> {
-        let first_of = |names: [&'static str; 2]| names.into_iter().find(|name| folder.join(name).is_file());
-        if folder.join(MODEL).is_file() {
-            let ensemble = self.open(&folder.join(MODEL), Ensemble::read)?;
-            if !ensemble.is_complete() {
-                self.warn(format_args!(
-                    "the model in {} is from a run that was stopped early",
-                    folder.display()
-                ));
-            }
+        if let Some(ensemble) = self.open_ensemble(folder)? {
             return Ok(Model::Fitted(Box::new(ensemble)));
         }
-        let Some((family, roles)) =
-            first_of(["behaviors.csv", "networks.csv"]).zip(first_of(["setup-learned.json", "setup.json"]))
-        else {
-            return Err(io::Error::other(format!(
-                "{} is no results folder of `run` or `learn`",
-                folder.display()
-            )));
-        };
-        let family = self.open(&folder.join(family), networks::read)?;
+        let family = self.open(&first_of(folder, ["behaviors.csv", "networks.csv"])?, networks::read)?;
         if !family.complete {
             self.warn(format_args!(
                 "the family in {} is marked as incomplete: the results hold only for the networks listed",
                 folder.display()
             ));
         }
-        Ok(Model::Binary(Box::new(family), self.open(&folder.join(roles), setup::read)?))
+        Ok(Model::Binary(Box::new(family), self.open_setup(folder)?))
+    }
+
+    /// Opens the ensemble in `folder`; none if its levels are binary.
+    pub fn open_ensemble(&mut self, folder: &Path) -> io::Result<Option<Ensemble>> {
+        let path = folder.join(MODEL);
+        let ensemble = path.is_file().then(|| self.open(&path, Ensemble::read)).transpose()?;
+        if ensemble.as_ref().is_some_and(|ensemble| !ensemble.is_complete()) {
+            self.warn(format_args!("the model in {} is from a run that was stopped early", folder.display()));
+        }
+        Ok(ensemble)
+    }
+
+    /// Opens the setup with which the family in `folder` was learned.
+    pub fn open_setup(&mut self, folder: &Path) -> io::Result<Setup> {
+        self.open(&first_of(folder, ["setup-learned.json", "setup.json"])?, setup::read)
     }
 
     /// Predicts `experiments` with `model`, each at its time, and saves that. A family gives its mean, with no interval.

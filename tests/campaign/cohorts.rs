@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::support::{Workspace, published};
 use crate::{number, table};
 
-pub const COHORTS: &str = "cohorts prior.sif first.csv second.csv third.csv";
+pub const COHORTS: &str = "cohorts prior.sif first.csv second.csv third.csv --levels binary";
 
 /// In every cohort y = a. The first has x = a, the second x = b, and the third x = a OR b.
 pub fn planted() -> Workspace {
@@ -46,7 +46,7 @@ fn planted_differences_are_found() {
             .all(|row| number(row, "AVG:x") == number(row, "TR:b"))
     );
 
-    workspace.succeed("cohorts prior.sif first.csv second.csv");
+    workspace.succeed("cohorts prior.sif first.csv second.csv --levels binary");
     assert_eq!(workspace.json("out/cohorts.json")["specific"], 2);
     assert!(!workspace.path("out/cohort-3/behaviors.csv").exists());
 }
@@ -57,7 +57,7 @@ fn what_one_cohort_never_saw_is_no_difference() {
     workspace.write("no-y.csv", "TR:a,TR:b,DA:ALL,DV:x\n1,0,1,1\n0,1,1,0\n");
     workspace.write("no-b.csv", "TR:a,DA:ALL,DV:x,DV:y\n1,1,1,1\n");
     for (files, unseen) in [("first.csv no-y.csv", ": y"), ("third.csv no-b.csv", ": b")] {
-        workspace.succeed(&format!("cohorts prior.sif {files}"));
+        workspace.succeed(&format!("cohorts prior.sif {files} --levels binary"));
         let summary = workspace.json("out/cohorts.json");
         assert_eq!(summary["difference"], 0.0);
         assert!(
@@ -75,7 +75,7 @@ fn faults_name_their_file_and_a_stopped_comparison_says_so() {
     let workspace = planted();
     workspace.refuse("cohorts prior.sif first.csv first.csv", &["first.csv is named twice"]);
     workspace.write("later.csv", "TR:a,TR:b,DA:ALL,DV:x\n1,0,30,1\n");
-    workspace.refuse("cohorts prior.sif first.csv later.csv", &["later.csv", "30"]);
+    workspace.refuse("cohorts prior.sif first.csv later.csv --levels binary", &["later.csv", "30"]);
     workspace.run(&format!("{COHORTS} --time-limit 0")).code(3);
     assert_eq!(cells(&workspace, "out/cohorts.csv", &["complete"]), ["0"; 3]);
 }
@@ -100,7 +100,7 @@ fn the_leukaemia_families_have_the_clauses_that_their_authors_found() {
     let workspace = Workspace::new();
     workspace
         .copy_from(&folder)
-        .succeed("cohorts kegg.sif k20_CR.csv k20_PR.csv --length 2 --compression caspo");
+        .succeed("cohorts kegg.sif k20_CR.csv k20_PR.csv --length 2 --compression caspo --levels binary");
     assert_eq!(
         cells(&workspace, "out/cohorts.csv", &["rss", "size", "networks"]),
         ["74751 5 1", "84194 10 2"]

@@ -140,7 +140,9 @@ fn each_process_of_a_launcher_gets_a_shard_of_its_own() {
         let mut command = Command::new(PROGRAM);
         command.current_dir(workspace.path("")).env_clear();
         command.envs(variables.split(' ').map(|variable| variable.split_once('=').unwrap()));
-        let ran = command.args("cohorts prior.sif data.csv other.csv --shard auto".split(' ')).assert();
+        let ran = command
+            .args("cohorts prior.sif data.csv other.csv --levels binary --shard auto".split(' '))
+            .assert();
         ran.code(i32::from(shard.is_none()));
         assert!(
             shard.is_none_or(|shard| workspace.path(&format!("out/shard-{shard}")).is_dir()),

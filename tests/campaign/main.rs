@@ -1,6 +1,7 @@
 //! Campaigns, cohorts, and their shards under real launchers.
 
 mod cohorts;
+mod comparison;
 mod engines;
 mod in_silico;
 mod replay;

@@ -9,5 +9,5 @@ mod control;
 mod published;
 mod random;
 mod responses;
-mod work;
 mod steering;
+mod work;

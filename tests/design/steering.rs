@@ -9,7 +9,8 @@ use crate::random::seeded;
 use crate::support::Workspace;
 
 /// No sample has the inhibitor of `raf`, and `noise` follows nothing.
-const PRIOR: &str = "egf 1 raf\nraf 1 mek\nmek 1 erk\nigf 1 akt\nerk 1 s6\nakt 1 s6\negf 1 akt\nigf 1 noise\n";
+const PRIOR: &str =
+    "egf 1 raf\nraf 1 mek\nmek 1 erk\nigf 1 akt\nerk 1 s6\nakt 1 s6\negf 1 akt\nigf 1 noise\n";
 
 /// Fits the folder `name` to cells in which s6 = erk OR akt, and egf reaches erk only if `has_erk`.
 fn fit(workspace: &Workspace, name: &str, has_erk: bool) {
@@ -18,8 +19,13 @@ fn fit(workspace: &Workspace, name: &str, has_erk: bool) {
     for row in 0..32 {
         let [egf, igf, meki, akti] = [1, 2, 4, 8].map(|bit| row & bit != 0);
         let (erk, akt) = (has_erk && egf && !meki, igf && !akti);
-        let values = [erk, akt, erk || akt, false].map(|on| 0.3 + 0.4 * f64::from(on) + random.random_range(-0.05..0.05));
-        text += &format!("{},0,30,{}\n", [egf, igf, meki, akti].map(u8::from).iter().join(","), values.iter().join(","));
+        let values = [erk, akt, erk || akt, false]
+            .map(|on| 0.3 + 0.4 * f64::from(on) + random.random_range(-0.05..0.05));
+        text += &format!(
+            "{},0,30,{}\n",
+            [egf, igf, meki, akti].map(u8::from).iter().join(","),
+            values.iter().join(",")
+        );
     }
     workspace.write("prior.sif", PRIOR).write("data.csv", text);
     workspace.succeed(&format!("run prior.sif data.csv --out {name}"));
@@ -54,7 +60,10 @@ fn the_planted_therapies_rank_first_and_untested_drugs_are_marked() {
     let place = |strategy| all.iter().position(|row| row.0 == strategy).unwrap();
     assert!(place("akt=-1 mek=-1") < place("akt=-1 raf=-1") && all[place("akt=-1 mek=-1")].1 > 0.95);
     let summary = workspace.json("out/control.json");
-    assert_eq!((summary["untreated_probability"].as_f64(), summary["exhaustive_size"].as_u64()), (Some(0.0), Some(3)));
+    assert_eq!(
+        (summary["untreated_probability"].as_f64(), summary["exhaustive_size"].as_u64()),
+        (Some(0.0), Some(3))
+    );
 
     let said = workspace.succeed("control tumour goal.csv --druggable raf=-1,akt=-1");
     assert!(said.contains("no sample did"), "{said}");
@@ -64,7 +73,7 @@ fn the_planted_therapies_rank_first_and_untested_drugs_are_marked() {
     assert_eq!(ranking(&workspace)[0].0, "s6=-1");
     workspace.run("control tumour goal.csv --time-limit 0").code(3);
 
-    workspace.write("noise.csv", "SC:igf,SG:noise\n1,1\n").succeed("control tumour noise.csv --allow-goals");
+    workspace.write("noise.csv", "SC:igf,SG:noise\n1,1\n").succeed("control tumour noise.csv");
     assert!(workspace.json("out/control.json")["warnings"].to_string().contains("no better than their mean"));
     assert!(ranking(&workspace).iter().all(|row| row.1 < 0.5));
     workspace.write("mek.csv", "SG:mek\n1\n").refuse("control tumour mek.csv", &["`mek` was never measured"]);
@@ -82,7 +91,9 @@ fn the_planted_therapies_rank_first_and_untested_drugs_are_marked() {
 #[test]
 fn a_folder_with_binary_levels_gives_the_strategies_of_its_family() {
     let workspace = Workspace::new();
-    workspace.write("prior.sif", "a 1 b\nb 1 c\n").write("data.csv", "TR:a,DA:ALL,DV:b,DV:c\n1,1,1,1\n0,1,0,0\n");
+    workspace
+        .write("prior.sif", "a 1 b\nb 1 c\n")
+        .write("data.csv", "TR:a,DA:ALL,DV:b,DV:c\n1,1,1,1\n0,1,0,0\n");
     workspace.write("goal.csv", "SC:a,SG:c\n1,-1\n").succeed("learn prior.sif data.csv --out family");
     workspace.succeed("control family goal.csv");
     assert_eq!(workspace.read("out/strategies.csv"), "TR:b\n-1\n");

@@ -216,13 +216,25 @@ impl StudyArgs {
         data: &[&Path],
         always_on: &[String],
     ) -> Result<Inputs> {
+        self.arranged(session, prior, data, always_on, |files, _| Ok(files))
+    }
+
+    /// The same, with the tables that `arrange` makes of the files.
+    pub fn arranged(
+        &self,
+        session: &mut Session,
+        prior: &Path,
+        data: &[&Path],
+        always_on: &[String],
+        arrange: impl FnOnce(Vec<(String, Sheet)>, &midas::Options) -> Result<Vec<(String, Sheet)>>,
+    ) -> Result<Inputs> {
         let prior = self.prior.read(session, prior)?;
         let whole = prior.size();
         let setup = self.setup.read(session)?;
         let reading = self.data.options(session, setup.as_ref())?;
         let tables =
             data.iter().map(|path| Ok((path.display().to_string(), read_sheet(session, path, &reading)?)));
-        let tables = tables.collect::<Result<_>>()?;
+        let tables = arrange(tables.collect::<Result<_>>()?, &reading)?;
         let options =
             inputs::Options { data: reading, always_on: always_on.to_vec(), max_path: self.max_path };
         let inputs = Inputs::new(prior, tables, &options, &session.context)?;

@@ -261,6 +261,11 @@ impl Space {
         clauses.iter().flat_map(move |clause| inputs(clause).into_iter().map(|input| (clause.target, input)))
     }
 
+    /// The regulators of each input of `clause`, and the positions of the prior's edges that it stands for.
+    pub fn origins(&self, clause: &Clause) -> impl Iterator<Item = (&[Regulator], &[usize])> {
+        self.inputs_of(clause).into_iter().flatten().map(|input| (&input.regulators[..], &input.origins[..]))
+    }
+
     /// The edges in `clauses` that the prior lacks.
     pub(super) fn missing_edges(&self, clauses: &[Clause]) -> Vec<Edge> {
         let missing = self.inputs_in(clauses).filter(|(_, input)| input.is_missing());

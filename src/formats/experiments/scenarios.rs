@@ -19,11 +19,16 @@ pub fn read_for(bytes: &[u8], ensemble: &Ensemble) -> Result<Scenarios, Error> {
     read_among(bytes, ensemble.names(), |_| true, None)
 }
 
-fn read_among(bytes: &[u8], names: &Names, is_mentioned: impl Fn(Species) -> bool, setup: Option<&Setup>) -> Result<Scenarios, Error> {
+fn read_among(
+    bytes: &[u8],
+    names: &Names,
+    is_mentioned: impl Fn(Species) -> bool,
+    setup: Option<&Setup>,
+) -> Result<Scenarios, Error> {
     let layout = "scenarios have columns such as SC:EGF for held values and SG:ERK for goals";
     let table = Table::read(bytes, |cell| strip_prefix(cell, "SG:").is_some())
         .map_err(|error| error.or_remedy(layout))?;
-    
+
     let spelled = |name| {
         let alike = names.iter().filter(|other| other.eq_ignore_ascii_case(name));
         alike.exactly_one().unwrap_or(name)

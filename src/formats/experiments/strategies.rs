@@ -20,7 +20,12 @@ pub fn write(
 }
 
 /// The same, followed by how each of the `ranked` fares.
-pub fn write_ranked(out: impl io::Write, names: &Names, ranked: &[Ranked], goals: &[Species]) -> io::Result<()> {
+pub fn write_ranked(
+    out: impl io::Write,
+    names: &Names,
+    ranked: &[Ranked],
+    goals: &[Species],
+) -> io::Result<()> {
     let strategies = ranked.iter().map(|own| &own.strategy).collect_vec();
     write_rows(out, names, &strategies, goals, &["probability", "goals_missed", "untested"], |table, row| {
         let Ranked { probability, missed, untested, .. } = &ranked[row];
@@ -37,7 +42,8 @@ fn write_rows<W: io::Write>(
     headings: &[&str],
     cells: impl Fn(&mut Writer<W>, usize) -> io::Result<()>,
 ) -> io::Result<()> {
-    let used = strategies.iter().copied().flatten().map(|setting| setting.species).unique().sorted().collect_vec();
+    let used =
+        strategies.iter().copied().flatten().map(|setting| setting.species).unique().sorted().collect_vec();
     let columns = if used.is_empty() { goals } else { &used };
     let treatments = columns.iter().map(|&species| format!("TR:{}", names.name(species)));
     let mut table = Writer::new(out, treatments.chain(headings.iter().map(|&heading| heading.to_owned())))?;
@@ -56,7 +62,9 @@ pub fn write_statistics(out: impl io::Write, names: &Names, strategies: &[Vec<Se
     let settings = strategies.iter().flatten().unique().sorted().collect_vec();
     let place = |setting| settings.partition_point(|&other| other < setting);
     let sets = strategies.iter().map(|strategy| strategy.iter().map(place).collect_vec()).collect_vec();
-    frequencies::write(out, "intervention", &Frequency::in_sets(settings.len(), &sets), |item| name(settings[item], names))
+    frequencies::write(out, "intervention", &Frequency::in_sets(settings.len(), &sets), |item| {
+        name(settings[item], names)
+    })
 }
 
 fn name(setting: &Setting, names: &Names) -> String {

@@ -27,6 +27,7 @@ pub use matching::Against;
 pub use raw::{Normalization, NormalizationSummary};
 pub use reading::{Reading, read};
 pub use roles::Effect;
+pub(crate) use sheet::UNNAMED;
 pub use sheet::{Sample, Sheet};
 pub use write::write;
 

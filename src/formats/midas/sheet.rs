@@ -11,7 +11,7 @@ use crate::formats::{Error, Setting, limits};
 use crate::words::list;
 
 /// What CellNOpt calls the cell line of a file that names none.
-pub(super) const UNNAMED: &str = "mock";
+pub(crate) const UNNAMED: &str = "mock";
 
 /// What was measured under one condition at one time.
 #[derive(Clone, Debug, PartialEq)]

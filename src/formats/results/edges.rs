@@ -53,7 +53,7 @@ pub fn write(
 }
 
 /// The cell of `sign` in the column `interaction`.
-pub(super) fn interaction(sign: Sign) -> i8 {
+pub(crate) fn interaction(sign: Sign) -> i8 {
     if sign == Sign::Positive { 1 } else { -1 }
 }
 

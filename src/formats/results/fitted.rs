@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::edges::interaction;
 use crate::ensemble::{Accuracy, Ensemble, Errors, Estimate, Fit, HeldOut, Scored};
-use crate::formats::table::Writer;
+use crate::formats::table::{Table, Writer};
 use crate::model::{Labels, Perturbation, Setup};
 
 /// The cues of `perturbation`, as the data name them.
@@ -168,4 +168,15 @@ pub fn write_errors(out: impl io::Write, labels: &Labels, scored: &[Scored]) -> 
         table.end_row()?;
     }
     table.finish()
+}
+
+/// The readouts that an `accuracy.csv` gives the verdict `none`.
+pub fn read_unpredicted(bytes: &[u8]) -> Result<Vec<String>, crate::formats::Error> {
+    let table = Table::read(bytes, |cell| cell == "verdict")?;
+    let (readout, verdict) = (table.required("readout", "add it")?, table.required("verdict", "add it")?);
+    Ok(table
+        .rows()
+        .filter(|row| row.text(verdict) == "none")
+        .map(|row| row.text(readout).to_owned())
+        .collect())
 }

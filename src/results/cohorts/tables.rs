@@ -1,12 +1,14 @@
-//! The tables that compare cohorts. Each takes `names`, with one for each cohort.
+//! The tables that compare cohorts.
 
 use std::io;
 
 use itertools::Itertools;
 
-use crate::campaign::cohorts::{Cohorts, Contrast};
+use crate::cohorts::{Cohorts, Comparison, Contrast, Difference};
+use crate::ensemble::Fit;
 use crate::formats::midas::Treatment;
 use crate::formats::networks::clause_name;
+use crate::formats::results::edges::interaction;
 use crate::formats::table::Writer;
 
 fn prefixed<'a>(prefix: &'a str, names: &'a [String]) -> impl Iterator<Item = String> {
@@ -70,6 +72,61 @@ pub fn write_contrasts(
             table.decimals(means.iter().copied().map(Some))?;
             table.end_row()?;
         }
+    }
+    table.finish()
+}
+
+/// Writes the `cohorts.csv` of ensembles: how well each predicts.
+pub fn write_verdicts(
+    out: impl io::Write,
+    Comparison { names, groups, fits, .. }: &Comparison,
+) -> io::Result<()> {
+    let mut table =
+        Writer::new(out, "cohort,name,group,conditions,verdict,held_out_mse,baseline_mse".split(','))?;
+    for (&index, Fit { validation, .. }) in fits {
+        table.number(index + 1)?;
+        table.text(&names[index])?;
+        table.text(groups.as_ref().and_then(|groups| groups.of(index)).unwrap_or_default())?;
+        table.number(validation.conditions.len())?;
+        table.text(&validation.verdict().to_string())?;
+        table.optional(validation.overall.map(|overall| overall.held_out_mse as f32))?;
+        table.optional(validation.overall.map(|overall| overall.baseline_mse as f32))?;
+        table.end_row()?;
+    }
+    table.finish()
+}
+
+/// Writes `cohort-edges.csv`: each edge's tests, and its probability in each cohort and group.
+pub fn write_differences(
+    out: impl io::Write,
+    Comparison { names, groups, .. }: &Comparison,
+    differences: &[Difference],
+) -> io::Result<()> {
+    let header = "source,interaction,target,in_prior,p_value,differs"
+        .split(',')
+        .map(str::to_owned)
+        .chain(prefixed("P", names));
+    let of_groups = groups.iter().flat_map(|groups| {
+        ["group_p_value", "groups_differ"]
+            .map(str::to_owned)
+            .into_iter()
+            .chain(prefixed("GROUP", groups.names()))
+    });
+    let mut table = Writer::new(out, header.chain(of_groups))?;
+    for own in differences {
+        table.text(&own.edge.source)?;
+        table.number(interaction(own.edge.sign))?;
+        table.text(&own.edge.target)?;
+        table.flag(own.in_prior)?;
+        table.optional(own.p_value)?;
+        table.flag(own.differs)?;
+        table.decimals(own.probabilities.iter().copied().map(Some))?;
+        if let Some(groups) = groups {
+            table.optional(own.group_p_value)?;
+            table.flag(own.groups_differ)?;
+            table.decimals(groups.means(&own.probabilities).into_iter().map(Some))?;
+        }
+        table.end_row()?;
     }
     table.finish()
 }

@@ -4,17 +4,13 @@
 //! Compression depends on the setup, so the data sets must share one: only then does a clause
 //! mean the same in every family.
 
-mod compare;
-
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub use compare::{Contrast, Sharing};
-
-use super::saved;
+use crate::campaign::saved;
 use crate::learn::{self, Error, Problem, Tolerance};
 use crate::model::{Catalog, Dataset, Family, Member, Prior, Setup};
 use crate::score::Assessment;

@@ -1,0 +1,197 @@
+//! An ensemble for each cohort, and the edges in which they differ.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::Groups;
+use super::conditions::{self, Test};
+use super::panel::Panel;
+use crate::ensemble::{self, EnsembleOptions, Fit, NamedEdge};
+use crate::model::{Measurements, Prior};
+use crate::{Context, Share, Stopped};
+
+/// The chance of any false call, in each of the two tests.
+pub const LEVEL: f64 = 0.05;
+/// An edge is blamed for a difference between cohorts only if its probabilities lie this far apart.
+pub const LEAST_GAP: f64 = 0.5;
+/// The same for its means in the groups. Without it, 0.95 in every cohort of one would differ from 1 in another.
+pub const LEAST_GROUP_GAP: f64 = 0.2;
+
+/// The models of some cohorts, or those of one shard.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Comparison {
+    /// The name of each cohort.
+    pub names: Vec<String>,
+    /// Their groups, if they have any.
+    pub groups: Option<Groups>,
+    /// The model of each, by its position.
+    pub fits: BTreeMap<usize, Fit>,
+    /// How many conditions were measured in more than one.
+    pub shared_conditions: usize,
+    /// The cues and readouts that some have and others lack.
+    pub uncommon: Vec<String>,
+    /// The scores are in the order of the cohorts' names.
+    tests: BTreeMap<NamedEdge, Test>,
+    seed: u64,
+}
+
+/// No model could be fitted.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{cause}")]
+pub struct Unfitted {
+    /// The position of the cohort, unless the fault lies with the prior or the options.
+    pub index: Option<usize>,
+    /// What went wrong.
+    pub cause: ensemble::Error,
+}
+
+/// One edge in all cohorts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Difference {
+    /// The edge.
+    pub edge: NamedEdge,
+    /// Whether the prior has it.
+    pub in_prior: bool,
+    /// Its probability in each cohort.
+    pub probabilities: Vec<f64>,
+    /// The adjusted p-value for a difference between cohorts in the values that it governs; none if
+    /// they share no such value.
+    pub p_value: Option<f64>,
+    /// Whether that is at most [`LEVEL`], and the models blame this edge: its probabilities are
+    /// [`LEAST_GAP`] apart, in the direction of the values.
+    pub differs: bool,
+    /// The adjusted p-value for a difference in its mean probability between the groups, if there are any.
+    pub group_p_value: Option<f64>,
+    /// Whether that is at most [`LEVEL`], and those means are [`LEAST_GROUP_GAP`] apart.
+    pub groups_differ: bool,
+}
+
+impl Comparison {
+    /// Fits those of the named `cohorts` that fall to `share`, as `run` would. They must have one setup.
+    pub fn new(
+        prior: &Prior,
+        cohorts: &[(String, Measurements)],
+        groups: Option<Groups>,
+        options: &EnsembleOptions,
+        share: Share,
+        context: &Context,
+    ) -> Result<Self, Unfitted> {
+        let blame = |index| {
+            move |cause| {
+                let is_general = matches!(cause, ensemble::Error::Prior(_) | ensemble::Error::Stopped(_));
+                Unfitted { index: Option::filter(index, |_| !is_general), cause }
+            }
+        };
+        let names = cohorts.iter().map(|(name, _)| name.clone()).collect_vec();
+        let responses = by_name(&names)
+            .into_iter()
+            .map(|index| ensemble::responses(&cohorts[index].1, options).map_err(blame(Some(index))));
+        let (responses, like): (Vec<_>, _) = (responses.try_collect()?, &cohorts[0].1);
+        let (panel, silent) = (Panel::new(&like.setup, &responses), context.clone().silent());
+
+        let mut fits = BTreeMap::new();
+        for index in share.of(0..cohorts.len()) {
+            context.report("cohorts", format_args!("fitting {} of {}", index + 1, cohorts.len()));
+            fits.insert(
+                index,
+                ensemble::fit(prior, &cohorts[index].1, options, &silent).map_err(blame(Some(index)))?,
+            );
+        }
+        // The test needs no cohort's model, so one shard can do it.
+        let tests = share.is_first().then(|| {
+            context.report("cohorts", format_args!("testing the edges"));
+            conditions::test(prior, (&panel, cohorts.len()), like, options, &silent).map_err(blame(None))
+        });
+
+        // A model that was cut short may not have settled, and would seem to differ.
+        context.check().map_err(|stopped| blame(None)(stopped.into()))?;
+
+        let is_uncommon =
+            |has: &dyn Fn(&_) -> bool| !responses.iter().map(|samples| samples.iter().any(has)).all_equal();
+        let cues = like.setup.cues().filter(|&cue| is_uncommon(&|sample| sample.perturbation.has(cue)));
+        let readouts = like
+            .labels
+            .readouts
+            .iter()
+            .enumerate()
+            .filter(|&(at, _)| is_uncommon(&|sample| sample.values[at].is_some()));
+        Ok(Self {
+            names,
+            groups,
+            fits,
+            shared_conditions: panel.rows.iter().map(|(perturbation, _)| perturbation).dedup().count(),
+            uncommon: cues
+                .map(|cue| &like.labels.cues[cue.index()])
+                .chain(readouts.map(|own| own.1))
+                .cloned()
+                .collect(),
+            tests: tests.transpose()?.unwrap_or_default(),
+            seed: options.seed,
+        })
+    }
+
+    /// Adds another shard of the same cohorts.
+    #[must_use]
+    pub fn merge(mut self, other: Self) -> Self {
+        self.fits.extend(other.fits);
+        self.tests.extend(other.tests);
+        self
+    }
+
+    /// Each edge of the prior, and each that some cohort proposes: those that differ first, and then
+    /// by their gaps. Every shard must have been merged.
+    pub fn differences(&self, context: &Context) -> Result<Vec<Difference>, Stopped> {
+        let mut edges = IndexMap::<_, (bool, Vec<f64>)>::new();
+        for (&index, fit) in &self.fits {
+            let known = fit.ensemble.edges().into_iter().map(|own| (own.edge, true, own.probability));
+            let missing = fit.missing_edges.iter().map(|own| (own.edge.clone(), false, own.probability));
+            for (edge, in_prior, probability) in known.chain(missing) {
+                edges.entry(edge).or_insert_with(|| (in_prior, vec![0.0; self.names.len()])).1[index] =
+                    probability;
+            }
+        }
+        let (order, all) = (by_name(&self.names), edges.values().map(|own| own.1.as_slice()).collect_vec());
+        let between_groups =
+            self.groups.as_ref().map(|groups| groups.test(&all, &order, self.seed, context)).transpose()?;
+        let differences =
+            edges.into_iter().enumerate().map(|(position, (edge, (in_prior, probabilities)))| {
+                let test = self.tests.get(&edge);
+                let differs = test.is_some_and(|Test { p_value, scores }| {
+                    let tested = order
+                        .iter()
+                        .zip(scores)
+                        .filter_map(|(&index, score)| Some((probabilities[index], (*score)?)));
+                    let ends = tested.minmax_by(|one, other| one.0.total_cmp(&other.0)).into_option();
+                    *p_value <= LEVEL
+                        && ends.is_some_and(|(least, most)| most.0 - least.0 >= LEAST_GAP && most.1 > least.1)
+                });
+                let (p_value, group_p_value) =
+                    (test.map(|test| test.p_value), between_groups.as_ref().map(|all| all[position]));
+                let groups_differ =
+                    self.groups.as_ref().zip(group_p_value).is_some_and(|(groups, p_value)| {
+                        p_value <= LEVEL && gap(&groups.means(&probabilities)) >= LEAST_GROUP_GAP
+                    });
+                Difference { edge, in_prior, probabilities, p_value, differs, group_p_value, groups_differ }
+            });
+        let ranked = differences.sorted_by(|one, other| {
+            let calls = (other.groups_differ, other.differs).cmp(&(one.groups_differ, one.differs));
+            calls
+                .then(gap(&other.probabilities).total_cmp(&gap(&one.probabilities)))
+                .then_with(|| one.edge.cmp(&other.edge))
+        });
+        Ok(ranked.collect())
+    }
+}
+
+/// The positions of `names` in their order, so that the order of the files changes no result.
+fn by_name(names: &[String]) -> Vec<usize> {
+    (0..names.len()).sorted_by_key(|&index| &names[index]).collect()
+}
+
+/// The highest of `probabilities` less the lowest.
+fn gap(probabilities: &[f64]) -> f64 {
+    probabilities.iter().minmax().into_option().map_or(0.0, |(least, most)| most - least)
+}
