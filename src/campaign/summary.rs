@@ -127,6 +127,14 @@ impl Campaign {
         }
     }
 
+    /// By how much the testing MSE of `other` ends above that of `one`, in the runs that have both.
+    pub fn lead(&self, one: Strategy, other: Strategy) -> Option<Estimate> {
+        Estimate::of(self.runs.iter().filter_map(|run| {
+            let end = |strategy| run.trajectories.iter().find(|own| own.strategy == strategy)?.rounds.last();
+            Some(end(other)?.testing_mse - end(one)?.testing_mse)
+        }))
+    }
+
     fn curve(&self, strategy: Strategy) -> Option<Curve> {
         let all =
             self.runs.iter().flat_map(|run| run.trajectories.iter().map(move |trajectory| (run, trajectory)));

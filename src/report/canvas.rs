@@ -80,6 +80,7 @@ pub(super) fn omission(shown: usize, all: usize, things: &str) -> Option<String>
 }
 
 /// An entry of a key: a sample, drawn around the origin and at most 24 wide, and what it means.
+#[derive(Clone, Debug)]
 pub(super) struct Key(pub Markup, pub String);
 
 impl Key {
@@ -88,26 +89,39 @@ impl Key {
     }
 }
 
-/// A picture. It is displayed as a whole SVG document, which can also stand inside a page.
+/// A drawing that fills `width` by `height` from the origin.
 #[derive(Clone, Debug)]
-pub struct Figure {
-    title: String,
-    content: Markup,
-    pub(super) width: f64,
-    height: f64,
+pub(super) struct Sheet {
+    pub content: Markup,
+    pub width: f64,
+    pub height: f64,
 }
 
-impl Figure {
-    /// `content`, which fills `width` by `height` from the origin.
-    pub(super) fn new(title: &str, content: Markup, width: f64, height: f64) -> Self {
-        Self { title: title.to_owned(), content, width: width.ceil(), height: height.ceil() }
+impl Sheet {
+    /// The width and the height, with the margins.
+    pub fn size(&self) -> [f64; 2] {
+        [self.width, self.height].map(|side| side.ceil() + 2.0 * MARGIN)
+    }
+
+    /// The `svg` element, with a `style` if it stands in a page.
+    pub fn markup(&self, title: &str, style: Option<String>) -> Markup {
+        let [width, height] = self.size();
+        html! {
+            svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) role="img" aria-label=(title)
+                viewBox={ (-MARGIN) " " (-MARGIN) " " (width) " " (height) }
+                font-family=(FONT) font-size=(FONT_SIZE) fill=(INK)
+                style=[style] {
+                rect x=(-MARGIN) y=(-MARGIN) width=(width) height=(height) fill=(WHITE) {}
+                (self.content)
+            }
+        }
     }
 
     /// Adds a key below, on as many lines as it needs.
-    pub(super) fn with_key(mut self, key: impl IntoIterator<Item = Key>) -> Self {
+    fn add_key(&mut self, key: &[Key]) {
         let (room, mut x) = (self.width.max(560.0), 0.0);
         for Key(sample, meaning) in key {
-            let width = 30.0 + text_width(&meaning);
+            let width = 30.0 + text_width(meaning);
             if x == 0.0 || x + width > room {
                 (x, self.height) = (0.0, self.height + LINE);
             }
@@ -120,36 +134,48 @@ impl Figure {
             self.width = self.width.max(x + width);
             x += width + 8.0;
         }
+    }
+
+    fn add_note(&mut self, note: &str) {
+        (self.width, self.height) = (self.width.max(text_width(note)), self.height + LINE);
+        self.content.0 += &html! { text y=(self.height - 3.0) fill=(GREY) font-style="italic" { (note) } }.0;
+    }
+}
+
+/// A picture with its key. It is displayed as a whole SVG document, and a [`Page`](super::Page) can hold it.
+#[derive(Clone, Debug)]
+pub struct Figure {
+    pub(super) title: String,
+    pub(super) whole: Sheet,
+    /// The same in rows of small sheets, which a page can wrap. Empty if it cannot be cut.
+    pub(super) parts: Vec<Vec<Sheet>>,
+    pub(super) key: Vec<Key>,
+    pub(super) notes: Vec<String>,
+}
+
+impl Figure {
+    /// `content`, which fills `width` by `height` from the origin.
+    pub(super) fn new(title: &str, content: Markup, width: f64, height: f64) -> Self {
+        let whole = Sheet { content, width: width.ceil(), height: height.ceil() };
+        Self { title: title.to_owned(), whole, parts: Vec::new(), key: Vec::new(), notes: Vec::new() }
+    }
+
+    pub(super) fn with_key(mut self, key: impl IntoIterator<Item = Key>) -> Self {
+        self.key.extend(key);
         self
     }
 
-    /// Adds a line below for each of `notes`.
     pub(super) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
-        for note in notes {
-            (self.width, self.height) = (self.width.max(text_width(&note)), self.height + LINE);
-            self.content.0 +=
-                &html! { text y=(self.height - 3.0) fill=(GREY) font-style="italic" { (note) } }.0;
-        }
+        self.notes.extend(notes);
         self
-    }
-
-    /// The `svg` element, with a `style` if it stands in a page.
-    pub(super) fn markup(&self, style: Option<String>) -> Markup {
-        let (width, height) = (self.width + 2.0 * MARGIN, self.height + 2.0 * MARGIN);
-        html! {
-            svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) role="img" aria-label=(self.title)
-                viewBox={ (-MARGIN) " " (-MARGIN) " " (width) " " (height) }
-                font-family=(FONT) font-size=(FONT_SIZE) fill=(INK)
-                style=[style] {
-                rect x=(-MARGIN) y=(-MARGIN) width=(width) height=(height) fill=(WHITE) {}
-                (self.content)
-            }
-        }
     }
 }
 
 impl fmt::Display for Figure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.markup(None).0)
+        let mut sheet = self.whole.clone();
+        sheet.add_key(&self.key);
+        self.notes.iter().for_each(|note| sheet.add_note(note));
+        f.write_str(&sheet.markup(&self.title, None).0)
     }
 }

@@ -17,7 +17,7 @@ use crate::words::rounded;
 /// The most bars in a chart.
 const MAX_BARS: usize = 40;
 const BAR_STEP: u32 = 17;
-const BARS_WIDTH: u32 = 300;
+const BARS_WIDTH: u32 = 220;
 const AXIS_HEIGHT: u32 = 42;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -120,7 +120,7 @@ pub(super) fn curves(title: &str, [across, up]: [&str; 2], series: &[Series]) ->
     let points = series.iter().flat_map(|series| &series.points);
     let counts = span(points.clone().map(|point| point[0]), 0.5);
     let values = span(points.flat_map(|[_, mean, margin]| [mean - margin, mean + margin]), 1e-3);
-    let figure = render(title, (640, 340), |area| {
+    let figure = render(title, (450, 290), |area| {
         let mut chart = ChartBuilder::on(area)
             .margin(8)
             .x_label_area_size(AXIS_HEIGHT)

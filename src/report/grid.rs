@@ -1,16 +1,19 @@
 //! Heat maps: blocks of columns side by side, which share their rows.
 //!
 //! Shades are rounded to a few steps, and all the cells of one shade are one path. That keeps a grid
-//! of ten thousand cells small, and quick to write and to show.
+//! of ten thousand cells small, and quick to write and to show. For a page, a grid is also cut into
+//! parts that fit a phone and a sheet of paper, each with its own headings and labels.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::ops::Range;
 
 use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::canvas::{
-    BLUE, Color, Figure, GREEN, GREY, INK, Key, VERMILION, WHITE, omission, shortened, text_width, widest,
+    BLUE, Color, Figure, GREEN, GREY, INK, Key, Sheet, VERMILION, WHITE, omission, shortened, text_width,
+    widest,
 };
 use crate::model::{Perturbation, Setup};
 
@@ -25,6 +28,9 @@ const STEP: f64 = 14.0;
 const BLOCK_GAP: f64 = 12.0;
 const TITLE_HEIGHT: f64 = 22.0;
 const SHADES: f64 = 20.0;
+/// The most rows and the greatest width of a part.
+const PART_ROWS: usize = 40;
+const PART_WIDTH: f64 = 400.0;
 
 /// What a cell shows.
 #[derive(Clone, Debug)]
@@ -139,14 +145,27 @@ impl Block {
         (self.step() * self.columns.len() as f64).max(text_width(&self.title) + 6.0)
     }
 
-    /// The block, with its title at the origin and its cells from `top` down.
-    fn draw(&self, top: f64) -> Markup {
+    /// The block in pieces of at most this `width`.
+    fn split(&self, width: f64) -> impl Iterator<Item = Self> {
+        let most = ((width / self.step()) as usize).max(1);
+        let even = self.columns.len().div_ceil(self.columns.len().div_ceil(most));
+        self.headings.chunks(even).zip(self.columns.chunks(even)).map(|(headings, columns)| Self {
+            title: self.title.clone(),
+            color: self.color,
+            headings: headings.to_vec(),
+            columns: columns.to_vec(),
+            omission: None,
+        })
+    }
+
+    /// The block, with its title at the origin and the cells of `rows` from `top` down.
+    fn draw(&self, top: f64, rows: &Range<usize>) -> Markup {
         let step = self.step();
         let square = format!("h{0}v{1}h-{0}z", step - 1.0, STEP - 1.0);
         let (mut fills, mut marks) = (BTreeMap::<Color, String>::new(), BTreeMap::<Color, String>::new());
         let mut numbers = Vec::new();
         for (column, cells) in self.columns.iter().enumerate() {
-            for (row, cell) in cells.iter().enumerate() {
+            for (row, cell) in cells.iter().take(rows.end).skip(rows.start).enumerate() {
                 let (x, y) = ((step * column as f64) as u32, (top + STEP * row as f64) as u32);
                 let trace = |path: &mut String, shape| write!(path, "M{x} {y}{shape}").expect("text grows");
                 trace(fills.entry(cell.color()).or_default(), square.as_str());
@@ -185,23 +204,44 @@ pub(super) fn grid(
     let blocks = blocks.into_iter().filter(|block| !block.columns.is_empty()).collect_vec();
     let top = TITLE_HEIGHT + widest(blocks.iter().flat_map(|block| &block.headings));
     let left = widest(&labels);
-    let mut right = left - BLOCK_GAP / 2.0;
-    let mut place = |block: &Block| {
-        let x = right + BLOCK_GAP;
-        right = x + block.width();
-        x
-    };
-    let content = html! {
-        g text-anchor="end" font-size="11" fill=(GREY) {
-            @for (row, label) in labels.iter().enumerate() {
-                text x=(left) y=(top + STEP * row as f64 + 10.5) { (label) }
+    let draw = |blocks: &[Block], rows: Range<usize>| {
+        let mut right = left - BLOCK_GAP / 2.0;
+        let mut place = |block: &Block| {
+            let x = right + BLOCK_GAP;
+            right = x + block.width();
+            x
+        };
+        let content = html! {
+            g text-anchor="end" font-size="11" fill=(GREY) {
+                @for (row, label) in labels[rows.clone()].iter().enumerate() {
+                    text x=(left) y=(top + STEP * row as f64 + 10.5) { (label) }
+                }
             }
-        }
-        @for block in &blocks {
-            g transform={ "translate(" (place(block)) ")" } { (block.draw(top)) }
-        }
+            @for block in blocks {
+                g transform={ "translate(" (place(block)) ")" } { (block.draw(top, &rows)) }
+            }
+        };
+        Sheet { content, width: right.max(0.0), height: top + STEP * rows.len() as f64 + 4.0 }
     };
-    let omissions = blocks.into_iter().filter_map(|block| block.omission);
-    Figure::new(title, content, right.max(0.0), top + STEP * labels.len() as f64 + 4.0)
-        .with_notes(omission(labels.len(), all, "rows").into_iter().chain(omissions))
+    let (groups, count) = (side_by_side(&blocks, PART_WIDTH - left), labels.len());
+    let parts = (0..count)
+        .step_by(PART_ROWS)
+        .map(|first| groups.iter().map(|group| draw(group, first..count.min(first + PART_ROWS))).collect());
+    let Sheet { content, width, height } = draw(&blocks, 0..count);
+    let omissions = blocks.iter().filter_map(|block| block.omission.clone());
+    Figure { parts: parts.collect(), ..Figure::new(title, content, width, height) }
+        .with_notes(omission(count, all, "rows").into_iter().chain(omissions))
+}
+
+/// `blocks` in groups of at most this `width`.
+fn side_by_side(blocks: &[Block], width: f64) -> Vec<Vec<Block>> {
+    let mut groups: Vec<Vec<Block>> = Vec::new();
+    for piece in blocks.iter().flat_map(|block| block.split(width)) {
+        let taken = |group: &[Block]| group.iter().map(|block| block.width() + BLOCK_GAP).sum::<f64>();
+        match groups.last_mut() {
+            Some(group) if taken(group) + piece.width() <= width => group.push(piece),
+            _ => groups.push(vec![piece]),
+        }
+    }
+    groups
 }

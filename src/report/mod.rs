@@ -18,6 +18,7 @@
 //! # Ok::<(), boolsieve::report::TooLarge>(())
 //! ```
 
+mod bench;
 mod canvas;
 mod chart;
 mod cohorts;
@@ -25,7 +26,9 @@ pub mod figures;
 mod graph;
 mod grid;
 mod inference;
+mod outcomes;
 mod page;
+mod panels;
 mod responses;
 pub mod saved;
 

@@ -22,7 +22,7 @@ fn cue_names(setup: &Setup, perturbation: &Perturbation) -> [Option<String>; 2] 
 }
 
 /// What to add and what to inhibit, as the cells of a table.
-pub(super) fn cue_cells(setup: &Setup, perturbation: &Perturbation) -> [String; 2] {
+fn cue_cells(setup: &Setup, perturbation: &Perturbation) -> [String; 2] {
     cue_names(setup, perturbation).map(|names| names.unwrap_or_else(|| "nothing".to_owned()))
 }
 
@@ -32,7 +32,7 @@ pub(super) struct ProposalWords<'a> {
 }
 
 impl ProposalWords<'_> {
-    pub fn header(&self) -> &'static [&'static str] {
+    fn header(&self) -> &'static [&'static str] {
         match self.proposal.kind {
             CueKind::Treatments => &["Experiment", "Add", "Inhibit", "Readouts that will differ", "Pairs"],
             CueKind::Holds => &["Experiment", "Hold on", "Hold off", "Readouts that will differ", "Pairs"],
@@ -43,15 +43,24 @@ impl ProposalWords<'_> {
     pub fn answer(&self) -> String {
         let designs = self.proposal.designs.value();
         let refusal = || designs.reason().map(|reason| format!("No design: {}", self.explain(reason)));
-        designs.first().map(|design| self.headline(&design)).or_else(refusal).unwrap_or_default()
+        designs
+            .first()
+            .map(|design| self.headline(&design, Some(design.differences())))
+            .or_else(refusal)
+            .unwrap_or_default()
     }
 
     pub fn tell(&self, written: &mut Written) {
         written.say(self.answer());
         if let Some(design) = self.proposal.designs.value().first() {
             written.table(self.header(), self.experiments(&design));
-            written.say_all(self.remarks(&design));
+            written.say_all(self.cautions(&design).into_iter().chain(self.remarks(&design)));
         }
+        self.suggest(written);
+    }
+
+    /// What else to measure or inhibit, if that was asked.
+    pub fn suggest(&self, written: &mut Written) {
         if let Some((Outcome::Proved(suggestions), complete)) = &self.proposal.suggestions {
             if suggestions.is_empty() {
                 let networks = if *complete { "family" } else { "networks listed" };
@@ -68,7 +77,7 @@ impl ProposalWords<'_> {
         }
     }
 
-    fn headline(&self, design: &Design<'_>) -> String {
+    pub fn headline(&self, design: &Design<'_>, differences: Option<u64>) -> String {
         let (pairs, size) = (self.proposal.designs.value().pairs(), design.experiments().len());
         let share = match self.proposal.unseparated.len() {
             0 if pairs == 1 => "the two behaviours".to_owned(),
@@ -83,14 +92,14 @@ impl ProposalWords<'_> {
         if self.proposal.plan.options.redundancy.get() > 1 {
             line += &format!(", each in at least {} measurements", self.proposal.plan.options.redundancy);
         }
-        line += &format!(", with {}", counted(design.differences(), "difference"));
+        line.extend(differences.map(|count| format!(", with {}", counted(count, "difference"))));
         if design.cost() > Cost::default() {
             line += &format!(", at a cost of {}", design.cost());
         }
         line + ":"
     }
 
-    pub fn experiments(&self, design: &Design<'_>) -> Vec<Vec<String>> {
+    fn experiments(&self, design: &Design<'_>) -> Vec<Vec<String>> {
         let rows = design.experiments().iter().enumerate().map(|(index, experiment)| {
             let [add, inhibit] = cue_cells(&self.proposal.setup, &experiment.candidate);
             let readouts = self.proposal.setup.readouts().iter().zip(&experiment.differences);
@@ -101,7 +110,8 @@ impl ProposalWords<'_> {
         rows.collect()
     }
 
-    pub fn remarks(&self, design: &Design<'_>) -> Vec<String> {
+    /// What must be known before the design is carried out.
+    pub fn cautions(&self, design: &Design<'_>) -> Vec<String> {
         let (designs, setup) = (self.proposal.designs.value(), &self.proposal.setup);
         let mut remarks = Vec::new();
         if design.readouts().len() < setup.readouts().len() {
@@ -116,16 +126,6 @@ impl ProposalWords<'_> {
                 self.spelling
                     .spell("A repeat is in the data already; `$done=DATA` leaves such experiments out."),
             );
-        }
-        if *designs.count() > 1_u8.into() {
-            let listed = match self.proposal.plan.max_designs {
-                most if *designs.count() > most.into() => {
-                    self.spelling.spell(format_args!("the first {most}; see $max_designs"))
-                }
-                _ => "them all".to_owned(),
-            };
-            remarks.push(format!("{} designs tie (designs.csv has {listed}).", designs.count()));
-            remarks.extend(self.alternatives(design));
         }
         if !self.proposal.unseparated.is_empty() {
             remarks.push(format!("Left unseparated: {}.", name_pairs(&self.proposal.unseparated)));
@@ -143,9 +143,6 @@ impl ProposalWords<'_> {
                     .then(|| format!("{cause} {}", self.spelling.spell(self.blame()))),
             );
         }
-        if self.proposal.plan.options.objective == Objective::Entropy {
-            remarks.push(format!("The design is expected to give {:.3} bits.", design.information()));
-        }
         if designs.is_heuristic() {
             remarks.push("It comes from a heuristic, and is not proved to give the most.".to_owned());
         } else if !self.proposal.designs.is_proved() {
@@ -153,6 +150,25 @@ impl ProposalWords<'_> {
                 "The search stopped at a limit: this is the best design found, and there may be better ones or more ties."
                     .to_owned(),
             );
+        }
+        remarks
+    }
+
+    /// The information that it gives, and the designs that are as good.
+    pub fn remarks(&self, design: &Design<'_>) -> Vec<String> {
+        let (designs, mut remarks) = (self.proposal.designs.value(), Vec::new());
+        if self.proposal.plan.options.objective == Objective::Entropy {
+            remarks.push(format!("The design is expected to give {:.3} bits.", design.information()));
+        }
+        if *designs.count() > 1_u8.into() {
+            let listed = match self.proposal.plan.max_designs {
+                most if *designs.count() > most.into() => {
+                    self.spelling.spell(format_args!("the first {most}; see $max_designs"))
+                }
+                _ => "them all".to_owned(),
+            };
+            remarks.push(format!("{} designs tie (designs.csv has {listed}).", designs.count()));
+            remarks.extend(self.alternatives(design));
         }
         remarks
     }

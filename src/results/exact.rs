@@ -12,7 +12,7 @@ use super::folder::Folder;
 use super::learn::{LearnSummary, Listing};
 use super::learn_words::FamilyWords;
 use super::output::Output;
-use super::words::{Spelling, Written};
+use super::words::{Spelling, Written, shown_by};
 use crate::design;
 use crate::learn::{Bounds, Cutoff, Learned};
 use crate::score::{Assessment, Score};
@@ -110,31 +110,37 @@ impl<'a> ExactWords<'a> {
         }
     }
 
-    /// The last thing said is what to do next. A design that a limit prevented is a warning of `folder`.
-    pub fn tell(&self, written: &mut Written, folder: &Folder) {
+    /// The family in one line, with the suggested tolerance and the ladder if there are any.
+    pub fn tell(&self, written: &mut Written) {
         let Self { exact, spelling, .. } = *self;
-        written.say_all(self.family.sentences());
-        written.say_all(exact.behaviors.iter().map(classify::describe).chain(self.choice()));
-        written.say_all(self.comparison().map(|sentence| format!("\n{sentence}")));
-        written.say_all(self.family.tolerance_advice());
-        if let Some(ladder) = &exact.ladder {
-            written.say("\nThe advice depends on the tolerance:");
+        let Learned { tolerance, family, .. } = &exact.findings.learned;
+        let (count, within) = (family.value().count(), spelling.tolerance(*tolerance));
+        let at_least = if family.is_proved() { "" } else { "at least " };
+        let networks = match &exact.behaviors {
+            Ok(behaviors) => shown_by(count, behaviors.members.len()),
+            Err(_) => format!("the family has {}", counted(count, "network")),
+        };
+        written.say(format_args!("Within `{within}`, {at_least}{networks}."));
+        written.say_all(self.choice().filter(|_| matches!(exact.choice, Choice::CutShort(_))));
+        written.say_all(self.family.suggested_fit());
+        // Beside a given tolerance there is a ladder only on request.
+        if let (Some(ladder), Choice::Given) = (&exact.ladder, &exact.choice) {
             written.table(LADDER, self.rungs(ladder));
-            written.say_all(ladder.unreached.map(|next| {
-                spelling.spell(format_args!(
-                    "The ladder ends before `{}`; $ladder=SECONDS gives it more time.",
-                    spelling.tolerance(next)
-                ))
-            }));
+            written.say_all(self.ladder_end());
         }
-        written.say("");
-        match &exact.proposal {
-            Ok(proposal) => ProposalWords { proposal, spelling }.tell(written),
-            Err(shortfall @ (Shortfall::NoNetwork | Shortfall::NotAsked)) => {
-                written.say(format_args!("No design: {shortfall}."))
-            }
-            Err(shortfall) => (folder.on_warning)(&format!("no design: {}.", self.shortfall(shortfall))),
-        }
+    }
+
+    pub fn suggest(&self, written: &mut Written) {
+        let spelling = self.spelling;
+        self.exact.proposal.iter().for_each(|proposal| ProposalWords { proposal, spelling }.suggest(written));
+    }
+
+    pub fn ladder_end(&self) -> Option<String> {
+        let next = self.spelling.tolerance(self.exact.ladder.as_ref()?.unreached?);
+        Some(
+            self.spelling
+                .spell(format_args!("The ladder ends before `{next}`; $ladder=SECONDS gives it more time.")),
+        )
     }
 
     /// Why a step was not done, and what to try.

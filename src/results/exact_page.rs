@@ -1,37 +1,62 @@
-//! The sections of a study's report that come from the exact search: the answer, then its grounds.
+//! The grounds of a study with binary levels, as sections of its report.
 
 use itertools::Itertools;
 
 use super::classify;
 use super::design_words::ProposalWords;
 use super::exact::{ExactWords, LADDER};
+use super::fitted::{against_the_mean, figure};
+use super::misses::{self, Compared};
+use crate::ensemble::{Scale, Verdict};
 use crate::model::{ClauseId, Family};
 use crate::report::{Graph, Page, Responses, figures};
-use crate::words::grouped;
+use crate::score::Residual;
+use crate::study::Round;
+use crate::words::{grouped, list};
 
-/// A family's clauses are far more tangled than a prior, so fewer of their edges can be followed.
-const MAX_CLAUSE_EDGES: usize = 90;
+/// A network that saves less than this share of the mean's error fits weakly.
+const GOOD_FIT: f64 = 0.3;
+/// The most edges in doubt that are listed.
+const MAX_OPEN_EDGES: usize = 45;
 
 impl ExactWords<'_> {
-    /// The proposed experiments, or why there are none.
-    pub fn answer(&self, page: &mut Page) {
-        match &self.exact.proposal {
-            Err(shortfall) => page.answer(format_args!("No design: {}.", self.shortfall(shortfall))),
-            Ok(proposal) => {
-                let words = ProposalWords { proposal, spelling: self.spelling };
-                page.answer(words.answer());
-                proposal
-                    .designs
-                    .value()
-                    .first()
-                    .iter()
-                    .for_each(|design| page.table(words.header(), words.experiments(design)));
-            }
+    /// The ensemble's verdict or, with binary levels, whether the best network's MSE is any good.
+    pub fn verdict(&self) -> (Verdict, String) {
+        if let Some(words) = self.family.fitted {
+            return (words.fitted.fit.validation.verdict(), words.verdict());
         }
+        let learned = &self.exact.findings.learned;
+        let (mse, baseline) = (learned.anchor.score().mse, learned.problem.dataset().variance());
+        let skill = if baseline > 0.0 { 1.0 - mse / baseline } else { 0.0 };
+        let found = if learned.family.is_proved() { "" } else { " found so far" };
+        let sentence = self.family.defeat().unwrap_or_else(|| {
+            format!(
+                "The best network{found} fits these data with {} error than each readout's mean (MSE {} against {}).",
+                against_the_mean(skill),
+                figure(mse),
+                figure(baseline)
+            )
+        });
+        let verdict = match skill {
+            ..=0.0 => Verdict::None,
+            ..GOOD_FIT => Verdict::Weak,
+            _ => Verdict::Predictive,
+        };
+        (verdict, sentence)
     }
 
-    /// What each outcome would mean, the fit at `time`, the family, its behaviours, the design and the tolerance.
-    pub fn explain(&self, page: &mut Page, time: f64) {
+    /// The readouts that the family has on the wrong side of 0.5 in over a third of the data.
+    pub fn poor_readouts(&self) -> Option<String> {
+        let names = self.exact.findings.learned.problem.dataset().setup().readouts();
+        let by_readout = self.assessment.as_ref()?.residuals.iter().into_group_map_by(|one| one.readout);
+        let is_wrong = |one: &&&Residual| (one.measured >= 0.5) != (one.predicted >= 0.5);
+        let poor = by_readout.iter().filter(|(_, own)| 3 * own.iter().filter(is_wrong).count() > own.len());
+        let poor = list(poor.map(|(&readout, _)| readout).sorted().map(|readout| &names[readout]));
+        (!poor.is_empty()).then(|| format!("Wrongly on or off in over a third of the data: {poor}."))
+    }
+
+    /// What each outcome would mean, the fit, the family, its behaviours, the design and the tolerance.
+    pub fn explain(&self, page: &mut Page, round: &Round) {
         let (dataset, proposed) = (self.exact.findings.learned.problem.dataset(), self.exact.proposed());
         let design = self
             .exact
@@ -45,22 +70,20 @@ impl ExactWords<'_> {
             let responses = Responses::new(behaviors, dataset.setup(), &proposed, readouts);
             (behaviors, assessment, responses.expect("learned networks have no cycle"))
         });
-        if let (Some(_), Some((_, _, responses))) = (&design, &examined) {
-            page.subsection("What each outcome would mean");
-            page.text(
-                "Find the row that matches what you measure: it says how much of the family is left. Behaviours are \
-                 numbered by their rows in behaviors.csv. If no row fits, or a readout is not as expected, no network \
-                 of this family predicts it.",
-            );
-            responses.explain(page);
+        if let (Some(_), Some((_, assessment, responses))) = (&design, &examined) {
+            page.section("What each outcome would mean");
+            page.outcomes(responses, &self.exact.findings.learned, &assessment.residuals);
         }
-        self.facts(page, behaviors);
 
         page.section("The fit");
+        self.facts(page, behaviors);
         self.family.sentences().into_iter().for_each(|sentence| page.text(sentence));
         if let Some((_, assessment, _)) = &examined {
+            tabulate_misses(page, round, &assessment.residuals);
+            page.subsection("Every value");
             let caption = format_args!(
-                "Each row is an experiment at time {time}. A prediction is the share of the family in which the readout is on."
+                "Each row is an experiment at time {}. A prediction is the share of the family in which the readout is on.",
+                round.time
             );
             page.figure(&figures::fit(dataset, &assessment.residuals), caption);
         }
@@ -92,6 +115,7 @@ impl ExactWords<'_> {
             page.section("The tolerance");
             sentences.into_iter().for_each(|sentence| page.text(sentence));
             self.exact.ladder.iter().for_each(|ladder| page.table(LADDER, self.rungs(ladder)));
+            self.ladder_end().into_iter().for_each(|sentence| page.text(sentence));
         }
     }
 
@@ -113,36 +137,54 @@ impl ExactWords<'_> {
 
     fn draw_family(&self, page: &mut Page) {
         let (findings, problem) = (&self.exact.findings, &self.exact.findings.learned.problem);
-        let (prior, catalog, setup) =
-            (problem.candidates().prior(), problem.catalog(), problem.dataset().setup());
-        let clauses = findings.frequencies.value().iter().map(|one| (ClauseId::new(one.item), one.share));
+        let shares = findings.edges.value().iter().map(|support| support.frequency).collect_vec();
+        if shares.is_empty() {
+            return;
+        }
         page.section("The family");
-        if prior.edges().len() <= Page::MAX_EDGES {
-            let shares = findings.edges.value().iter().map(|support| support.frequency).collect_vec();
-            let caption = "The family on the prior. A thicker edge is in more of the networks; edges.csv has the numbers.";
-            page.graph(Graph::of_prior(prior, setup, Some(&shares)), caption);
-        } else {
-            let caption = format!(
-                "The family on the compressed prior, since the prior's {} edges are too many to follow; edges.csv has \
-                 each of them. A thicker edge is a clause of more of the networks.",
-                grouped(prior.edges().len())
-            );
-            let graph =
-                Graph::of_clauses(catalog, setup, clauses.clone().map(|(id, share)| (id, Some(share))));
-            page.graph(graph.at_most(MAX_CLAUSE_EDGES), &caption);
+        let graph = Graph::of_prior(problem.candidates().prior(), problem.dataset().setup(), Some(&shares));
+        let named =
+            graph.edge_names().into_iter().zip(shares).filter_map(|(name, share)| Some((name?, share)));
+        page.graph(
+            graph,
+            "The family on the prior. A thicker edge is in more of the networks; edges.csv has every edge.",
+        );
+        let open =
+            named.filter(|(_, share)| 0.0 < *share && *share < 1.0).sorted_by(|a, b| b.1.total_cmp(&a.1));
+        if open.len() > 0 {
+            page.subsection("Edges that the data leave open");
+            let cut = if open.len() > MAX_OPEN_EDGES { " These are the most frequent." } else { "" };
+            page.text(format_args!("The share of the networks that have each.{cut}"));
+            page.shares(open.take(MAX_OPEN_EDGES));
         }
-        let named = clauses.map(|(id, share)| (catalog.name(id), share));
-        let (certain, open): (Vec<_>, Vec<_>) = named.partition(|(_, share)| *share == 1.0);
-        if !certain.is_empty() {
+        let mut certain = findings.frequencies.value().iter().filter(|one| one.share == 1.0).peekable();
+        if certain.peek().is_some() {
             page.subsection("Clauses that every network has");
-            page.formulas(certain.into_iter().map(|(name, _)| name));
-        }
-        if !open.is_empty() {
-            page.subsection("Clauses that the data leave open");
-            page.figure(&figures::frequencies(open, "networks"), "All of them are in stats-networks.csv.");
-        }
-        if !findings.frequencies.value().is_empty() {
-            page.text("A species is on if any of its clauses holds. The clause d<-a+!c turns d on if a is on and c is off.");
+            page.formulas(certain.map(|one| problem.catalog().name(ClauseId::new(one.item))));
+            page.text(
+                "A species is on if any of its clauses holds. The clause d<-a+!c turns d on if a is on and c is off. \
+                 stats-networks.csv has the other clauses.",
+            );
         }
     }
+}
+
+fn tabulate_misses(page: &mut Page, round: &Round, residuals: &[Residual]) {
+    let dataset = round.problem.dataset();
+    let measured = residuals.iter().map(|one| (one.readout, one.measured)).into_group_map();
+    let mean = |values: &Vec<f64>| values.iter().sum::<f64>() / values.len() as f64;
+    let means = (0..dataset.setup().readouts().len())
+        .map(|readout| measured.get(&readout).map_or(0.0, mean))
+        .collect_vec();
+    let values = residuals.iter().map(|&Residual { experiment, readout, measured, predicted }| Compared {
+        experiment,
+        time: round.time,
+        readout: &dataset.setup().readouts()[readout],
+        measured,
+        predicted,
+        baseline: means[readout],
+    });
+    misses::tabulate(page, &values.collect_vec(), Scale::Unit, |row| {
+        round.treatment(&dataset.experiments()[row].perturbation)
+    });
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::output::Output;
 use super::words::Spelling;
-use crate::ensemble::{Accuracy, Fit, LEAST_CONDITIONS, Scale, Verdict};
+use crate::ensemble::{Accuracy, Fit, LEAST_CONDITIONS, MissingEdge, Scale, Verdict};
 use crate::formats::results::fitted;
 use crate::groups::group_by;
 use crate::study::{Exact, Fitted};
@@ -15,8 +15,12 @@ use crate::words::{counted, grouped, list, list_with, percent};
 
 /// The name of the stored ensemble.
 pub(super) const MODEL: &str = "model.json";
-/// A species that lacks an input is named from this probability on, with at most so many sources.
-const NAMED_MISSING: (f64, usize) = (0.5, 3);
+/// A species is said to lack an input from this probability on.
+const LACKING: f64 = 0.5;
+/// What a sentence names at most: such species, the sources for each, and readouts with one verdict.
+const NAMED_TARGETS: usize = 2;
+const NAMED_SOURCES: usize = 3;
+const NAMED_READOUTS: usize = 6;
 
 /// Its part of `run.json` and `learn.json`.
 #[derive(Serialize)]
@@ -44,7 +48,7 @@ pub(super) fn figure(number: f64) -> String {
 
 /// How a model's error compares with the mean's, if it saves the share `skill` of that.
 pub(super) fn against_the_mean(skill: f64) -> String {
-    format!("{:.0}% {}", 100.0 * skill.abs(), if skill >= 0.0 { "less" } else { "more" })
+    format!("{} {}", percent(skill.abs()), if skill >= 0.0 { "less" } else { "more" })
 }
 
 /// Writes the model and its tables, with `prefix` before each name.
@@ -126,7 +130,11 @@ impl<'a> FittedWords<'a> {
                 Verdict::None => name.to_string(),
                 _ => format!("{name} ({})", percent(accuracy.skill())),
             };
-            let names = list(ranked.iter().filter(|(_, accuracy)| accuracy.verdict == verdict).map(named));
+            let names = list_with(
+                ", ",
+                NAMED_READOUTS,
+                ranked.iter().filter(|(_, accuracy)| accuracy.verdict == verdict).map(named),
+            );
             (!names.is_empty()).then(|| format!("{heading}: {names}."))
         });
         let remedy =
@@ -166,17 +174,29 @@ impl<'a> FittedWords<'a> {
         )
     }
 
+    /// For each species that probably lacks an input, its missing edges, the likeliest first.
+    pub fn lacking(&self) -> Vec<Vec<&'a MissingEdge>> {
+        let likely =
+            self.fitted.fit.missing_edges.iter().filter(|missing| missing.target_probability >= LACKING);
+        group_by(likely, |missing| &missing.edge.target).into_values().collect()
+    }
+
     /// The likeliest edges that the prior lacks, if the model has earned a say.
     pub fn missing_edges(&self) -> Option<String> {
-        let (fit, (least, most)) = (&self.fitted.fit, NAMED_MISSING);
-        let likely = fit.missing_edges.iter().filter(|missing| missing.target_probability >= least);
-        let targets = group_by(likely, |missing| &missing.edge.target).into_iter().map(|(target, edges)| {
-            let named =
-                edges.iter().take(most).map(|one| format!("{} {}", one.edge, percent(one.probability)));
-            format!("into {target} ({}: {})", percent(edges[0].target_probability), named.format(", or "))
+        let targets = self.lacking().into_iter().map(|edges| {
+            let mut named = edges
+                .iter()
+                .take(NAMED_SOURCES)
+                .map(|one| format!("{} {}", one.edge, percent(one.probability)));
+            format!(
+                "into {} ({}: {})",
+                edges[0].edge.target,
+                percent(edges[0].target_probability),
+                named.join(", or ")
+            )
         });
-        let named = list_with("; ", most, targets);
-        (!named.is_empty() && fit.validation.verdict() != Verdict::None)
+        let named = list_with("; ", NAMED_TARGETS, targets);
+        (!named.is_empty() && self.fitted.fit.validation.verdict() != Verdict::None)
             .then(|| format!("The prior seems to lack an edge {named}."))
     }
 

@@ -133,13 +133,15 @@ impl FamilyWords<'_> {
                 percent(floor.total())
             ));
         }
-        if let Some((noise, fit)) = self.findings.noise.zip(self.findings.suggested_fit()) {
-            lines.push(format!(
-                "Replicates scatter by {:.3} (standard deviation), which suggests `$fit={fit}`.",
-                noise.deviation
-            ));
-        }
-        lines.iter().map(|line| self.spelling.spell(line)).collect()
+        lines.iter().map(|line| self.spelling.spell(line)).chain(self.suggested_fit()).collect()
+    }
+
+    pub fn suggested_fit(&self) -> Option<String> {
+        let (noise, fit) = self.findings.noise.zip(self.findings.suggested_fit())?;
+        Some(self.spelling.spell(format_args!(
+            "Replicates scatter by {:.3} (standard deviation), which suggests `$fit={fit}`.",
+            noise.deviation
+        )))
     }
 
     /// The count of each verdict, if some were searched for.

@@ -4,6 +4,7 @@
 //! records them in `<command>.json`, and gives the result in words. This is the only part of the
 //! library that opens files.
 
+mod advice;
 mod attractors;
 mod campaign;
 mod check;
@@ -16,10 +17,12 @@ mod exact;
 mod exact_page;
 mod feedback;
 mod fitted;
+mod fitted_page;
 mod folder;
 mod infer;
 mod learn;
 mod learn_words;
+mod misses;
 mod model;
 mod output;
 mod plan;
@@ -27,6 +30,7 @@ mod record;
 mod refine;
 mod resampling;
 mod run;
+mod run_page;
 mod score;
 mod words;
 

@@ -94,13 +94,10 @@ impl Output {
         fs::rename(&output.staged[0].0, &path).map_err(cannot("write", &path))
     }
 
-    /// Ends `page` with the warnings and the way to reproduce it, and writes it. Gives its path, which
+    /// Adds to `page` the warnings and the way to reproduce it, and writes it. Gives its path, which
     /// is `report.html` unless that is another command's or the user's.
     pub fn write_report(&mut self, mut page: Page, folder: &Folder) -> io::Result<PathBuf> {
-        if !folder.warnings.is_empty() {
-            page.section("Warnings");
-            page.warnings(&folder.warnings);
-        }
+        page.warn(&folder.warnings);
         page.section("How to reproduce this");
         if let Some(command_line) = &folder.command_line {
             page.text(format_args!("Run boolsieve {} in the same folder:", env!("CARGO_PKG_VERSION")));

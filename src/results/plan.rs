@@ -5,10 +5,10 @@ use std::io;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::fitted::figure;
+use super::misses::amount;
 use super::output::Output;
 use super::words::Spelling;
-use crate::ensemble::{Ensemble, Scale};
+use crate::ensemble::{Ensemble, NamedEdge};
 use crate::formats::midas::Treatment;
 use crate::formats::table::Writer;
 use crate::model::{Cue, Perturbation};
@@ -89,8 +89,8 @@ impl<'a> PlanWords<'a> {
         })
     }
 
-    /// The clearer outcome first, and then the other.
-    pub fn decision(&self, decision: &Decision) -> String {
+    /// The clearer outcome first, and then the other. `name` spells the edge.
+    pub fn decision(&self, decision: &Decision, name: fn(&NamedEdge) -> String) -> String {
         let &Decision { ref edge, readout, with, without, if_with, if_without, .. } = decision;
         let mut outcomes = [(without, with, if_without), (with, without, if_with)];
         outcomes.sort_by(|one, other| (other.2 - 0.5).abs().total_cmp(&(one.2 - 0.5).abs()));
@@ -103,23 +103,23 @@ impl<'a> PlanWords<'a> {
                 // A sample cannot show that anything is certain.
                 let probability = percent(probability.clamp(1e-3, 1.0 - 1e-3));
                 (
-                    format!("{} ({})", if value < other { "low" } else { "high" }, self.value(value)),
+                    format!(
+                        "{} ({})",
+                        if value < other { "low" } else { "high" },
+                        amount(self.ensemble.scale(), value)
+                    ),
                     format!("{word} ({probability})"),
                 )
             });
-        let edge = if decision.is_missing { format!("the new edge {edge}") } else { edge.to_string() };
+        let edge = if decision.is_missing { format!("the new edge {}", name(edge)) } else { name(edge) };
         format!(
             "if {} is {value}, {edge} is {standing}; if {other_value}, {other_standing}",
             self.readout(readout)
         )
     }
 
-    fn value(&self, value: f64) -> String {
-        if self.ensemble.scale() == Scale::Unit { format!("{value:.2}") } else { figure(value) }
-    }
-
     /// Each decision of `experiment` or, if it has none, what else it is for.
-    pub fn purposes(&self, experiment: &Ranked) -> Vec<String> {
+    fn purposes(&self, experiment: &Ranked) -> Vec<String> {
         match (
             &experiment.decides[..],
             list(experiment.readouts.iter().map(|&readout| self.readout(readout))),
@@ -128,7 +128,9 @@ impl<'a> PlanWords<'a> {
                 vec!["explores, since no readout can be predicted yet".to_owned()]
             }
             ([], readouts) => vec![format!("no edge by itself; it sharpens the predictions of {readouts}")],
-            (decisions, _) => decisions.iter().map(|decision| self.decision(decision)).collect(),
+            (decisions, _) => {
+                decisions.iter().map(|decision| self.decision(decision, NamedEdge::to_string)).collect()
+            }
         }
     }
 

@@ -3,27 +3,23 @@
 use std::io;
 use std::path::Path;
 
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::plan::{PlanSummary, PlanWords};
-
+use super::advice::Advice;
 use super::exact::ExactSummary;
 use super::fitted::{FittedSummary, MODEL};
 use super::folder::{Folder, cannot};
 use super::output::{Manifest, Output};
+use super::plan::{PlanSummary, PlanWords};
+use super::run_page::Briefing;
 use super::words::Written;
 use crate::ensemble::{Ensemble, Errors};
 use crate::formats::results::form::Purpose;
 use crate::formats::{networks, setup};
 use crate::learn::Cutoff;
 use crate::model::Family;
-use crate::report::Page;
 use crate::simulate::Wiring;
 use crate::study::{Previous, Round, Study};
-use crate::words::counted;
-
-const PLAN: &[&str] = &["Rank", "Add", "Inhibit", "Time", "Decides"];
 
 /// The results in `run.json`.
 #[derive(Serialize)]
@@ -67,54 +63,15 @@ impl Folder {
 
         let plan = PlanWords::of(study, self.spelling);
         plan.iter().try_for_each(|plan| plan.write(&mut run))?;
-        let mut page = Page::new("What to measure next");
-        if let Some(fitted) = exact.family.fitted {
-            let foresight = study.foresight.map(|errors| {
-                format!(
-                    "On the new conditions, the model of the earlier round had {}.",
-                    super::model::describe(errors)
-                )
-            });
-            let grounds = fitted.grounds().into_iter().chain([fitted.scope()]).chain(foresight);
-            let grounds =
-                grounds.chain(fitted.missing_edges()).chain([fitted.exact(&study.exact)]).collect_vec();
-            page.answer(fitted.verdict());
-            grounds.iter().for_each(|sentence| page.text(sentence));
-            written.say_all([fitted.verdict()].into_iter().chain(grounds));
-        } else {
-            exact.family.defeat().into_iter().for_each(|defeat| page.warnings(&[defeat]));
-            written.say_all(exact.family.defeat());
-            exact.answer(&mut page);
-            exact.tell(&mut written, self);
-        }
-        if let Some(plan) = plan {
-            let rows = plan.ranking.experiments.iter().zip(1..).map(|(own, rank)| {
-                let ([add, inhibit], notes) = (plan.cues(&own.perturbation), plan.notes(own));
-                let why = notes.into_iter().chain(plan.purposes(own).into_iter().take(1)).join("; ");
-                vec![format!("{rank}"), add, inhibit, own.time.to_string(), why]
-            });
-            page.table(PLAN, rows.clone());
-            page.text(plan.ending());
-            written.table(PLAN, rows);
-            written.say(plan.ending());
-        }
-        if let Some(FormSummary { instructions, .. }) = &form {
-            page.text(instructions);
-            written.say(format_args!("\n{instructions}"));
-        }
-        exact.comparison().into_iter().for_each(|sentence| page.text(sentence));
-        let cautions = [
-            (!written.finished)
-                .then(|| "The run stopped at a limit, so these results are partial.".to_owned()),
-            (!self.warnings.is_empty()).then(|| {
-                format!("Read the {} near the end of this page.", counted(self.warnings.len(), "warning"))
-            }),
-        ];
-        if cautions.iter().any(Option::is_some) {
-            page.warnings(&cautions.into_iter().flatten().collect_vec());
-        }
-        exact.explain(&mut page, study.round.time);
-        written.say(format_args!("The report is {}.", run.write_report(page, self)?.display()));
+        let briefing = Briefing {
+            study,
+            exact: &exact,
+            advice: Advice::new(study, &exact),
+            instructions: form.as_ref().map(|form| &form.instructions[..]),
+            is_finished: written.finished,
+        };
+        briefing.tell(&mut written);
+        written.say(format_args!("The report is {}.", run.write_report(briefing.page(), self)?.display()));
 
         let (complete, time) = (written.finished, study.round.time);
         steps.push((

@@ -19,6 +19,10 @@ pub struct View {
     pub outcomes: Vec<Table>,
     /// The labels of each figure.
     pub figures: Vec<Vec<String>>,
+    /// The lines and labels of each readout's panel.
+    pub panels: Table,
+    /// The name and the percentage of each short bar.
+    pub shares: Table,
     pub edges: Vec<String>,
     pub active_elements: usize,
     pub flaws: Vec<String>,
@@ -50,8 +54,9 @@ fn answer(stream: &TcpStream, pages: &[String], notes: &mpsc::Sender<(String, St
 /// Opens `pages` together. Without Chromium (`chromium` on the path, or `BOOLSIEVE_CHROMIUM`) this
 /// says that the test is skipped, and gives `None`.
 pub fn visit(pages: &[String]) -> Option<Visit> {
-    let frames: String =
-        (0..pages.len()).map(|number| format!("<iframe src=/{number} width=1200></iframe>")).collect();
+    let frames: String = (0..pages.len())
+        .map(|number| format!("<iframe src=/{number} width=1200 scrolling=no></iframe>"))
+        .collect();
     let served: Arc<[String]> = [pages, &[include_str!("inspect.html").to_owned() + &frames]].concat().into();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}/{}", listener.local_addr().unwrap(), pages.len());
@@ -95,13 +100,26 @@ pub fn visit(pages: &[String]) -> Option<Visit> {
 
 #[test]
 fn a_faulty_page_is_found_out() {
-    let figure =
-        "<figure><div><svg><text y=20>one</text><text y=22>two</text><text x=-9 y=60>out</text></svg>";
+    let figure = "<figure style=margin:0><div><svg><text y=20>one</text><text y=22>two</text><text x=-9 y=60>out</text>\
+                  <text y=80 font-size=6>wee</text><g class=edge><path d='M0 95h99'/></g><g class=edge><path d='M9 90v9'/></g>\
+                  <g class=labels><text y=100>5%</text></g></svg></div></figure>\
+                  <main style=overflow:auto><p style=width:500px>wide</main><style>@media print { p { margin-left: 300px } }</style>";
     let forbidden =
         "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'\"><img src=/blocked>";
     let Some(visit) = visit(&[format!("<img src=/logo>{figure}"), forbidden.to_owned()]) else { return };
     assert_eq!(visit.requests, ["/logo"]);
     assert!(visit.console.iter().any(|line| line.contains("/blocked")), "{:?}", visit.console);
-    assert_eq!(visit.views[0].flaws, ["two lies on one", "out is cut off"]);
+    let of_labels = |place| {
+        ["two lies on one", "out is cut off", "wee is tiny"]
+            .map(|flaw| format!("{flaw} on {place}"))
+            .join("; ")
+    };
+    let [desk, phone, paper] = ["a desk", "a phone", "paper"].map(of_labels);
+    assert_eq!(
+        visit.views[0].flaws.join("; "),
+        format!(
+            "5% touches 2 edges; {desk}; main overflows on a phone; {phone}; main overflows on paper; {paper}"
+        )
+    );
     assert_eq!(visit.views[0].active_elements, 1);
 }

@@ -57,6 +57,30 @@ fn a_graph_that_is_cut_down_keeps_its_most_frequent_edges_and_says_so() {
 }
 
 #[test]
+fn likely_edges_are_continued_to_a_stimulus_and_a_readout() {
+    // s0 reaches s3 through s1 or s2, and s5 through s3 and s4. Nothing uses s6.
+    let prior =
+        prior([(0, 1), (1, 3), (0, 2), (2, 3), (3, 4), (4, 5), (0, 6)].map(|(from, to)| (from, true, to)));
+    let setup = Setup::new(vec!["s0".into()], Vec::new(), vec!["s5".into()]).unwrap();
+    let graph = Graph::of_prior(&prior, &setup, Some(&[0.3, 0.3, 0.4, 0.4, 0.7, 0.7, 0.2])).routes(0.5);
+    let mut names: Vec<_> = graph.edge_names().into_iter().flatten().collect();
+    names.sort();
+    assert_eq!(names, ["s0→s2", "s2→s3", "s3→s4", "s4→s5"]);
+}
+
+#[test]
+fn a_gate_is_named_by_its_inputs() {
+    let mut prior = Prior::default();
+    prior.add_edge("a", Sign::Positive, "and25");
+    prior.add_edge("b", Sign::Negative, "and25");
+    prior.add_edge("and25", Sign::Positive, "c");
+    let graph = Graph::of_prior(&prior, &Setup::default(), Some(&[0.5; 3]));
+    assert_eq!(graph.edge_names(), [None, None, Some("(a AND NOT b)→c".to_owned())]);
+    let svg = graph.draw(&Context::default()).unwrap().to_string();
+    assert!(svg.contains("(a AND NOT b) activates c in 50%") && !svg.contains("and25"), "{svg}");
+}
+
+#[test]
 fn a_figure_of_nothing_still_has_its_axis_or_key() {
     let empty = Dataset::new(Setup::default(), Vec::new());
     for (figure, label) in [

@@ -5,6 +5,7 @@ mod support;
 
 mod browser;
 mod figures;
+mod fitted;
 mod help;
 mod pages;
 mod visualize;

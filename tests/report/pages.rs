@@ -8,8 +8,9 @@ use crate::browser::{View, visit};
 use crate::support::{self, Workspace};
 use crate::{HOSTILE, example, rename};
 
-/// Opens the report in each of `folders`, none of which may load, log or run anything, or have a flawed label.
-fn open<const N: usize>(workspace: &Workspace, folders: [&str; N]) -> Option<[View; N]> {
+/// Opens the report in each of `folders`, none of which may load, log or run anything, or be
+/// hard to read on a desk, on a phone or on paper.
+pub fn open<const N: usize>(workspace: &Workspace, folders: [&str; N]) -> Option<[View; N]> {
     let visit = visit(&folders.map(|folder| workspace.read(&format!("{folder}/report.html"))))?;
     assert_eq!((&visit.console[..], &visit.requests[..]), (&[][..], &[][..]));
     for (view, folder) in visit.views.iter().zip(folders) {
@@ -18,12 +19,44 @@ fn open<const N: usize>(workspace: &Workspace, folders: [&str; N]) -> Option<[Vi
     Some(visit.views.try_into().unwrap())
 }
 
-fn rows(workspace: &Workspace, file: &str) -> Vec<HashMap<String, String>> {
+pub fn rows(workspace: &Workspace, file: &str) -> Vec<HashMap<String, String>> {
     csv::Reader::from_reader(workspace.read(file).as_bytes()).deserialize().try_collect().unwrap()
 }
 
-fn number(text: &str) -> f64 {
-    text.split([' ', '%']).next().unwrap().replace(',', "").parse().unwrap()
+pub fn number(text: &str) -> f64 {
+    text.trim_start_matches(['<', '>']).split([' ', '%']).next().unwrap().replace(',', "").parse().unwrap()
+}
+
+/// The rows of the one table whose first heading is `heading`.
+pub fn table<'a>(view: &'a View, heading: &str) -> &'a [Vec<String>] {
+    &view.tables.iter().filter(|table| table[0][0] == heading).exactly_one().unwrap()[1..]
+}
+
+pub fn assert_in_order(text: &str, parts: &[&str]) {
+    parts
+        .iter()
+        .fold(text, |rest, part| rest.split_once(part).unwrap_or_else(|| panic!("{part} in {text}")).1);
+}
+
+/// Checks that the one list has each condition of the form, with its time.
+pub fn check_list(view: &View, workspace: &Workspace, folder: &str) {
+    let form = rows(workspace, &format!("{folder}/next-experiments.csv")).into_iter().map(|row| {
+        let cues = row.iter().filter(|(name, cell)| *cell == "1" && !name.ends_with("CellLine"));
+        let cues =
+            cues.filter_map(|(name, _)| name.strip_prefix("TR:")).map(str::to_owned).sorted().collect_vec();
+        (cues, row.iter().find(|(name, _)| name.starts_with("DA:")).unwrap().1.clone())
+    });
+    let listed = table(view, "No.").iter().map(|row| {
+        let cues = [(&row[1], ""), (&row[2], "i")].into_iter().filter(|(cell, _)| *cell != "–");
+        let cues = cues.flat_map(|(cell, ending)| {
+            cell.split(" + ").map(move |name| format!("{}{ending}", name.trim_end_matches(ending)))
+        });
+        (cues.sorted().collect_vec(), row[3].clone())
+    });
+    assert_eq!(listed.sorted().collect_vec(), form.unique().sorted().collect_vec());
+    assert!(
+        table(view, "No.").iter().any(|row| row[0] == "C1") && view.text.contains("In each sample, measure")
+    );
 }
 
 /// Checks the report of the `run` in `folder`.
@@ -36,9 +69,11 @@ fn check_run(view: &View, workspace: &Workspace, folder: &str) {
 
     // The outcomes come from simulation, and the design's counts from its own table of responses.
     let design = rows(workspace, &format!("{folder}/designs.csv")).into_iter().filter(|row| row["id"] == "0");
-    for ((row, listed), outcomes) in design.zip_eq(&view.tables[0][1..]).zip_eq(&view.outcomes) {
-        assert_eq!(number(&listed[4]), number(&row["pairs"]));
-        let left = outcomes[1..].iter().map(|outcome| number(&outcome[outcome.len() - 2])).collect_vec();
+    check_list(view, workspace, folder);
+    for ((row, outcomes), listed) in design.zip_eq(&view.outcomes).zip(table(view, "No.")) {
+        assert_eq!(number(listed[5].strip_prefix("Tells apart ").unwrap()), number(&row["pairs"]));
+        let left =
+            outcomes[1..].iter().map(|outcome| number(outcome[2].split_once('(').unwrap().1)).collect_vec();
         assert_eq!(left.iter().sum::<f64>(), behaviors);
         if !outcomes.last().unwrap()[0].ends_with("together") {
             let separated: f64 = left.iter().map(|left| left * (behaviors - left) / 2.0).sum();
@@ -50,7 +85,10 @@ fn check_run(view: &View, workspace: &Workspace, folder: &str) {
 #[test]
 fn the_report_of_a_run_has_its_numbers_and_shows_names_as_text() {
     let workspace = example();
-    workspace.succeed("--out plain run prior.sif data.csv --ladder 1");
+    let printed = workspace.succeed("--out plain run prior.sif data.csv --ladder 1");
+    assert_in_order(&printed, &["than each readout's mean", "Watch", "Controls:", "next-experiments.csv"]);
+    assert!(printed.starts_with("The best network fits") && printed.lines().count() <= 24, "{printed}");
+    assert!(!["differences", "RSS", "Pairs"].iter().any(|word| printed.contains(word)), "{printed}");
     workspace.succeed("--out single run prior.sif data.csv --fit 0");
     rename(&workspace, "CREB", &["prior.sif", "data.csv"]);
     workspace.succeed("--out hostile run prior.sif data.csv --size 1");
@@ -59,29 +97,104 @@ fn the_report_of_a_run_has_its_numbers_and_shows_names_as_text() {
     check_run(&plain, &workspace, "plain");
     assert!(plain.text.contains("boolsieve --out plain run prior.sif data.csv --ladder 1"));
     assert!(plain.text.contains(workspace.json("plain/run.json")["inputs"][0]["sha256"].as_str().unwrap()));
-    assert_eq!(plain.figures.len(), 5);
+    assert_eq!(plain.figures.len(), 4);
     let edges = rows(&workspace, "plain/edges.csv").into_iter().map(|edge| {
         let verb = if edge["interaction"] == "1" { "activates" } else { "inhibits" };
         let share = 100.0 * number(&edge["frequency"]);
         format!("{} {verb} {} in {share:.0}% of the networks", edge["source"], edge["target"])
     });
     assert_eq!(edges.sorted().collect_vec(), plain.edges.iter().cloned().sorted().collect_vec());
+    let open_edges = rows(&workspace, "plain/edges.csv").into_iter().filter_map(|edge| {
+        let (arrow, share) = (if edge["interaction"] == "1" { "→" } else { "⊣" }, number(&edge["frequency"]));
+        (0.0 < share && share < 1.0).then(|| {
+            vec![format!("{}{arrow}{}", edge["source"], edge["target"]), format!("{:.0}%", 100.0 * share)]
+        })
+    });
+    assert_eq!(open_edges.sorted().collect_vec(), plain.shares.iter().cloned().sorted().collect_vec());
     // What the outcomes say is on is what `predict` says.
     workspace.succeed("--out plain predict plain/behaviors.csv plain/setup.json --list plain/designs.csv");
     let (outcomes, predicted) = (&plain.outcomes[0], &rows(&workspace, "plain/predictions.csv")[0]);
-    for (column, readout) in outcomes[0].iter().dropping_back(2).enumerate() {
-        let on = outcomes.iter().filter(|outcome| outcome[column] == "on");
-        let share: f64 = on.map(|outcome| number(outcome.last().unwrap())).sum();
+    for readout in table(&plain, "No.")[0][4].split(", ") {
+        let on = outcomes.iter().filter(|outcome| outcome[0].split("Off").next().unwrap().contains(readout));
+        let share: f64 = on.map(|outcome| number(&outcome[2])).sum();
         assert!((share - 100.0 * number(&predicted[&format!("AVG:{readout}")])).abs() < 2.0, "{readout}");
     }
 
     assert!(single.text.contains("No design: there is only one behaviour"));
 
     check_run(&hostile, &workspace, "hostile");
-    assert!(hostile.outcomes[0][0].contains(&HOSTILE.to_owned()));
+    assert!(hostile.outcomes[0][1][0].contains(HOSTILE));
     for labels in &hostile.figures {
         assert!(labels.iter().any(|label| label.starts_with("</text></svg")), "{labels:?}");
     }
+}
+
+#[test]
+fn outcomes_name_their_wiring_and_expect_only_what_the_data_bear_out() {
+    // `q` answers to `a`, which the prior cannot explain. `z` is off throughout.
+    let workspace = Workspace::new();
+    workspace.write("prior.sif", "a 1 x\nx 1 r\na 1 r\nq 1 z\n");
+    let resting = "0,0,5,0,0.1,0.1\n".repeat(44);
+    workspace.write("data.csv", format!("TR:a,TR:xi,DA:ALL,DV:r,DV:q,DV:z\n{resting}1,0,5,1,0.9,0.1\n"));
+    workspace.succeed("run prior.sif data.csv --size 1");
+    let Some([view]) = open(&workspace, ["out"]) else { return };
+    let outcomes = view.outcomes[0][1..].iter().map(|row| [&row[0], &row[1]]).sorted().collect_vec();
+    assert_eq!(
+        outcomes,
+        [["Off: r", "Needs a→x, x→r.\nRules out a→r."], ["On: r", "Needs a→r.\nRules out a→x, x→r."]]
+    );
+    let lines = view.text.lines().collect_vec();
+    assert!(lines.contains(&"Expected off in any case: z"), "{lines:?}");
+    assert!(lines.contains(&"No expectation, since the data do not bear the family out: q"));
+
+    let warning = workspace.json("out/run.json")["warnings"][0].as_str().unwrap()[..12].to_owned();
+    assert_in_order(&view.text, &["than each readout's", "Warning:", &warning, "1 experiment separates"]);
+    assert_eq!(table(&view, "Readout")[0][2..], ["0.90 (predicted 0.00)", "a"]);
+    assert!(table(&view, "Treatment")[0][1].starts_with("q 0.90 (predicted 0.00)"));
+    // The 45 rows of the heat map have their headings twice.
+    assert_eq!(view.figures[0].iter().filter(|label| *label == "Measured").count(), 2);
+}
+
+#[test]
+fn a_stopped_run_says_so_first() {
+    let workspace = example();
+    workspace.run("run prior.sif data.csv --size 1 --time-limit 0").code(3);
+    let Some([view]) = open(&workspace, ["out"]) else { return };
+    assert_in_order(&view.text, &["found so far", "Warning: The run stopped at a limit", "No design"]);
+    assert!(view.facts["Networks"].starts_with('≥') && view.outcomes.is_empty());
+    assert!(!view.text.contains("proved optimal"));
+}
+
+#[test]
+fn the_report_of_an_inference_counts_its_misses() {
+    // No rule has `r` both on and off under the same condition.
+    let workspace = Workspace::new();
+    workspace.write("prior.sif", "a 1 r\n");
+    workspace.write("data.csv", "condition,SET:a,DV:r\nrest,0,0\nfirst,1,1\nsecond,1,1\nodd,1,0\n");
+    workspace.succeed("infer prior.sif data.csv");
+    let Some([view]) = open(&workspace, ["out"]) else { return };
+    assert!(view.text.contains("misses the expected level in 1 of 4 values"), "{}", view.text);
+    assert!(view.figures.iter().any(|labels| labels.contains(&"odd".to_owned())));
+}
+
+#[test]
+fn a_campaign_says_which_strategy_won() {
+    let workspace = example();
+    let printed = workspace.succeed(
+        "campaign insilico prior.sif setup.json --runs 3 --truth-size 15-20 --truth-ands 1-3 --budget 32 \
+         --strategy paper,pairs,entropy",
+    );
+    let Some([view]) = open(&workspace, ["out"]) else { return };
+    let results = workspace.json("out/campaign.json");
+    let end = |curve: &&serde_json::Value| curve["end"]["testing_mse"]["mean"].as_f64().unwrap();
+    let best =
+        results["strategies"].as_array().unwrap().iter().min_by(|a, b| end(a).total_cmp(&end(b))).unwrap();
+    let verdict = printed.lines().find(|line| line.contains(" won: ")).unwrap();
+    assert_eq!(verdict.split(['“', '”']).nth(1), best["strategy"].as_str());
+    assert_in_order(&view.text, &[verdict, "Its lead"]);
+    assert!(
+        ["paper", "pairs", "entropy"].iter().all(|name| view.figures[0].iter().any(|label| label == name))
+    );
 }
 
 #[test]

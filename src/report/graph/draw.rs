@@ -6,19 +6,24 @@ use std::fmt::Write;
 use itertools::Itertools;
 use maud::{Markup, html};
 
+use super::labels::Room;
 use super::layout::{Point, Route, TooLarge, Wish, lay_out};
 use super::{Graph, Link, Node};
 use crate::Context;
 use crate::model::Sign;
 use crate::report::canvas::{
-    BLUE, Color, Figure, GREEN, GREY, INK, Key, VERMILION, WHITE, printable, shortened, text_width,
+    BLUE, Color, FONT_SIZE, Figure, GREEN, GREY, INK, Key, PURPLE, VERMILION, WHITE, printable, shortened,
+    text_width,
 };
 use crate::words::percent;
 
 const NODE_HEIGHT: f64 = 22.0;
 const GATE_SIZE: f64 = 14.0;
-/// Among more links than this, nobody could tell which one a percentage belongs to.
-const MAX_LABELLED: usize = 60;
+/// With more links than the first, the layout keeps no room for percentages; with more than the second there are none.
+const MAX_LABELLED: [usize; 2] = [40, 130];
+/// A link with this share is as good as certain, and needs no percentage.
+const CERTAIN: f64 = 0.95;
+const LABEL_SIZE: f64 = 11.0;
 /// The height of the last, straight part of a link.
 const APPROACH: f64 = 14.0;
 /// The room for a self-loop, beside its node.
@@ -75,6 +80,7 @@ impl Link {
         let strength = self.share.map_or(1.0, |share| 0.55 + 0.45 * share);
         match self.sign {
             _ if self.is_unused() => GREY.tint(0.3),
+            _ if self.is_proposed => PURPLE,
             Sign::Positive => INK.tint(strength),
             Sign::Negative => VERMILION.tint(strength),
         }
@@ -110,7 +116,8 @@ impl Link {
             write!(line, "Q{} {end}", text(*bend)).expect("text grows");
         }
         html! {
-            path d={ (line) "L" (near_tip(depth, 0.0)) } fill="none" stroke=(self.color()) stroke-width=(self.width()) {}
+            path d={ (line) "L" (near_tip(depth, 0.0)) } fill="none" stroke=(self.color()) stroke-width=(self.width())
+                stroke-dasharray=[self.is_proposed.then_some("6 3")] {}
             path d={ "M" (head.into_iter().map(|(back, side)| near_tip(back, side)).join(" ")) "z" } fill=(self.color()) {}
         }
     }
@@ -130,30 +137,42 @@ impl Graph {
         }
         let wishes = self.links.iter().zip(&labels).map(|(link, label)| Wish {
             ends: [link.source, link.target],
-            label_width: label.as_deref().map_or(0.0, |label| 0.85 * text_width(label)),
+            label_width: label.as_deref().filter(|_| labels.len() <= MAX_LABELLED[0]).map_or(0.0, text_width),
             weight: 1.0 + (12.0 * link.share.unwrap_or(0.0)).ceil(),
         });
         let layout = lay_out(&sizes, &wishes.collect_vec(), context)?;
 
-        let links = self.links.iter().zip(&layout.routes).sorted_by_key(|(link, _)| !link.is_unused());
+        let ways =
+            self.links.iter().zip(&layout.routes).map(|(link, route)| self.way(link, route, &layout.centers));
+        let ways = ways.collect_vec();
+        let mut placed = Vec::new();
+        if labels.iter().any(Option::is_some) {
+            let mut room = Room::new(&layout, self.nodes.iter().map(Node::size), &ways);
+            placed.extend(labels.iter().enumerate().filter_map(|(link, label)| {
+                let size = [text_width(label.as_ref()?) * LABEL_SIZE / FONT_SIZE, LABEL_SIZE + 2.0];
+                label.as_ref().zip(room.place(link, size))
+            }));
+        }
+
+        let links = self.links.iter().zip(&ways).sorted_by_key(|(link, _)| !link.is_unused());
         let content = html! {
             g transform={ "translate(" (text([-layout.left, 0.0])) ")" } text-anchor="middle" {
-                @for (link, route) in links {
+                @for (link, way) in links {
                     g.edge {
                         title { (self.describe(link)) }
-                        (link.draw(&self.way(link, route, &layout.centers)))
+                        (link.draw(way))
                     }
                 }
                 @for (node, &center) in self.nodes.iter().zip(&layout.centers) {
                     g.node transform={ "translate(" (text(center)) ")" } {
-                        title { (printable(&node.name)) }
+                        title { @if node.is_gate { "AND" } @else { (printable(&node.name)) } }
                         (node.shape(node.size()))
                         text y="4" fill=[node.is_gate.then_some(WHITE)] { (node.label()) }
                     }
                 }
-                g font-size="10" stroke=(WHITE) stroke-width="4" stroke-linejoin="round" paint-order="stroke" {
-                    @for (label, at) in labels.iter().zip(&layout.routes).filter_map(|(label, route)| label.as_ref().zip(route.label)) {
-                        text transform={ "translate(" (text(at)) ")" } y="3.5" { (label) }
+                g.labels font-size=(LABEL_SIZE) stroke=(WHITE) stroke-width="4" stroke-linejoin="round" paint-order="stroke" {
+                    @for (label, at) in placed {
+                        text transform={ "translate(" (text(at)) ")" } y="4" { (label) }
                     }
                 }
             }
@@ -165,19 +184,24 @@ impl Graph {
 
     /// The share, where it is in doubt. The links into a gate leave that to the link out of it.
     fn label(&self, link: &Link) -> Option<String> {
-        if self.links.len() > MAX_LABELLED {
+        if self.links.len() > MAX_LABELLED[1] {
             return None;
         }
         link.share
-            .filter(|&share| 0.0 < share && share < 1.0 && !self.nodes[link.target].is_gate)
+            .filter(|&share| 0.0 < share && share < CERTAIN && !self.nodes[link.target].is_gate)
             .map(percent)
     }
 
     fn describe(&self, link: &Link) -> String {
         let verb = if link.sign == Sign::Positive { "activates" } else { "inhibits" };
         let share = link.share.map(|share| format!(" in {} of the networks", percent(share)));
-        let [source, target] = [link.source, link.target].map(|node| &self.nodes[node].name);
-        printable(&format!("{source} {verb} {target}{}", share.unwrap_or_default()))
+        let [source, target] = [link.source, link.target].map(|node| self.regulator(node));
+        let lacking = if link.is_proposed { "; the prior lacks this" } else { "" };
+        printable(&if self.nodes[link.target].is_gate {
+            format!("{source} is an input of {target}")
+        } else {
+            format!("{source} {verb} {target}{}{lacking}", share.unwrap_or_default())
+        })
     }
 
     /// The points that `link` passes: its `route` with the ends on the nodes' outlines, or a loop.
@@ -236,6 +260,9 @@ impl Graph {
         }
         let samples = self.links.iter().map(|link| match link.sign {
             _ if link.is_unused() => ("in no network", Link { sign: Sign::Positive, ..*link }),
+            _ if link.is_proposed => {
+                ("proposed: not in the prior", Link { sign: Sign::Positive, share: None, ..*link })
+            }
             Sign::Positive => ("activates", Link { share: None, ..*link }),
             Sign::Negative => ("inhibits", Link { share: None, ..*link }),
         });
@@ -248,7 +275,7 @@ impl Graph {
         if self.links.iter().any(|link| link.share.is_some_and(|share| 0.0 < share && share < 1.0)) {
             key.extend([(0.1, "in 10% of the networks"), (0.5, "50%"), (1.0, "all")].map(
                 |(share, meaning)| {
-                    let link = Link { source: 0, target: 0, sign: Sign::Positive, share: Some(share) };
+                    let link = Link::new(0, Sign::Positive, 0, Some(share));
                     Key(
                         html! { path d="M-12 0h24" stroke=(link.color()) stroke-width=(link.width()) {} },
                         meaning.to_owned(),

@@ -74,7 +74,7 @@ pub(super) fn lay_out(sizes: &[Point], wishes: &[Wish], context: &Context) -> Re
     let acyclicer = Some("greedy".to_owned());
     graph.set_graph(GraphLabel {
         nodesep: 12.0,
-        ranksep: 44.0,
+        ranksep: 38.0,
         edgesep: 9.0,
         acyclicer,
         ..GraphLabel::default()

@@ -1,6 +1,7 @@
 //! The files of `campaign`.
 
 mod tables;
+mod winner;
 mod words;
 
 use std::collections::BTreeMap;
@@ -52,7 +53,7 @@ impl Folder {
         if campaign.runs.iter().any(|run| run.truth_mse.is_some()) {
             output.write("truths.csv", |out| tables::write_truths(out, campaign))?;
         }
-        words::tell(&summary, &self.out, &mut written);
+        words::tell(campaign, &summary, &self.out, &mut written);
         written.say(format_args!(
             "The report is {}.",
             output.write_report(words::page(campaign, &summary), self)?.display()

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
+use super::winner::verdict;
 use crate::campaign::{Campaign, Estimate, Point, Summary};
 use crate::report::{Page, figures};
 use crate::results::words::Written;
@@ -16,9 +17,10 @@ const KNOWLEDGE: [&[&str]; 2] = [
     &["experiments", "strategy", "wiring error", "learning MSE", "testing MSE", "versus random"],
 ];
 
-pub fn tell(summary: &Summary, folder: &Path, written: &mut Written) {
+pub fn tell(campaign: &Campaign, summary: &Summary, folder: &Path, written: &mut Written) {
+    written.say_all(verdict(campaign, summary));
     if summary.strategies.is_empty() {
-        return written.say("No round was finished.");
+        return;
     }
     written.say("\nA run's length (mean ± standard deviation), and why runs stopped:");
     written.table(LENGTHS, lengths(summary));
@@ -80,31 +82,18 @@ fn knowledge(summary: &Summary) -> Vec<Vec<String>> {
     rows.collect()
 }
 
-fn plus_minus(mean: f64, spread: Option<f64>, decimals: usize) -> String {
+pub(super) fn plus_minus(mean: f64, spread: Option<f64>, decimals: usize) -> String {
     let spread = spread.map(|spread| format!(" ± {spread:.decimals$}"));
     format!("{mean:.decimals$}{}", spread.unwrap_or_default())
 }
 
 pub fn page(campaign: &Campaign, summary: &Summary) -> Page {
     let mut page = Page::new("Would this strategy work?");
-    let ends = summary
-        .strategies
-        .iter()
-        .filter_map(|curve| Some((curve, curve.points.first()?, curve.points.last()?)));
-    let Some((best, start, end)) = ends.min_by(|a, b| a.2.testing_mse.mean.total_cmp(&b.2.testing_mse.mean))
-    else {
-        page.answer("No round was finished.");
+    let sentences = verdict(campaign, summary);
+    page.answer(&sentences[0]);
+    sentences[1..].iter().for_each(|sentence| page.text(sentence));
+    if summary.strategies.is_empty() {
         return page;
-    };
-    page.answer(format_args!(
-        "With the strategy “{}”, the mean testing MSE goes from {:.4} to {:.4}, as a run adds {:.1} experiments.",
-        best.strategy, start.testing_mse.mean, end.testing_mse.mean, best.added.mean
-    ));
-    if summary.strategies.len() > 1 {
-        page.text("No other strategy ends lower, though the margins may overlap.");
-    }
-    if !campaign.complete {
-        page.text("The campaign was stopped, so these means include runs that were interrupted.");
     }
     let mut facts =
         vec![("Runs", grouped(campaign.runs.len())), ("Experiments at the start", grouped(campaign.start))];
