@@ -25,6 +25,12 @@ pub(crate) fn meet(one: &[u64], other: &[u64]) -> bool {
     common(one, other).any(|word| word != 0)
 }
 
+/// Adds the members of `words` to `line`.
+#[inline]
+pub(crate) fn extend(line: &mut [u64], words: impl Iterator<Item = u64>) {
+    line.iter_mut().zip(words).for_each(|(word, more)| *word |= more);
+}
+
 pub(crate) fn count(words: impl Iterator<Item = u64>) -> usize {
     words.map(|word| word.count_ones() as usize).sum()
 }

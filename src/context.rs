@@ -50,6 +50,12 @@ impl<T> Outcome<T> {
         value
     }
 
+    /// The same outcome, with its value changed.
+    pub(crate) fn map<U>(self, change: impl FnOnce(T) -> U) -> Outcome<U> {
+        let proved = self.is_proved();
+        Outcome::new(change(self.into_value()), proved)
+    }
+
     /// Takes the value if it was proved.
     pub fn proved(self) -> Result<T, Stopped> {
         match self {
@@ -188,6 +194,11 @@ impl Context {
     pub fn check(&self) -> Result<(), Stopped> {
         let is_spent = self.work_left().is_some_and(|left| left <= 0);
         if is_spent || self.is_interrupted() || self.failure.get().is_some() { Err(Stopped) } else { Ok(()) }
+    }
+
+    /// [`Self::check`], for a loop over cheap items: only after every 1,024 of them. A short loop always ends.
+    pub(crate) fn watch(&self, items_done: usize) -> Result<(), Stopped> {
+        if items_done % 1024 == 1023 { self.check() } else { Ok(()) }
     }
 
     fn is_interrupted(&self) -> bool {

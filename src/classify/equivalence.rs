@@ -21,7 +21,8 @@ pub(super) fn are_equal(
 ) -> Result<bool, Stopped> {
     let (mut upstream, mut pending) = (FixedBitSet::with_capacity(gates.len()), vec![a, b]);
     while let Some(function) = pending.pop() {
-        if let (false, Gate::Terms(terms)) = (upstream.put(function.0 as usize), &gates[function.0 as usize])
+        if !upstream.put(function.0 as usize)
+            && let Gate::Terms(terms) = &gates[function.0 as usize]
         {
             pending.extend(terms.iter().flatten().map(|input| input.0));
         }

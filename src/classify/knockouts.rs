@@ -27,11 +27,9 @@ impl<'a> Knockouts<'a> {
     pub fn new(wiring: &'a Wiring<'a>) -> Self {
         let count = wiring.roles().len();
         let mut readouts = vec![None; count];
-        wiring
-            .readouts()
-            .iter()
-            .zip(0..)
-            .for_each(|(species, place)| readouts[species.index()] = Some(place));
+        for (species, place) in wiring.readouts().iter().zip(0..) {
+            readouts[species.index()] = Some(place);
+        }
         let (functions, changed) = Default::default();
         let (targets, pending) = (vec![Vec::new(); count], FixedBitSet::with_capacity(count));
         Self { wiring, functions, targets, readouts, pending, changed }
@@ -43,10 +41,9 @@ impl<'a> Knockouts<'a> {
         self.targets.iter_mut().for_each(Vec::clear);
 
         for (position, (_, rule)) in circuit.rules().enumerate() {
-            self.wiring
-                .catalog()
-                .sources(rule)
-                .for_each(|source| self.targets[source.index()].push(position));
+            for source in self.wiring.catalog().sources(rule) {
+                self.targets[source.index()].push(position);
+            }
         }
         Ok(())
     }
@@ -74,13 +71,10 @@ impl<'a> Knockouts<'a> {
         let mut readouts = Vec::new();
         for (species, before) in self.changed.drain(..) {
             let after = std::mem::replace(&mut self.functions[species.index()], before);
-            readouts.extend(
-                self.readouts[species.index()]
-                    .map(|place| u64::from(place) << 32 | u64::from(after.number())),
-            );
+            readouts.extend(self.readouts[species.index()].map(|place| [place, after.number()]));
         }
         readouts.sort_unstable();
-        changes.extend(readouts.into_iter().flat_map(|both| [(both >> 32) as u32, both as u32]));
+        changes.extend(readouts.into_iter().flatten());
         Ok(())
     }
 

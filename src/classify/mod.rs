@@ -81,7 +81,7 @@ pub(crate) struct NetworkOrder<'a> {
 impl<'a> NetworkOrder<'a> {
     pub fn new(catalog: &'a Catalog) -> Self {
         let mut ranks = vec![0; catalog.len()];
-        for (rank, (id, _)) in catalog.iter().sorted_by_cached_key(|(id, _)| catalog.name(*id)).enumerate() {
+        for (rank, id) in catalog.ids().sorted_by_cached_key(|&id| catalog.name(id)).enumerate() {
             ranks[id.index()] = rank;
         }
         Self { catalog, ranks }

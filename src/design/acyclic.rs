@@ -80,20 +80,16 @@ impl<'a> Cones<'a> {
         for (circuit, lines) in self.circuits.iter().zip(&self.sources).filter(|(_, lines)| !lines.is_empty())
         {
             let states = circuit.evaluate(&batch);
-            lines
-                .iter()
-                .for_each(|&(line, species)| by_line.line_mut(line).copy_from_slice(states.row(species)));
+            for &(line, species) in lines {
+                by_line.line_mut(line).copy_from_slice(states.row(species));
+            }
         }
         let mut reference = Vec::new();
         for (line, &(_, first, _)) in self.owners.iter().enumerate() {
             if line == first {
                 reference = by_line.line(line).to_vec();
             }
-            by_line
-                .line_mut(line)
-                .iter_mut()
-                .zip(&reference)
-                .for_each(|(word, reference)| *word ^= reference);
+            by_line.line_mut(line).iter_mut().zip(&reference).for_each(|(word, first)| *word ^= first);
         }
         Matrix::from_columns(batch.len(), self.owners.len(), |line| by_line.line(line))
     }
@@ -123,12 +119,9 @@ pub(super) fn tabulate(
     let cones = Cones::new(&wiring, family, setup)?;
     let weights = family.members.iter().map(|member| member.weight).collect_vec();
     let mut builder = Builder::new(&weights, cones.lines.clone(), 1, options);
-    builder
-        .table
-        .readout_costs
-        .iter_mut()
-        .zip(&candidates.lab.readout_costs)
-        .for_each(|(own, cost)| *own = cost.0);
+    for (own, cost) in builder.table.readout_costs.iter_mut().zip(&candidates.lab.readout_costs) {
+        *own = cost.0;
+    }
     if weights.len() < 2 {
         return Ok(builder.finish());
     }
@@ -157,8 +150,9 @@ pub(super) fn tabulate(
         let chunks = std::iter::repeat_with(|| pending.by_ref().take(CHUNK).collect_vec());
         // The same number on any machine, so that a full table ends at the same candidate.
         let chunks = chunks.take(16).take_while(|chunk| !chunk.is_empty()).collect_vec();
-        seen += chunks.iter().map(Vec::len).sum::<usize>();
-        context.spend(chunks.iter().map(Vec::len).sum::<usize>() * (200 + cones.owners.len()));
+        let count: usize = chunks.iter().map(Vec::len).sum();
+        seen += count;
+        context.spend(count * (200 + cones.owners.len()));
         let evaluated = context.map(chunks, |mut chunk| {
             chunk.retain(|perturbation| space.allows(perturbation));
             (cones.evaluate(setup, &chunk), chunk.iter().map(price).collect_vec(), chunk)

@@ -23,22 +23,22 @@ pub struct Done<'a> {
 impl<'a> Done<'a> {
     /// Records `perturbations` of `setup` as done.
     pub fn new(catalog: &Catalog, setup: &'a Setup, perturbations: &[Perturbation]) -> Self {
-        let mentioned = catalog.mentioned(catalog.iter().map(|(id, _)| id));
+        let mentioned = catalog.mentioned(catalog.ids());
         let known =
             |cue| catalog.names().get(setup.cue_name(cue)).is_some_and(|species| mentioned[species.index()]);
         let mut done =
             Self { setup, known: setup.cues().map(known).collect(), perturbations: FxHashSet::default() };
-        done.perturbations = perturbations.iter().map(|perturbation| done.essence(perturbation)).collect();
+        done.perturbations = perturbations.iter().map(|perturbation| done.known_part(perturbation)).collect();
         done
     }
 
-    fn essence(&self, perturbation: &Perturbation) -> Perturbation {
+    fn known_part(&self, perturbation: &Perturbation) -> Perturbation {
         self.setup.perturbation(perturbation.present().filter(|cue| self.known[cue.index()]))
     }
 
     /// Whether `perturbation` would repeat an experiment.
     pub fn contains(&self, perturbation: &Perturbation) -> bool {
-        !self.perturbations.is_empty() && self.perturbations.contains(&self.essence(perturbation))
+        !self.perturbations.is_empty() && self.perturbations.contains(&self.known_part(perturbation))
     }
 }
 
@@ -166,10 +166,8 @@ impl<'a> Space<'a> {
         let mut choices = Some(shape.map(|taken| (0..taken).collect_vec()));
         std::iter::from_fn(move || {
             let wheels = choices.as_mut()?;
-            let cues = wheels
-                .iter()
-                .zip(&self.pools)
-                .flat_map(|(choice, pool)| choice.iter().map(|&index| pool[index]));
+            let taken = wheels.iter().zip(&self.pools);
+            let cues = taken.flat_map(|(choice, pool)| choice.iter().map(|&index| pool[index]));
             let perturbation = self.setup.perturbation(cues);
             if !wheels.iter_mut().zip(&self.pools).rev().any(|(choice, pool)| advance(choice, pool.len())) {
                 choices = None;

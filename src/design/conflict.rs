@@ -89,20 +89,11 @@ pub fn conflict(
         (candidates.max_stimuli, candidates.max_inhibitors) = (None, None);
     }
 
+    let whole_design = [Experiments, Budget, DistinctInhibitors, Redundancy];
+    let each_experiment = [Done, Incompatible, Unavailable, Inhibitors, Stimuli, List];
     let mut conflict = Conflict::default();
     let mut kept = (candidates, options);
-    for constraint in [
-        Experiments,
-        Budget,
-        DistinctInhibitors,
-        Redundancy,
-        Done,
-        Incompatible,
-        Unavailable,
-        Inhibitors,
-        Stimuli,
-        List,
-    ] {
+    for constraint in whole_design.into_iter().chain(each_experiment) {
         let mut lifted = kept.clone();
         constraint.lift(&mut lifted.0, &mut lifted.1);
         if lifted == kept {

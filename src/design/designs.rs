@@ -11,7 +11,6 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use rand::{Rng, SeedableRng};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pairs::{OpenPairs, Profile};
@@ -88,7 +87,7 @@ fn binomial(size: usize, taken: usize) -> BigUint {
 }
 
 impl<C: Clone> Designs<C> {
-    /// The designs of the patterns `found`. They are counted by [`Designs::order_ties`].
+    /// The designs of the patterns `found`. They are counted by [`Designs::with_ties_ordered`].
     pub(super) fn new(
         table: Table,
         candidates: &[C],
@@ -147,11 +146,11 @@ fn describe<C: Clone>(
 impl<C> Designs<C> {
     /// Numbers the designs, so that the first is the least by these keys of experiments and of readouts.
     /// The order in which the search met them then plays no part.
-    pub(super) fn order_ties<K: Ord, R: Ord>(
-        &mut self,
+    pub(super) fn with_ties_ordered<K: Ord, R: Ord>(
+        mut self,
         experiment_key: impl Fn(&Experiment<C>) -> K,
         readout_key: impl Fn(usize) -> R,
-    ) {
+    ) -> Self {
         let keyed =
             self.groups.iter_mut().flatten().map(|experiment| (experiment_key(experiment), experiment));
         let mut keyed = keyed.collect_vec();
@@ -167,12 +166,13 @@ impl<C> Designs<C> {
             let readouts = product.panel.iter().map(|&readout| readout_key(readout));
             (first.map(Experiment::order).sorted().collect_vec(), readouts.sorted().collect_vec())
         });
-        self.count = BigUint::ZERO;
+
         for product in &mut self.products {
             product.start = self.count.clone();
             let ways = product.picks.iter().map(|&(group, taken)| binomial(groups[group].len(), taken));
             self.count += ways.product::<BigUint>();
         }
+        self
     }
 
     /// The same designs, with each candidate replaced.
@@ -307,11 +307,7 @@ impl<'a, C> Design<'a, C> {
 
     /// The Hamming distance between the readouts, summed over experiments and pairs.
     pub fn differences(&self) -> u64 {
-        self.experiments
-            .iter()
-            .flat_map(|experiment| &experiment.differences)
-            .map(|&pairs| u64::from(pairs))
-            .sum()
+        self.experiments.iter().flat_map(|one| &one.differences).map(|&pairs| u64::from(pairs)).sum()
     }
 
     /// The cost of all the experiments.
@@ -323,9 +319,8 @@ impl<'a, C> Design<'a, C> {
     /// exchanges can be combined freely, as long as the experiments stay distinct.
     pub fn alternatives(&self, experiment: &Experiment<C>) -> impl Iterator<Item = &'a Experiment<C>> {
         let own: FxHashSet<_> = self.experiments.iter().map(|&own| std::ptr::from_ref(own)).collect();
-        self.designs.groups[experiment.group]
-            .iter()
-            .filter(move |&other| !own.contains(&std::ptr::from_ref(other)))
+        let group = &self.designs.groups[experiment.group];
+        group.iter().filter(move |&other| !own.contains(&std::ptr::from_ref(other)))
     }
 
     fn open(&self, experiments: usize) -> OpenPairs {

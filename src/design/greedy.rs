@@ -17,7 +17,7 @@ use crate::bits::count;
 const EFFORT: usize = 1 << 20;
 const SAMPLE: usize = 512;
 /// How many bits of pairs by classes a step may look at once the context has said to stop.
-const EFFORT_IN_HASTE: usize = 1 << 24;
+const EFFORT_AFTER_STOP: usize = 1 << 24;
 
 /// What makes an experiment the best to add.
 #[derive(Clone, Copy)]
@@ -56,20 +56,18 @@ impl<'a> Greedy<'a> {
                 (panel, best) = (smaller, trial);
             }
         }
-        self.best_of([Pattern::of(panel.into(), best.1)].into_iter())
+        self.best_of([Pattern::of(panel.into(), best.1)])
     }
 
     /// A design of `pattern`, with further experiments for the pairs that it leaves.
-    pub fn mend(&self, pattern: &Pattern) -> Pattern {
-        Pattern::of(
-            pattern.panel.clone(),
-            self.complete(&self.terms(&pattern.panel), pattern.example(self.table), Merit::Gain),
-        )
+    pub fn repair(&self, pattern: &Pattern) -> Pattern {
+        let entries = self.complete(&self.terms(&pattern.panel), pattern.example(self.table), Merit::Gain);
+        Pattern::of(pattern.panel.clone(), entries)
     }
 
     /// One design of the best of `patterns`, unless none is of any use.
-    pub fn best_of(&self, patterns: impl Iterator<Item = Pattern>) -> Option<Pattern> {
-        let judged = patterns.filter_map(|pattern| {
+    pub fn best_of(&self, patterns: impl IntoIterator<Item = Pattern>) -> Option<Pattern> {
+        let judged = patterns.into_iter().filter_map(|pattern| {
             let entries = pattern.example(self.table);
             let score = self.judge(&self.terms(&pattern.panel), &entries)?;
             Some((score, Pattern::of(pattern.panel, entries)))
@@ -182,12 +180,10 @@ impl<'a> Greedy<'a> {
 
     fn shortlist(&self, terms: &Terms, open: &OpenPairs, allowed: impl Fn(&usize) -> bool) -> Vec<usize> {
         let Table { entries, .. } = self.table;
-        let hasty = self.context.check().is_err();
-        let classes = self.table.classes().min(if hasty {
-            EFFORT_IN_HASTE / open.0.len().clamp(32, SAMPLE)
-        } else {
-            usize::MAX
-        });
+        let mut classes = self.table.classes();
+        if self.context.check().is_err() {
+            classes = classes.min(EFFORT_AFTER_STOP / open.0.len().clamp(32, SAMPLE));
+        }
         let allowed = (0..entries.len()).filter(|&index| entries[index].class < classes).filter(allowed);
         let room = (EFFORT / (open.0.len() + terms.panel.len() * self.table.behaviors()).max(1)).max(4);
         if entries.len() <= room {
@@ -195,7 +191,7 @@ impl<'a> Greedy<'a> {
         }
         let sample = open.pairs().step_by(open.0.len().div_ceil(SAMPLE).max(1)).collect_vec();
         let by_pair = self.table.separation(&sample, &terms.panel, 1, classes);
-        let by_class = by_pair[0].turned(&(0..sample.len()).collect_vec());
+        let by_class = by_pair[0].transposed(&(0..sample.len()).collect_vec());
         let separated = |index: usize| count(by_class.line(entries[index].class).iter().copied());
         let useful = allowed.filter(|&index| sample.is_empty() || separated(index) > 0);
         let ranked =

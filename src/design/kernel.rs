@@ -96,19 +96,19 @@ impl Kernel {
         let mut rows = (0..layers[0].lines()).map(|line| (line, 1)).collect_vec();
         loop {
             context.check()?;
-            let by_column = turned(&layers, rows.iter().map(|row| row.0));
+            let by_column = transposed(&layers, rows.iter().map(|row| row.0));
             if !options.is_relaxed() {
                 columns.retain(|column| by_column[0].line(column.line).iter().any(|&word| word != 0));
             }
             if goal == Goal::AnyCover {
                 // With this weight, a column outdoes all whose rows are a part of its own.
-                columns
-                    .iter_mut()
-                    .for_each(|column| column.weight = Weight([0, -size(&by_column, column.line), 0, 0]));
+                for column in &mut columns {
+                    column.weight = Weight([0, -size(&by_column, column.line), 0, 0]);
+                }
                 columns.sort_by_cached_key(|column| column.weight);
             }
             columns = reduce_columns(columns, &by_column, options.betters_needed(), context)?;
-            layers = turned(&by_column, columns.iter().map(|column| column.line));
+            layers = transposed(&by_column, columns.iter().map(|column| column.line));
             columns.iter_mut().enumerate().for_each(|(line, column)| column.line = line);
 
             let weights = rows.iter().map(|row| row.1).collect_vec();
@@ -118,8 +118,8 @@ impl Kernel {
             }
         }
         context.check()?;
-        let mut by_column = turned(&layers, rows.iter().map(|row| row.0));
-        let layers = turned(&by_column, 0..columns.len());
+        let mut by_column = transposed(&layers, rows.iter().map(|row| row.0));
+        let layers = transposed(&by_column, 0..columns.len());
         let covered = by_column.pop().expect("there is a layer");
         let groups = columns.iter_mut().map(|column| std::mem::take(&mut column.entries).into()).collect();
         Ok(Self { columns, rows: rows.into_iter().map(|row| row.1).collect(), layers, covered, groups })
@@ -133,9 +133,9 @@ impl Kernel {
     }
 }
 
-fn turned(layers: &[Matrix], lines: impl Iterator<Item = usize>) -> Vec<Matrix> {
+fn transposed(layers: &[Matrix], lines: impl Iterator<Item = usize>) -> Vec<Matrix> {
     let lines = lines.collect_vec();
-    layers.iter().map(|layer| layer.turned(&lines)).collect()
+    layers.iter().map(|layer| layer.transposed(&lines)).collect()
 }
 
 fn size(layers: &[Matrix], line: usize) -> i64 {
@@ -164,9 +164,7 @@ fn reduce_columns(
     let mut equals = rustc_hash::FxHashMap::default();
     let mut better = 0;
     for (index, column) in columns.into_iter().enumerate() {
-        if index % 1024 == 1023 {
-            context.check()?;
-        }
+        context.watch(index)?;
         if kept.get(better).is_some_and(|first| first.weight != column.weight) {
             better = kept.len();
             equals = Default::default();
@@ -202,9 +200,7 @@ fn reduce_rows(
     let mut kept: Vec<(usize, i64)> = Vec::new();
     let mut equals = rustc_hash::FxHashMap::default();
     for (index, line) in (0..layers[0].lines()).sorted_by_cached_key(|&line| size(layers, line)).enumerate() {
-        if index % 1024 == 1023 {
-            context.check()?;
-        }
+        context.watch(index)?;
         if goal == Goal::MostPairs
             || !kept.iter().take(MAX_RIVALS).any(|&(other, _)| is_within(layers, other, line))
         {

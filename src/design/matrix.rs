@@ -1,4 +1,4 @@
-//! A matrix of bits in one block of words, which can be turned on its side quickly.
+//! A matrix of bits in one block of words, which can be transposed quickly.
 
 /// Lines of equal width. Spare bits are clear.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ impl Matrix {
     }
 
     /// The matrix whose columns are the lines `chosen` of this one.
-    pub fn turned(&self, chosen: &[usize]) -> Self {
+    pub fn transposed(&self, chosen: &[usize]) -> Self {
         Self::from_columns(self.width, chosen.len(), |index| self.line(chosen[index]))
     }
 

@@ -88,8 +88,7 @@ pub fn design(
 ) -> Result<Outcome<Designs>, Error> {
     check_behaviors(behaviors.members.len())?;
     let (table, perturbations) = acyclic::tabulate(behaviors, setup, candidates, options, context)?;
-    let mut designs = search::solve(table, &perturbations, options, context);
-    let (Outcome::Proved(found) | Outcome::BestFound(found)) = &mut designs;
-    found.order_ties(|one| name_order(setup, &one.candidate), |readout| &setup.readouts()[readout]);
-    Ok(designs)
+    let designs = search::solve(table, &perturbations, options, context);
+    let by_cues = |one: &Experiment| name_order(setup, &one.candidate);
+    Ok(designs.map(|found| found.with_ties_ordered(by_cues, |readout| &setup.readouts()[readout])))
 }

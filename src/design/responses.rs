@@ -33,10 +33,8 @@ impl<C: Clone> Responses<C> {
         let first_line = |readout, behavior| GRADED_LINES * (readout * weights.len() + behavior);
         let lines = (0..readouts)
             .map(|readout| (0..weights.len()).map(|behavior| first_line(readout, behavior)).collect());
-        Ok(Self {
-            builder: Builder::new(weights, lines.collect(), GRADED_LINES, options),
-            options: options.clone(),
-        })
+        let builder = Builder::new(weights, lines.collect(), GRADED_LINES, options);
+        Ok(Self { builder, options: options.clone() })
     }
 
     /// Adds a candidate, which must differ from those before it. Ties go to the lower `counts`, as
@@ -78,9 +76,7 @@ impl<C: Clone> Responses<C> {
     /// The best designs among the candidates. Of those that tie, the first has the candidates added first.
     pub fn design(self, context: &Context) -> Outcome<Designs<C>> {
         let (table, candidates) = self.builder.finish();
-        let mut designs = search::solve(table, &candidates, &self.options, context);
-        let (Outcome::Proved(found) | Outcome::BestFound(found)) = &mut designs;
-        found.order_ties(|one| one.rank, |readout| readout);
-        designs
+        let designs = search::solve(table, &candidates, &self.options, context);
+        designs.map(|found| found.with_ties_ordered(|one| one.rank, |readout| readout))
     }
 }

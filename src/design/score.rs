@@ -59,12 +59,8 @@ impl Score {
     /// that it scores no better than `bound` on the criteria before. `None` if those leave it room.
     pub fn limit(self, bound: Self, part: usize) -> Option<i64> {
         let before = |score: Self| {
-            (
-                score.shortfall,
-                score.drugs,
-                score.readouts,
-                (part == 1).then_some((score.cost, score.experiments)),
-            )
+            let price = (part == 1).then_some((score.cost, score.experiments));
+            (score.shortfall, score.drugs, score.readouts, price)
         };
         (before(self) <= before(bound)).then_some([self.cost, self.rest[0]][part])
     }
@@ -102,11 +98,8 @@ impl<'a> Terms<'a> {
             self.panel.iter().map(|&readout| i64::from(self.table.differences(entry.class, readout)));
         let (cost, gain) = (self.cost(entry), -differences.sum::<i64>());
         let [first, second] = entry.price.counts.map(i64::from);
-        Weight(if self.options.is_relaxed() {
-            [gain, cost, first, second]
-        } else {
-            [cost, gain, first, second]
-        })
+        let [head, next] = if self.options.is_relaxed() { [gain, cost] } else { [cost, gain] };
+        Weight([head, next, first, second])
     }
 
     pub fn score(&self, missed: i64, drugs: u128, experiments: usize, weight: Weight) -> Score {

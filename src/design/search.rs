@@ -50,7 +50,7 @@ struct Search<'a> {
     known: Vec<Pair>,
     unknown: OpenPairs,
     /// The sets of readouts on which some known pairs can differ, each with how many those are.
-    witnesses: Vec<(Vec<usize>, usize)>,
+    readout_sets: Vec<(Vec<usize>, usize)>,
     /// No fewer experiments separate the known pairs, even with every readout.
     fewest: usize,
     best: Best,
@@ -75,7 +75,7 @@ impl<'a> Search<'a> {
             optional,
             known: Vec::new(),
             unknown: OpenPairs(Vec::new()),
-            witnesses: Vec::new(),
+            readout_sets: Vec::new(),
             fewest: 0,
             best: Best::new(Score::default()),
             guessed: None,
@@ -113,11 +113,11 @@ impl<'a> Search<'a> {
                 self.guessed = self.greedy.design(&self.fixed, &self.optional);
             }
             let first = ((1 << 25) / self.bits_per_pair()).clamp(128, 8192);
-            self.learn(self.unknown.pairs().collect(), first);
+            self.add_pairs(self.unknown.pairs().collect(), first);
             self.optimize(Score::worst_with(0), Goal::BestCover)?;
             if self.best.patterns.is_empty() && options.objective == Objective::Pairs {
                 // Every pair counts now, so all are taken at once if that is affordable.
-                self.learn(self.unknown.pairs().collect(), MAX_MATRIX_BITS / 4 / self.bits_per_pair());
+                self.add_pairs(self.unknown.pairs().collect(), MAX_MATRIX_BITS / 4 / self.bits_per_pair());
                 let fresh = self.greedy.design(&self.fixed, &self.optional);
                 self.guessed = self.greedy.best_of(self.guessed.take().into_iter().chain(fresh));
                 let guessed =
@@ -153,15 +153,15 @@ impl<'a> Search<'a> {
                 return Ok(());
             }
             if goal == Goal::BestCover {
-                // The design lacks only a few pairs, so mended it is a good one to have if stopped.
-                let mended = self.best.patterns.first().map(|pattern| self.greedy.mend(pattern));
-                self.guessed = self.greedy.best_of(self.guessed.take().into_iter().chain(mended));
+                // The design lacks only a few pairs, so repaired it is a good one to have if stopped.
+                let repaired = self.best.patterns.first().map(|pattern| self.greedy.repair(pattern));
+                self.guessed = self.greedy.best_of(self.guessed.take().into_iter().chain(repaired));
             }
             let more = (self.known.len() / 2).max(128);
             if (self.known.len() + more) * self.bits_per_pair() > MAX_MATRIX_BITS {
                 return Err(Stopped);
             }
-            self.learn(doubtful, more);
+            self.add_pairs(doubtful, more);
         }
     }
 
@@ -171,7 +171,7 @@ impl<'a> Search<'a> {
 
     /// Takes up to `most` of `pairs` into account: those that differ on the fewest readouts, which
     /// tend to be the hardest to separate.
-    fn learn(&mut self, mut pairs: Vec<Pair>, most: usize) {
+    fn add_pairs(&mut self, mut pairs: Vec<Pair>, most: usize) {
         if pairs.len() > most {
             let panel = (0..self.table.lines.len()).collect_vec();
             // The hash spreads the choice over the behaviours.
@@ -182,10 +182,10 @@ impl<'a> Search<'a> {
             pairs.sort_unstable();
         }
         // Both lists are in order.
-        let mut learned = pairs.iter().peekable();
-        self.unknown.0.retain(|(pair, _)| learned.next_if_eq(&pair).is_none());
+        let mut added = pairs.iter().peekable();
+        self.unknown.0.retain(|(pair, _)| added.next_if_eq(&pair).is_none());
         if !self.optional.is_empty() {
-            self.witnesses.extend(pairs.iter().map(|&pair| self.table.differing_readouts(pair)).counts());
+            self.readout_sets.extend(pairs.iter().map(|&pair| self.table.differing_readouts(pair)).counts());
         }
         self.known.extend(pairs);
     }
@@ -233,7 +233,7 @@ impl<'a> Search<'a> {
         let missed_without = |dropped: Option<usize>| {
             let is_measured =
                 |readout: &usize| Some(*readout) != dropped && panel.binary_search(readout).is_ok();
-            let blind = self.witnesses.iter().filter(|(readouts, _)| !readouts.iter().any(is_measured));
+            let blind = self.readout_sets.iter().filter(|(readouts, _)| !readouts.iter().any(is_measured));
             blind.map(|(_, pairs)| *pairs as i64).sum::<i64>()
         };
         let relaxed = self.options.is_relaxed();

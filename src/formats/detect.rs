@@ -36,18 +36,13 @@ pub(super) fn detect(bytes: &[u8], options: &sif::Options, context: &Context) ->
         return of_workbook(bytes, options, context);
     }
     let text = decode(bytes)?;
-    if ["<?xml", "<!--", "<!doctype", "<sbml", "<html", "<gxl"]
-        .iter()
-        .any(|start| strip_prefix(text.trim_start(), start).is_some())
-    {
+    let xml_starts = ["<?xml", "<!--", "<!doctype", "<sbml", "<html", "<gxl"];
+    if xml_starts.iter().any(|start| strip_prefix(text.trim_start(), start).is_some()) {
         return of_xml(&text);
     }
     // AEON's regulations read as SIF, and its functions come last.
-    if text
-        .split("\n$")
-        .skip(1)
-        .any(|rest| rest.split([' ', '\t', '\n']).next().is_some_and(|name| name.ends_with(':')))
-    {
+    let mut names = text.split("\n$").skip(1).filter_map(|rest| rest.split([' ', '\t', '\n']).next());
+    if names.any(|name| name.ends_with(':')) {
         return Err(not_read("an AEON model", AS_MODEL));
     }
     of_lines(&statements(&text).take(HEAD).map(|(_, line)| line.trim()).collect_vec(), options)

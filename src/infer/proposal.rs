@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::Behaviors;
+use crate::Context;
 use crate::design::{CueKind, Error, Plan, Proposal};
 use crate::model::{Cue, Setup, Species};
-use crate::{Context, Outcome};
 
 impl Behaviors {
     /// The best designs. Each species that can be held is a stimulus and an inhibitor of their setup.
@@ -22,8 +22,7 @@ impl Behaviors {
             setup.perturbation(held.iter().enumerate().filter_map(cue))
         };
         let designs = self.design(&plan.options, context)?;
-        let proved = designs.is_proved();
-        let designs = Outcome::new(designs.into_value().map(perturbation), proved);
+        let designs = designs.map(|designs| designs.map(perturbation));
         Ok(Proposal {
             complete: self.representatives.complete,
             ..Proposal::new(designs, setup, CueKind::Holds, plan)

@@ -36,10 +36,8 @@ impl Decomposition {
         let (network, score) = self.whole.scored(clauses.collect());
         let least_rss = values().map(|own| own.least_rss).sum();
         let least_size = values().map(|own| own.least_size).sum();
-        Ok(Outcome::new(
-            Optimum { network, score, least_rss, least_size },
-            optima.iter().all(Outcome::is_proved),
-        ))
+        let optimum = Optimum { network, score, least_rss, least_size };
+        Ok(Outcome::new(optimum, optima.iter().all(Outcome::is_proved)))
     }
 
     /// Every admissible network within `bounds`. If stopped, at most the best one.

@@ -1,6 +1,6 @@
 //! All that the stages of a search see of a problem, or of one of its subproblems.
 
-use crate::model::{Catalog, ClauseId, Network, Setup, Species};
+use crate::model::{Catalog, Clause, ClauseId, Network, Setup, Species};
 use crate::prepare::{Requirement, Statement, UsableClauses};
 use crate::score::{Fit, Score};
 use crate::simulate::{Role, Wiring};
@@ -56,6 +56,16 @@ pub(super) struct Instance {
 impl Instance {
     pub fn wiring(&self) -> Wiring<'_> {
         Wiring::new(&self.catalog, &self.setup)
+    }
+
+    /// Whether the setup decides the value of `species`.
+    pub fn is_held(&self, species: Species) -> bool {
+        self.roles[species.index()].is_held()
+    }
+
+    /// The usable clauses of `species`.
+    pub fn clauses_of(&self, species: Species) -> impl Iterator<Item = &Clause> + Clone {
+        self.usable.of(species).iter().map(|&id| &self.catalog[id])
     }
 
     pub fn scored(&self, network: Network) -> (Network, Score) {

@@ -101,7 +101,7 @@ fn basal_readouts<'a>(
     let Some((control, cues)) = unstimulated.min_by_key(|(_, own)| own.present().count()) else {
         return Vec::new();
     };
-    let is_on = |readout: usize| fit.cells(readout)[control].rss.iter().position_min() == Some(1);
+    let is_on = |readout: usize| fit.cells(readout)[control].favors_on();
     let uncaused = candidates.lacks_a_cause(cues).into_iter().positions(|lacks| lacks);
     uncaused.filter(|&readout| is_on(readout)).map(|readout| setup.readouts()[readout].as_str()).collect()
 }

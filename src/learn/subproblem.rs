@@ -31,7 +31,7 @@ pub(super) fn split(whole: &Instance) -> Vec<Subproblem> {
     let target = |id: ClauseId| whole.catalog[id].target.index();
     let mut linked = UnionFind::new(whole.roles.len());
     for id in whole.usable.all() {
-        let sources = whole.catalog.sources([&id]).filter(|source| !whole.roles[source.index()].is_held());
+        let sources = whole.catalog.sources([&id]).filter(|&source| !whole.is_held(source));
         sources.for_each(|source| _ = linked.union(source.index(), target(id)));
     }
     // A required edge can be met in any of several pathways.
@@ -56,11 +56,8 @@ pub(super) fn split(whole: &Instance) -> Vec<Subproblem> {
     }
     let readouts =
         |home| whole.readouts.iter().positions(|readout| homes[readout.index()] == home).collect_vec();
-    groups
-        .into_iter()
-        .enumerate()
-        .map(|(home, clauses)| subproblem(whole, clauses, &readouts(home)))
-        .collect()
+    let groups = groups.into_iter().enumerate();
+    groups.map(|(home, clauses)| subproblem(whole, clauses, &readouts(home))).collect()
 }
 
 /// The problem of fitting the readouts at the positions `readouts` with `clauses`.
@@ -85,7 +82,7 @@ fn subproblem(whole: &Instance, clauses: Vec<ClauseId>, readouts: &[usize]) -> S
         fit: whole.fit.of_readouts(readouts),
         roles: wiring.roles().to_vec(),
         readouts: wiring.readouts().to_vec(),
-        usable: UsableClauses::new(&wiring, catalog.iter().map(|(id, _)| id)),
+        usable: UsableClauses::new(&wiring, catalog.ids()),
         requirements: requirements.collect(),
         forbidden: whole.forbidden.clone(),
         thresholds: whole.thresholds,

@@ -55,11 +55,8 @@ impl Dataset {
     /// Each value that is present, with the index of its experiment and of its readout.
     pub fn measurements(&self) -> impl Iterator<Item = (usize, usize, f64)> {
         self.experiments.iter().enumerate().flat_map(|(row, experiment)| {
-            experiment
-                .values
-                .iter()
-                .enumerate()
-                .filter_map(move |(readout, value)| Some((row, readout, (*value)?)))
+            let values = experiment.values.iter().enumerate();
+            values.filter_map(move |(readout, value)| Some((row, readout, (*value)?)))
         })
     }
 

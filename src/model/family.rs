@@ -34,18 +34,12 @@ impl Family {
     pub fn clause_shares(&self) -> Vec<(ClauseId, f64)> {
         let mut counts = vec![None; self.catalog.len()];
         for member in &self.members {
-            member
-                .network
-                .clauses()
-                .iter()
-                .for_each(|id| *counts[id.index()].get_or_insert(0) += member.weight);
+            for id in member.network.clauses() {
+                *counts[id.index()].get_or_insert(0) += member.weight;
+            }
         }
         let total = self.networks().max(1) as f64;
-        self.catalog
-            .iter()
-            .zip(counts)
-            .filter_map(|((id, _), count)| Some((id, count? as f64 / total)))
-            .collect()
+        self.catalog.ids().zip(counts).filter_map(|(id, count)| Some((id, count? as f64 / total))).collect()
     }
 
     /// The clauses that some member has, in the catalog's order.
@@ -58,9 +52,7 @@ impl Family {
         let regulators: FixedBitSet =
             self.catalog.sources(&self.clauses_in_use()).map(Species::index).collect();
         let species = |cue| self.catalog.names().get(setup.cue_name(cue));
-        setup
-            .cues()
-            .filter(|&cue| species(cue).is_some_and(|species| regulators.contains(species.index())))
-            .collect()
+        let is_used = |&cue: &Cue| species(cue).is_some_and(|species| regulators.contains(species.index()));
+        setup.cues().filter(is_used).collect()
     }
 }

@@ -42,13 +42,8 @@ impl Frequency {
         let occurring = counts.iter().copied().enumerate().filter(|&(_, count)| count > 0);
         let frequencies = occurring.map(|(item, count)| {
             let others = |count| {
-                by_count
-                    .get(&count)
-                    .into_iter()
-                    .flatten()
-                    .copied()
-                    .filter(|&other| other != item)
-                    .collect_vec()
+                let items = by_count.get(&count).into_iter().flatten().copied();
+                items.filter(|&other| other != item).collect_vec()
             };
             let (mut inclusive, mut exclusive) = (others(count), others(total - count));
             if !inclusive.is_empty() || !exclusive.is_empty() {

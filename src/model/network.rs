@@ -103,6 +103,11 @@ impl Catalog {
         self.clauses.iter().enumerate().map(|(index, clause)| (ClauseId::new(index), clause))
     }
 
+    /// The index of every clause, in order.
+    pub(crate) fn ids(&self) -> impl Iterator<Item = ClauseId> + use<> {
+        (0..self.len()).map(ClauseId::new)
+    }
+
     /// The clause as people read it: `d<-a+!c`.
     pub fn name(&self, id: ClauseId) -> String {
         let Clause { target, regulators } = &self[id];

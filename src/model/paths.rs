@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use itertools::Itertools;
-use petgraph::graph::DiGraph;
+use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::model::{Edge, Prior, Setup, Species};
 
@@ -17,11 +17,8 @@ impl Prior {
     pub fn cut(&self, setup: &Setup, length: usize) -> Self {
         let names = self.names();
         let find = |name: &String| names.get(name);
-        let cues = [setup.stimuli(), setup.inhibitors(), setup.always_on()]
-            .into_iter()
-            .flatten()
-            .filter_map(find)
-            .collect_vec();
+        let cues = [setup.stimuli(), setup.inhibitors(), setup.always_on()];
+        let cues = cues.into_iter().flatten().filter_map(find).collect_vec();
         let readouts = setup.readouts().iter().filter_map(find).collect_vec();
         let from_cues = self.distances(&cues, |edge| (edge.source, edge.target));
         let to_readouts = self.distances(&readouts, |edge| (edge.target, edge.source));
@@ -80,12 +77,8 @@ impl Prior {
         let edges = self.edges().map(|edge| (edge.source.index(), edge.target.index()));
         let graph = DiGraph::<(), (), usize>::from_edges(edges);
         let groups = petgraph::algo::kosaraju_scc(&graph).into_iter();
-        groups
-            .filter(|group| group.len() > 1 || graph.contains_edge(group[0], group[0]))
-            .map(|group| {
-                group.iter().map(|node| self.names().name(Species::new(node.index()))).sorted().collect_vec()
-            })
-            .sorted()
-            .collect()
+        let name = |node: NodeIndex<usize>| self.names().name(Species::new(node.index()));
+        let cyclic = groups.filter(|group| group.len() > 1 || graph.contains_edge(group[0], group[0]));
+        cyclic.map(|group| group.into_iter().map(name).sorted().collect_vec()).sorted().collect()
     }
 }

@@ -98,14 +98,8 @@ pub struct Tally {
     pub without_reference: usize,
 }
 
-/// The result of [`normalize`].
-#[derive(Clone, Debug)]
-pub(crate) struct Normalized {
-    /// For each sample, a place for each readout.
-    pub values: Vec<Vec<Option<f64>>>,
-    /// A tally for each readout.
-    pub tallies: Vec<Tally>,
-}
+/// For each sample, a place for each readout.
+pub(crate) type Values = Vec<Vec<Option<f64>>>;
 
 /// Why values cannot be normalised. Samples and readouts are given by their indices.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -134,7 +128,7 @@ pub(crate) fn normalize(
     readouts: &[String],
     options: &Options,
     context: &Context,
-) -> Result<Normalized, Error> {
+) -> Result<(Values, Vec<Tally>), Error> {
     let is_steady = !samples.is_empty() && samples.iter().all(|sample| sample.time == 0.0);
     if is_steady && options.reference == Reference::TimeZero {
         return Err(Error::OnlyTimeZero);
@@ -181,22 +175,15 @@ pub(crate) fn normalize(
         let size = options.response(change.abs()) * weight;
         tally.normalized += 1;
         tally.decreases += usize::from(change < 0.0 && size > 0.0);
-        Ok(Some(if change >= 0.0 {
-            size
-        } else if options.keep_signs {
-            0.0 - size
-        } else {
-            0.0
-        }))
+        let decrease = if options.keep_signs { 0.0 - size } else { 0.0 };
+        Ok(Some(if change >= 0.0 { size } else { decrease }))
     };
     let values = samples.iter().enumerate().map(|(index, sample)| {
-        if index % 1024 == 1023 {
-            context.check()?;
-        }
+        context.watch(index)?;
         let reference = references.of(sample, options.reference);
         (0..readouts.len()).map(|readout| normalize_value(index, readout, reference)).collect()
     });
-    Ok(Normalized { values: values.try_collect()?, tallies })
+    Ok((values.try_collect()?, tallies))
 }
 
 impl Options {

@@ -236,10 +236,8 @@ impl<'a> Graph<'a> {
         let [incoming, outgoing] = self.remove(species);
         for (&(first, head), &(second, tail)) in incoming.iter().cartesian_product(&outgoing) {
             let origin = head.zip(tail).map(|(head, tail)| self.record(Origin::Both(head, tail)));
-            self.insert(
-                Edge { source: first.source, target: second.target, sign: first.sign * second.sign },
-                origin,
-            );
+            let sign = first.sign * second.sign;
+            self.insert(Edge { source: first.source, target: second.target, sign }, origin);
         }
     }
 

@@ -77,11 +77,8 @@ impl<'a> Flow<'a> {
     pub fn blocking(&self, readouts: &[Species]) -> FixedBitSet {
         let mut on = self.held.clone();
         // A gate that the stimuli only inhibit mostly serves another ligand, so it is a last resort.
-        self.unblock(
-            readouts,
-            |edge| edge.sign == Sign::Positive || !self.prior.is_gate(edge.target),
-            &mut on,
-        );
+        let activates = |edge: &&Edge| edge.sign == Sign::Positive || !self.prior.is_gate(edge.target);
+        self.unblock(readouts, activates, &mut on);
         self.unblock(readouts, |_| true, &mut on);
         on.difference(&self.held).collect()
     }

@@ -8,7 +8,7 @@ use crate::model::{Catalog, Clause, ClauseId, Names, Prior, Regulator};
 impl Statement {
     /// The edge at `position` of `prior`.
     pub(super) fn of_edge(prior: &Prior, position: usize) -> Self {
-        let edge = prior.edges().nth(position).expect("the position is the prior's");
+        let edge = prior.edge(position);
         let [source, target] = [edge.source, edge.target].map(|end| prior.names().name(end).to_owned());
         Self::Edge { source, sign: edge.sign, target }
     }

@@ -77,11 +77,8 @@ impl CandidateClauses {
                 (*off, *on) = (*off || can_fail, *on || can_hold);
             }
         }
-        wiring
-            .readouts()
-            .iter()
-            .map(|&species| !possible[species.index()][1] && !is_inhibited(species))
-            .collect()
+        let lacks = |&species: &Species| !possible[species.index()][1] && !is_inhibited(species);
+        wiring.readouts().iter().map(lacks).collect()
     }
 
     /// What the required edges and clauses rule out by closing a loop.

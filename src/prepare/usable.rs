@@ -31,9 +31,7 @@ impl UsableClauses {
             let (useful, _) = catalog.upstream(wiring.readouts(), live.iter().copied());
             live.retain(|&id| useful.contains(catalog[id].target.index()));
             // A regulator that is reached only through the target itself would close a cycle.
-            live.retain(|&id| {
-                catalog[id].regulators.iter().all(|regulator| regulator.species != catalog[id].target)
-            });
+            live.retain(|id| catalog.sources([id]).all(|source| source != catalog[*id].target));
             let components = components(catalog, live.iter().copied());
             for &target in components.iter().filter(|component| component.len() > 1).flatten() {
                 let reached = reached_without(wiring, &live, Some(target));
@@ -73,11 +71,8 @@ fn retain_supported(
 fn reached_without(wiring: &Wiring<'_>, live: &[ClauseId], excluded: Option<Species>) -> FixedBitSet {
     let mut reached = FixedBitSet::with_capacity(wiring.roles().len());
     reached.extend(wiring.roles().iter().positions(|role| role.is_held()));
-    let mut pending = live
-        .iter()
-        .map(|&id| &wiring.catalog()[id])
-        .filter(|clause| Some(clause.target) != excluded)
-        .collect_vec();
+    let clauses = live.iter().map(|&id| &wiring.catalog()[id]);
+    let mut pending = clauses.filter(|clause| Some(clause.target) != excluded).collect_vec();
     loop {
         let before = pending.len();
         pending.retain(|clause| {

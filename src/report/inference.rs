@@ -20,7 +20,9 @@ const PATIENCE: Duration = Duration::from_secs(2);
 const MAX_RULES: usize = 3;
 
 /// The best networks, how the first of them fits, and what that fit depends on.
-pub fn inference(found: &Inference, context: &Context) -> Page {
+///
+/// `dynamics` is how the caller's users choose asynchronous updates, for advice on what to run next.
+pub fn inference(found: &Inference, dynamics: &str, context: &Context) -> Page {
     let mut page = Page::new("The networks that fit best");
     let Some(p_score) = found.p_score.filter(|_| !found.models.is_empty()) else {
         page.answer("No network was scored.");
@@ -60,7 +62,7 @@ pub fn inference(found: &Inference, context: &Context) -> Page {
     page.table(&["Species", "Rule in the first network", "Rules in all", "The most frequent"], rows);
     page.text("The first network of models.csv is the simplest that is listed. rules.csv has every rule.");
 
-    examine(&mut page, &model, found, context);
+    examine(&mut page, &model, found, dynamics, context);
     page
 }
 
@@ -68,6 +70,7 @@ fn examine(
     page: &mut Page,
     model: &Model,
     Inference { conditions, scoring, .. }: &Inference,
+    dynamics: &str,
     context: &Context,
 ) {
     let budget = || context.with_grace().with_time_limit(PATIENCE);
@@ -81,7 +84,7 @@ fn examine(
                 score.comparisons.len()
             ),
         ),
-        _ => page.text("There was no time to simulate it; `boolsieve score --dynamics async` does."),
+        _ => page.text(format_args!("There was no time to simulate it; `boolsieve score {dynamics}` does.")),
     }
 
     page.section("Sensitivity");

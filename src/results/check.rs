@@ -91,6 +91,7 @@ impl Folder {
         let (Inputs { prior, setup, .. }, reading, mut written) =
             (inputs, &inputs.files[0].1, Written::new(true));
         let compression = problem.as_ref().map(|problem| problem.candidates().compression().clone());
+        let compression = compression.unwrap_or_else(|_| Compression::new(prior, setup));
         let summary = CheckSummary {
             stimuli: setup.stimuli(),
             inhibitors: setup.inhibitors(),
@@ -101,11 +102,7 @@ impl Folder {
             columns: columns(reading, setup, &mut written),
             unmatched: setup.species().unique().filter(|name| prior.names().get(name).is_none()).collect(),
             times: times(reading, time, &mut written),
-            prior: shape(
-                prior,
-                &compression.unwrap_or_else(|_| Compression::new(prior, setup)),
-                &mut written,
-            ),
+            prior: shape(prior, &compression, &mut written),
             search: self.search_size(problem, &mut written),
         };
         self.output("check").finish(self, options, summary)?;
@@ -153,10 +150,8 @@ fn columns<'a>(reading: &'a Reading, setup: &Setup, written: &mut Written) -> Ve
     }
     if let Some(chosen) = &reading.cell_line {
         let others = reading.cell_lines.iter().filter(|&line| line != chosen).join(", ");
-        written.say(format_args!(
-            "Cell line: {chosen}{}",
-            if others.is_empty() { others } else { format!(" (not read: {others})") }
-        ));
+        let others = if others.is_empty() { others } else { format!(" (not read: {others})") };
+        written.say(format_args!("Cell line: {chosen}{others}"));
     }
     let role = |meaning: &Meaning| match (meaning.role, &meaning.species) {
         (Some(Role::Stimulus), _) => "stimulus",
@@ -172,37 +167,25 @@ fn columns<'a>(reading: &'a Reading, setup: &Setup, written: &mut Written) -> Ve
         written.say("");
         written.table(&["Column", "Read as", "Species"], rows);
     }
-    reading
-        .meanings
-        .iter()
-        .map(|own| Column { column: &own.column, role: role(own), species: &own.species })
-        .collect()
+    let columns = reading.meanings.iter();
+    columns.map(|own| Column { column: &own.column, role: role(own), species: &own.species }).collect()
 }
 
 /// What there is at each time. The replicates that disagree are told for the `chosen` one, or those after 0.
 fn times(reading: &Reading, chosen: Option<f64>, written: &mut Written) -> Vec<Time> {
     let times = reading.by_time().into_iter().map(|(time, dataset)| {
         let (rows, values) = (dataset.experiments(), dataset.measurements().count());
+        let name = |cue| Treatment::of(dataset.setup(), cue).name;
         let disagreements = disagreements(&dataset).into_iter().map(|found| Disagreement {
-            condition: found
-                .perturbation
-                .present()
-                .map(|cue| Treatment::of(dataset.setup(), cue).name)
-                .collect(),
+            condition: found.perturbation.present().map(name).collect(),
             readout: found.readout.to_owned(),
             low: found.low,
             high: found.high,
         });
         let conditions = rows.iter().map(|row| &row.perturbation).unique().count();
         let missing = rows.len() * dataset.setup().readouts().len() - values;
-        Time {
-            time,
-            experiments: rows.len(),
-            conditions,
-            values,
-            missing,
-            disagreements: disagreements.collect(),
-        }
+        let disagreements = disagreements.collect();
+        Time { time, experiments: rows.len(), conditions, values, missing, disagreements }
     });
     let times = times.collect_vec();
     let rows = times.iter().map(|at| {
@@ -238,12 +221,9 @@ fn shape<'a>(prior: &'a Prior, compression: &Compression, written: &mut Written)
     cycles.iter_mut().for_each(|group| group.retain(|name| is_species(name)));
     let with_gates = if gates > 0 { format!(", {gates} AND gates") } else { String::new() };
     written.say(format_args!("\nPrior: {species} species, {edges} edges{with_gates}"));
-    written.say_all(
-        cycles
-            .iter()
-            .take(TOLD)
-            .map(|group| format!("Cycles among {} species: {}", group.len(), list(group))),
-    );
+    for group in cycles.iter().take(TOLD) {
+        written.say(format_args!("Cycles among {} species: {}", group.len(), list(group)));
+    }
     written.say(if cycles.is_empty() {
         "It has no cycle."
     } else {

@@ -40,10 +40,8 @@ impl Folder {
         written.say(describe(behaviors.value()));
         written.say_all(summary.weighted_mse.map(|mse| format!("Their mean prediction has MSE {mse:.6}.")));
         if !written.finished {
-            written.say(format_args!(
-                "Stopped early: the file has {}.",
-                counted(networks.networks(), "network")
-            ));
+            let all = counted(networks.networks(), "network");
+            written.say(format_args!("Stopped early: the file has {all}."));
         }
         Ok(written)
     }

@@ -60,10 +60,8 @@ impl Folder {
         classified: Option<&Outcome<Behaviors>>,
         options: &impl Serialize,
     ) -> io::Result<Written> {
-        let (mut output, mut written) = (
-            self.output("design"),
-            Written::new(proposal.is_finished() && classified.is_none_or(Outcome::is_proved)),
-        );
+        let mut output = self.output("design");
+        let mut written = Written::new(proposal.is_finished() && classified.is_none_or(Outcome::is_proved));
         let classified = classified.map(|behaviors| behaviors.value().summary());
         let summary = DesignSummary { classified, ..self.write_proposal(&mut output, proposal)? };
         output.finish(self, options, summary)?;
@@ -81,17 +79,11 @@ impl Folder {
             CueKind::Treatments => designs::write(out, found, setup, plan.max_designs),
             CueKind::Holds => {
                 let headings = setup.stimuli().iter().map(|name| format!("SET:{name}")).collect_vec();
-                designs::write_with(
-                    out,
-                    found,
-                    &headings,
-                    setup.readouts(),
-                    plan.max_designs,
-                    |held, column| {
-                        let [on, off] = [column, headings.len() + column].map(|cue| held.has(Cue::new(cue)));
-                        (on || off).then_some(on)
-                    },
-                )
+                let value = |held: &Perturbation, column: usize| {
+                    let [on, off] = [column, headings.len() + column].map(|cue| held.has(Cue::new(cue)));
+                    (on || off).then_some(on)
+                };
+                designs::write_with(out, found, &headings, setup.readouts(), plan.max_designs, value)
             }
         })?;
         match &proposal.suggestions {

@@ -34,7 +34,8 @@ impl Folder {
         let (mut output, mut written) = (self.output("infer"), Written::new(found.finished));
         output.write("models.csv", |out| models::write(out, found))?;
         output.write("rules.csv", |out| results::write_frequencies(out, found))?;
-        let report = output.write_report(report::inference(found, &self.context), self)?;
+        let page = report::inference(found, &self.spelling.spell("$dynamics=async"), &self.context);
+        let report = output.write_report(page, self)?;
         output.finish(self, options, found.summary())?;
 
         written

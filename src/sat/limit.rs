@@ -8,6 +8,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::{Formula, Lit, Solver};
 
 /// The slack is counted in at most this many units. The counter grows with their square.
@@ -77,10 +79,9 @@ fn sums(formula: &mut Formula, terms: &[(Lit, u64)], most: u64) -> BTreeMap<u64,
             formula.add([!first, !second, output]);
         }
     }
-    outputs
-        .values()
-        .zip(outputs.values().skip(1))
-        .for_each(|(&lower, &higher)| formula.add([!higher, lower]));
+    for (&lower, &higher) in outputs.values().tuple_windows() {
+        formula.add([!higher, lower]);
+    }
     outputs
 }
 

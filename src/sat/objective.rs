@@ -22,7 +22,7 @@ use crate::Stopped;
 const SHRINKING_EFFORT: u64 = 32 << 20;
 
 /// A cost to minimise, and the rewriting of it that the cores so far have proved.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Objective {
     original: Vec<(Lit, u64)>,
     lower_bound: u64,
@@ -45,15 +45,11 @@ struct Counter {
 impl Objective {
     /// The cost that pays each weight when its literal holds.
     pub fn new(costs: impl IntoIterator<Item = (Lit, u64)>) -> Self {
-        let original: Vec<_> = costs.into_iter().collect();
-        let mut objective = Self {
-            original: original.clone(),
-            lower_bound: 0,
-            terms: IndexMap::default(),
-            counters: Vec::new(),
-            tops: FxHashMap::default(),
-        };
-        original.into_iter().for_each(|(lit, weight)| objective.charge(lit, weight));
+        let mut objective = Self::default();
+        for (lit, weight) in costs {
+            objective.original.push((lit, weight));
+            objective.charge(lit, weight);
+        }
         objective
     }
 
@@ -65,12 +61,8 @@ impl Objective {
             counts.iter().flat_map(|(_, totalizer)| totalizer.inputs()).map(|lit| (lit, 1)).collect();
         for (any, totalizer) in counts {
             objective.tops.insert(any, objective.counters.len());
-            objective.counters.push(Counter {
-                totalizer,
-                members: Vec::new(),
-                outputs: vec![Some(any)],
-                weight: 1,
-            });
+            let outputs = vec![Some(any)];
+            objective.counters.push(Counter { totalizer, members: Vec::new(), outputs, weight: 1 });
         }
         objective
     }
@@ -121,9 +113,8 @@ impl Objective {
             if solver.solve(&unpaid.collect_vec())? {
                 observe(Some(solver), self.lower_bound);
                 if waiting.is_empty() {
-                    stratum = stratum_of(
-                        self.terms.iter().filter(|(lit, _)| solver.value(**lit)).map(|term| term.1).max(),
-                    );
+                    let paid = self.terms.iter().filter(|(lit, _)| solver.value(**lit));
+                    stratum = stratum_of(paid.map(|(_, weight)| weight).max());
                 }
                 waiting.drain(..).for_each(|counter| _ = self.extend(solver, counter));
                 upper_bound = upper_bound.min(self.cost(solver));
@@ -157,12 +148,8 @@ impl Objective {
             waiting.extend(self.tops.remove(lit));
         }
         waiting.push(self.counters.len());
-        self.counters.push(Counter {
-            totalizer: Totalizer::new(&members),
-            members,
-            outputs: vec![None],
-            weight,
-        });
+        let totalizer = Totalizer::new(&members);
+        self.counters.push(Counter { totalizer, members, outputs: vec![None], weight });
     }
 
     /// Makes the next output of a counter a term, if it has one.
@@ -204,10 +191,8 @@ impl Objective {
         let step = |output: &Option<Lit>| {
             output.map_or(Step::Paid, |lit| core_of.get(&lit).map_or(Step::Extra, |&core| Step::Into(core)))
         };
-        CoreLowerBound::new(
-            self.lower_bound,
-            self.counters.iter().map(|counter| counter.outputs.iter().map(step).collect()).collect(),
-        )
+        let steps = self.counters.iter().map(|counter| counter.outputs.iter().map(step).collect());
+        CoreLowerBound::new(self.lower_bound, steps.collect())
     }
 
     /// The terms that are left, with their weights.

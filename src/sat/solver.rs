@@ -54,10 +54,8 @@ impl Solver {
         };
         inner.config(&config).expect("the intervals are positive");
         let effort = Rc::default();
-        inner.write_proof(
-            ProofSink { context: context.clone(), bytes: Rc::clone(&effort) },
-            ProofFormat::Varisat,
-        );
+        let sink = ProofSink { context: context.clone(), bytes: Rc::clone(&effort) };
+        inner.write_proof(sink, ProofFormat::Varisat);
         if context.is_verifying() {
             inner.enable_self_checking();
         }

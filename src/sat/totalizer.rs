@@ -15,9 +15,8 @@ pub(crate) struct Totalizer {
 impl Totalizer {
     /// Adds no clause until an output is asked for.
     pub fn new(inputs: &[Lit]) -> Self {
-        Self::sum(
-            inputs.iter().map(|&input| Self { inputs: 1, outputs: vec![input], halves: None }).collect(),
-        )
+        let leaf = |&input: &Lit| Self { inputs: 1, outputs: vec![input], halves: None };
+        Self::sum(inputs.iter().map(leaf).collect())
     }
 
     /// Adds up the counts of `parts`.
@@ -27,11 +26,8 @@ impl Totalizer {
         }
         let right = parts.split_off(parts.len() / 2);
         let halves = [parts, right].map(Self::sum);
-        Self {
-            inputs: halves[0].inputs + halves[1].inputs,
-            outputs: Vec::new(),
-            halves: Some(Box::new(halves)),
-        }
+        let inputs = halves[0].inputs + halves[1].inputs;
+        Self { inputs, outputs: Vec::new(), halves: Some(Box::new(halves)) }
     }
 
     /// Takes `any`, which holds when some input does, as the first output.

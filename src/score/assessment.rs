@@ -102,13 +102,11 @@ impl Assessment {
     }
 
     fn misfits(&self, index: fn(&Residual) -> usize) -> Vec<Misfit> {
-        let misfits = self.residuals.iter().into_group_map_by(|residual| index(residual)).into_iter().map(
-            |(index, own)| {
-                let mean =
-                    |power| own.iter().map(|one| one.error().powi(power)).sum::<f64>() / own.len() as f64;
-                Misfit { index, measurements: own.len(), mean_residual: mean(1), mse: mean(2) }
-            },
-        );
+        let groups = self.residuals.iter().into_group_map_by(|residual| index(residual));
+        let misfits = groups.into_iter().map(|(index, own)| {
+            let mean = |power| own.iter().map(|one| one.error().powi(power)).sum::<f64>() / own.len() as f64;
+            Misfit { index, measurements: own.len(), mean_residual: mean(1), mse: mean(2) }
+        });
         misfits.sorted_by_key(|misfit| misfit.index).collect()
     }
 

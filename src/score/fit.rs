@@ -59,6 +59,13 @@ pub(crate) struct Cell {
     pub squared_error: [f64; 2],
 }
 
+impl Cell {
+    /// Whether on fits better than off.
+    pub fn favors_on(&self) -> bool {
+        self.rss[1] < self.rss[0]
+    }
+}
+
 type Conditions = IndexSet<Perturbation, FxBuildHasher>;
 
 /// A data set, made ready for scoring many networks.
@@ -116,9 +123,8 @@ impl Fit {
 
     /// The least MSE of any Boolean model at all: each condition predicted as suits it best.
     pub fn best_boolean_mse(&self) -> f64 {
-        self.mean(
-            self.cells.iter().flatten().map(|cell| cell.squared_error[0].min(cell.squared_error[1])).sum(),
-        )
+        let errors = self.cells.iter().flatten().map(|cell| cell.squared_error);
+        self.mean(errors.map(|[off, on]| off.min(on)).sum())
     }
 
     /// The RSS and the squared error of `readout` if it is on in the conditions of `signal`.
@@ -180,11 +186,8 @@ pub(crate) struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub fn new(fit: &'a Fit) -> Self {
-        Self {
-            fit,
-            signals: vec![0; fit.cells.len() * fit.batch.words()],
-            costs: vec![None; fit.cells.len()],
-        }
+        let readouts = fit.cells.len();
+        Self { fit, signals: vec![0; readouts * fit.batch.words()], costs: vec![None; readouts] }
     }
 
     /// Scores `network`, which has `states` in the data's conditions.

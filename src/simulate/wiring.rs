@@ -75,11 +75,8 @@ impl<'a> Wiring<'a> {
     pub fn new(catalog: &'a Catalog, setup: &Setup) -> Self {
         // Copying the names is most of the work here, and learning never needs it.
         let mut names = Cow::Borrowed(catalog.names());
-        let readouts = setup
-            .readouts()
-            .iter()
-            .map(|name| names.get(name).unwrap_or_else(|| names.to_mut().intern(name)));
-        let readouts = readouts.collect();
+        let species = |name: &String| names.get(name).unwrap_or_else(|| names.to_mut().intern(name));
+        let readouts = setup.readouts().iter().map(species).collect();
         let mut roles = vec![Role::default(); names.len()];
         for cue in setup.cues() {
             if let Some(species) = names.get(setup.cue_name(cue)) {
@@ -132,12 +129,8 @@ impl<'a> Wiring<'a> {
         let regulators = |species| Regulators(rule(species).iter(), [].iter());
         let Ordering { species, cycle } = upstream_first(count, regulated, regulators);
         if let Some(cycle) = cycle {
-            return Err(Cycle(
-                cycle
-                    .into_iter()
-                    .map(|step| self.catalog.names().name(Species::new(step)).to_owned())
-                    .collect(),
-            ));
+            let name = |step| self.catalog.names().name(Species::new(step)).to_owned();
+            return Err(Cycle(cycle.into_iter().map(name).collect()));
         }
         let (clauses, rules) = (Vec::with_capacity(by_target.len()), Vec::with_capacity(species.len()));
         let mut circuit = Circuit { wiring: self, clauses, rules };
@@ -206,14 +199,8 @@ impl Circuit<'_> {
         let held = roles.iter().positions(Role::is_held).map(|index| (Species::new(index), &[][..]));
         let (mut scratch, mut output) = (vec![0; words], vec![0; words]);
         for (target, rule) in held.chain(self.rules()) {
-            roles[target.index()].evaluate(
-                catalog,
-                rule,
-                |species| states.row(species),
-                batch,
-                &mut scratch,
-                &mut output,
-            );
+            let row = |species| states.row(species);
+            roles[target.index()].evaluate(catalog, rule, row, batch, &mut scratch, &mut output);
             states.rows[target.index() * words..][..words].copy_from_slice(&output);
         }
         states

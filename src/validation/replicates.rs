@@ -40,12 +40,8 @@ pub fn disagreements(dataset: &Dataset) -> Vec<Disagreement<'_>> {
     let found = replicates(dataset).into_iter().filter_map(|((perturbation, readout), values)| {
         let (low, high) = values.into_iter().minmax().into_option()?;
         let readout = &dataset.setup().readouts()[readout];
-        (low <= CLEARLY_OFF && high >= 1.0 - CLEARLY_OFF).then_some(Disagreement {
-            perturbation,
-            readout,
-            low,
-            high,
-        })
+        let is_clear = low <= CLEARLY_OFF && high >= 1.0 - CLEARLY_OFF;
+        is_clear.then_some(Disagreement { perturbation, readout, low, high })
     });
     found.sorted_by(|a, b| (b.high - b.low).total_cmp(&(a.high - a.low))).collect()
 }

@@ -154,8 +154,7 @@ impl Resampler<'_> {
             Ok(support.iter().map(|edge| edge.frequency).collect())
         };
         let results = self.repeat("bootstrapping", draws, redraw, measure, context)?;
-        let finished = results.is_proved();
-        Ok(Outcome::new(Bootstrap { frequencies: results.into_value() }, finished))
+        Ok(results.map(|frequencies| Bootstrap { frequencies }))
     }
 
     /// Deals the rows of values out to the perturbations at random, `draws` times. A row stays
@@ -165,10 +164,9 @@ impl Resampler<'_> {
         let shuffle = |draw| {
             let mut shuffled = experiments.to_vec();
             shuffled.shuffle(&mut stream(self.seed, [draw]));
-            shuffled
-                .iter_mut()
-                .zip(experiments)
-                .for_each(|(row, own)| row.perturbation = own.perturbation.clone());
+            for (row, own) in shuffled.iter_mut().zip(experiments) {
+                row.perturbation = own.perturbation.clone();
+            }
             shuffled
         };
         let measure = |_, problem: &Problem, context: &Context| match problem.best_fit(context)? {
@@ -177,8 +175,7 @@ impl Resampler<'_> {
             None => Ok(Search::new(problem).optimum(context)?.proved()?.score.rss),
         };
         let results = self.repeat("shuffling", draws, shuffle, measure, context)?;
-        let finished = results.is_proved();
-        Ok(Outcome::new(Permutations { least_rss: results.into_value() }, finished))
+        Ok(results.map(|least_rss| Permutations { least_rss }))
     }
 
     /// Measures the problem of each of `draws` data sets.

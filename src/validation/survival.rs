@@ -35,7 +35,7 @@ pub fn survivors(
 
 /// The networks of `family` over `catalog`, which gains their clauses.
 fn translate(family: &Family, catalog: &mut Catalog) -> Vec<Network> {
-    let ids = family.catalog.iter().map(|(id, _)| catalog.adopt(&family.catalog, id)).collect_vec();
+    let ids = family.catalog.ids().map(|id| catalog.adopt(&family.catalog, id)).collect_vec();
     let translated = |network: &Network| network.clauses().iter().map(|id| ids[id.index()]).collect();
     family.members.iter().map(|member| translated(&member.network)).collect()
 }

@@ -167,8 +167,8 @@ impl Record {
     /// In what this shard and `other` differ, if they are not of one job.
     fn mismatch(&self, other: &Self) -> Option<String> {
         let input = self.inputs.iter().zip(&other.inputs).find(|(ours, theirs)| ours.sha256 != theirs.sha256);
-        let options = self.options.as_object().into_iter().flatten();
-        let option = options.into_iter().find(|(name, value)| other.options[name] != **value);
+        let mut options = self.options.as_object().into_iter().flatten();
+        let option = options.find(|(name, value)| other.options[name] != **value);
         if self.job != other.job {
             Some(format!("their command ({} and {})", self.job, other.job))
         } else if self.shard.count != other.shard.count {
@@ -281,13 +281,8 @@ fn shard_folders(folder: &Path) -> Result<Vec<PathBuf>> {
         "{} is a file; name the --out folder of a command that ran with --shard",
         folder.display()
     );
-    let entries = fs::read_dir(folder).in_file(folder)?;
-    let found = entries
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| path.join(RECORD).is_file())
-        .sorted()
-        .collect_vec();
+    let paths = fs::read_dir(folder).in_file(folder)?.flatten().map(|entry| entry.path());
+    let found = paths.filter(|path| path.join(RECORD).is_file()).sorted().collect_vec();
     ensure!(
         !found.is_empty(),
         "{} holds no shard; name the --out folder of a command that ran with --shard",

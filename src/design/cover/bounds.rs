@@ -7,7 +7,7 @@
 use itertools::Itertools;
 
 use super::{Node, Open, Search};
-use crate::bits::{common, count, insert, meet, ones, remove};
+use crate::bits::{common, count, extend, insert, meet, ones, remove};
 use crate::design::score::Weight;
 
 /// How many open rows a node works with.
@@ -38,9 +38,8 @@ impl Search<'_> {
         let Node { live, open, asleep, missed, .. } = node;
         let mut useful = vec![0; live.len()];
         loop {
-            open.extend(
-                self.sleeping(*asleep).take(AWAKE - open.len()).inspect(|woken| *asleep = woken.row + 1),
-            );
+            let woken = self.sleeping(*asleep).take(AWAKE - open.len());
+            open.extend(woken.inspect(|woken| *asleep = woken.row + 1));
             if open.len() < AWAKE {
                 *asleep = self.kernel.rows.len();
             }
@@ -50,7 +49,7 @@ impl Search<'_> {
                 open.units = if open.need == 1 { 1 } else { self.units(open, live) };
                 let possible = open.columns > 0 && open.units <= self.slots();
                 if possible {
-                    useful.iter_mut().zip(columns).for_each(|(word, columns)| *word |= columns);
+                    extend(&mut useful, columns);
                 } else {
                     *missed += self.kernel.rows[open.row];
                 }
@@ -69,8 +68,7 @@ impl Search<'_> {
             (((open.columns as i64) << 20) / self.kernel.rows[open.row].min(slack + 1), open.row)
         };
         // With nothing left to cover, the design is one of a smaller size.
-        (*missed <= self.best.score.shortfall && !open.is_empty())
-            .then(|| open.sort_by_cached_key(|open| hardness(open)))
+        (slack >= 0 && !open.is_empty()).then(|| open.sort_by_cached_key(hardness))
     }
 
     /// The fewest live candidates that give a row what it needs.
@@ -124,7 +122,7 @@ impl Search<'_> {
             let line = self.line(open.row);
             if !meet(line, &claimed) {
                 spare = spare.checked_sub(open.units)?;
-                claimed.iter_mut().zip(common(line, live)).for_each(|(word, columns)| *word |= columns);
+                extend(&mut claimed, common(line, live));
             }
         }
         if spare == 0 {
@@ -181,10 +179,8 @@ impl Search<'_> {
                     }
                 }
             }
-            let top = ones(live.iter().copied())
-                .map(|column| self.loads[column])
-                .k_largest(self.slots())
-                .collect_vec();
+            let loads = ones(live.iter().copied()).map(|column| self.loads[column]);
+            let top = loads.k_largest(self.slots()).collect_vec();
             let missed = staked - top.iter().sum::<i64>();
             if missed > slack {
                 return None;

@@ -15,7 +15,7 @@ use itertools::Itertools;
 
 use super::kernel::Kernel;
 use super::score::{Best, Score, Terms, Weight};
-use crate::bits::{common, count, has, insert, ones, remove};
+use crate::bits::{common, count, extend, has, insert, ones, ones_in, remove};
 use crate::sat::{Formula, Objective, Solver};
 use crate::{Context, Stopped};
 
@@ -148,18 +148,9 @@ impl<'a> Search<'a> {
             .map(move |bit| first / 64 * 64 + bit)
             .filter(move |row| (first..rows.len()).contains(row));
         uncovered.filter_map(|row| {
-            let supplied = if layers.len() == 1 {
-                0
-            } else {
-                self.taken.iter().map(|&column| self.supply(row, column)).sum()
-            };
-            (supplied < layers.len()).then(|| Open {
-                row,
-                need: layers.len() - supplied,
-                columns: 0,
-                units: 1,
-                reward: 0.0,
-            })
+            let supplies = self.taken.iter().map(|&column| self.supply(row, column));
+            let need = if layers.len() == 1 { 1 } else { layers.len().saturating_sub(supplies.sum()) };
+            (need > 0).then_some(Open { row, need, columns: 0, units: 1, reward: 0.0 })
         })
     }
 
@@ -211,10 +202,7 @@ impl<'a> Search<'a> {
         let mut columns = vec![0; node.live.len()];
         let mut pairs = 0;
         for open in &node.open {
-            columns
-                .iter_mut()
-                .zip(common(self.line(open.row), &node.live))
-                .for_each(|(word, more)| *word |= more);
+            extend(&mut columns, common(self.line(open.row), &node.live));
             pairs += self.kernel.rows[open.row];
             if pairs > (self.best.score.shortfall - node.missed) / 8 {
                 break;
@@ -242,7 +230,7 @@ impl<'a> Search<'a> {
                 if pairs > slack {
                     *word &= enough;
                 }
-                for bit in ones([*word & !enough].into_iter()) {
+                for bit in ones_in(*word & !enough) {
                     missed[64 * index + bit] += pairs;
                     *word ^= u64::from(missed[64 * index + bit] > slack) << bit;
                 }

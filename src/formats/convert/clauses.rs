@@ -13,7 +13,7 @@ use crate::model::{Catalog, Clause, Names, Network, Regulator, Setup, Sign};
 ///
 /// With a setup, a species without a clause is an input if it is a stimulus, and otherwise constant.
 /// Without one, every such species is an input.
-pub fn network_model(catalog: &Catalog, network: &Network, setup: Option<&Setup>) -> Model {
+pub(super) fn network_model(catalog: &Catalog, network: &Network, setup: Option<&Setup>) -> Model {
     let mut used = Catalog::new(Names::default());
     network.clauses().iter().for_each(|&id| _ = used.adopt(catalog, id));
     for name in
@@ -22,7 +22,7 @@ pub fn network_model(catalog: &Catalog, network: &Network, setup: Option<&Setup>
         used.add_species(name);
     }
 
-    let mut model = Model::from_network(&used, &used.iter().map(|(id, _)| id).collect(), |_| true);
+    let mut model = Model::from_network(&used, &used.ids().collect(), |_| true);
     let Some(setup) = setup else { return model };
     for (species, name) in used.names().species().zip(used.names().iter()) {
         let on = setup.always_on().iter().any(|other| other == name);

@@ -64,11 +64,8 @@ pub(super) fn with_gates(catalog: &Catalog, context: &Context) -> Result<(Prior,
             format!("and{gates}")
         });
         for regulator in &clause.regulators {
-            prior.add_edge(
-                &names[regulator.species.index()],
-                regulator.sign,
-                gate.as_ref().unwrap_or(target),
-            );
+            let source = &names[regulator.species.index()];
+            prior.add_edge(source, regulator.sign, gate.as_ref().unwrap_or(target));
         }
         if let Some(gate) = gate {
             prior.add_edge(&gate, Sign::Positive, target);

@@ -1,6 +1,6 @@
 //! Reading a prior or models from a file of any format.
 
-use super::regulations::{self, Signs};
+use super::regulations::{Signs, of_family, of_rules};
 use crate::Context;
 use crate::formats::detect::{Kind, detect};
 use crate::formats::feedback::{booleannet, boolnet, models};
@@ -108,7 +108,7 @@ pub fn read_prior(bytes: &[u8], options: &sif::Options, context: &Context) -> Re
         let mut warnings = Vec::new();
         let sbml::Document { model, edges, .. } = sbml::parse(bytes, context, &mut warnings)?;
         let (names, rules) = (model.names(), model.rules());
-        let mut prior = regulations::of_rules(names, rules, Signs::OfFunction, context, &mut warnings)?;
+        let mut prior = of_rules(names, rules, Signs::OfFunction, context, &mut warnings)?;
         edges
             .iter()
             .for_each(|edge| prior.add_edge(names.name(edge.source), edge.sign, names.name(edge.target)));
@@ -117,7 +117,15 @@ pub fn read_prior(bytes: &[u8], options: &sif::Options, context: &Context) -> Re
     let Parsed { content, mut warnings } = read_as(kind, bytes, options, context)?;
     let prior = match content {
         Content::Prior(prior) => prior,
-        Content::Models(models) => regulations::of_models(&models, context, &mut warnings)?,
+        Content::Models(Models::One(model)) => {
+            of_rules(model.names(), model.rules(), Signs::OfFunction, context, &mut warnings)?
+        }
+        Content::Models(Models::Rules(ensemble)) => {
+            let own = |target| ensemble.rules(target).flatten().map(move |rule| (target, rule));
+            let rules = ensemble.names().species().flat_map(own);
+            of_rules(ensemble.names(), rules, Signs::OfFunction, context, &mut warnings)?
+        }
+        Content::Models(Models::Clauses(family)) => of_family(&family),
     };
     Ok(Parsed { content: prior, warnings })
 }

@@ -1,6 +1,5 @@
 //! The signed edges that rules or networks have, as a prior.
 
-use super::Models;
 use crate::formats::table::watched;
 use crate::model::feedback::Rule;
 use crate::model::{Family, Names, Prior, Regulator, Species};
@@ -20,23 +19,6 @@ impl Signs {
     /// The regulators of the rule of `target`, or `None` if those as written must serve.
     pub fn of(self, target: Species, rule: &Rule) -> Option<Vec<Regulator>> {
         (self == Self::OfFunction).then(|| rule.influences(target)).flatten()
-    }
-}
-
-pub(super) fn of_models(
-    models: &Models,
-    context: &Context,
-    warnings: &mut Vec<String>,
-) -> Result<Prior, Stopped> {
-    match models {
-        Models::One(model) => of_rules(model.names(), model.rules(), Signs::OfFunction, context, warnings),
-        Models::Rules(ensemble) => {
-            let species = ensemble.names().species();
-            let rules =
-                species.flat_map(|target| ensemble.rules(target).flatten().map(move |rule| (target, rule)));
-            of_rules(ensemble.names(), rules, Signs::OfFunction, context, warnings)
-        }
-        Models::Clauses(family) => Ok(of_family(family)),
     }
 }
 
@@ -70,7 +52,7 @@ pub(super) fn of_rules<'a>(
     Ok(prior)
 }
 
-fn of_family(family: &Family) -> Prior {
+pub(super) fn of_family(family: &Family) -> Prior {
     let (mut prior, names) = (Prior::default(), family.catalog.names());
     for clause in family.clauses_in_use().into_iter().map(|id| &family.catalog[id]) {
         for regulator in &clause.regulators {

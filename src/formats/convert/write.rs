@@ -50,7 +50,7 @@ impl Conversion {
                     let (prior, renamed) = gates::with_gates(&catalog, context)?;
                     sif::write(out, &prior).map(|more| [renamed, more].concat())
                 } else {
-                    let all: Network = catalog.iter().map(|(id, _)| id).collect();
+                    let all: Network = catalog.ids().collect();
                     networks::Writer::new(out, &catalog, &["size"], true).and_then(|mut writer| {
                         writer.row(all.clauses(), &[&catalog.size(&all)])?;
                         writer.finish().map(|()| Vec::new())

@@ -6,6 +6,7 @@ use super::heading::Heading;
 use super::{Role, Treatment};
 use crate::formats::table::{Layout, Table};
 use crate::formats::{Error, limits};
+use crate::model::{Labels, Setup};
 
 /// One species for which a column stands.
 #[derive(Clone, Debug)]
@@ -82,16 +83,13 @@ pub(super) fn column_name(text: &str) -> String {
 impl super::Options {
     /// The same options, under which a column may also be named as in the measurements with this `setup` and these `labels`.
     #[must_use]
-    pub fn knowing(&self, setup: &crate::model::Setup, labels: &crate::model::Labels) -> Self {
+    pub fn knowing(&self, setup: &Setup, labels: &Labels) -> Self {
         let cues = setup.cues().zip(&labels.cues).map(|(cue, label)| {
             let role = if setup.is_stimulus(cue) { Role::Stimulus } else { Role::Inhibitor };
-            (label, super::Treatment::parse(label).name, setup.cue_name(cue), Some(role))
+            (label, Treatment::parse(label).name, setup.cue_name(cue), Some(role))
         });
-        let readouts = labels
-            .readouts
-            .iter()
-            .zip(setup.readouts())
-            .map(|(label, species)| (label, label.clone(), species.as_str(), None));
+        let readouts = labels.readouts.iter().zip(setup.readouts());
+        let readouts = readouts.map(|(label, species)| (label, label.clone(), species.as_str(), None));
         let mut known = self.clone();
         for (label, name, species, role) in cues.chain(readouts) {
             // A column that is named after its species is read by its heading, which may give either role.

@@ -57,10 +57,8 @@ impl<'a> Matched<'a> {
         let effects = roles::effects(sheet, options, known)?;
         let readouts = match_readouts(sheet, options, known, warnings)?;
         let setup = gather_setup(&effects, &readouts, options, known)?;
-        let cues = effects
-            .iter()
-            .map(|effects| effects.iter().filter_map(|effect| effect.cue(&setup)).collect())
-            .collect();
+        let cues = effects.iter().map(|own| own.iter().filter_map(|effect| effect.cue(&setup)).collect());
+        let cues = cues.collect();
         Ok(Self { sheet, known, setup, cues, effects, readouts })
     }
 
@@ -123,28 +121,17 @@ impl<'a> Matched<'a> {
     }
 
     pub fn meanings(&self) -> Vec<Meaning> {
-        let Self { sheet, effects, readouts, .. } = self;
-        let treatments = sheet.treatments.iter().zip(effects).map(|(treatment, effects)| {
-            (
-                treatment.to_string(),
-                effects.iter().map(|effect| (Some(effect.role), &effect.species)).collect_vec(),
-            )
-        });
-        let readouts = (sheet.readouts.iter().zip(readouts)).map(|(name, species)| {
-            (format!("DV:{name}"), species.iter().map(|species| (None, species)).collect_vec())
-        });
         let mut meanings = Vec::new();
-        for (column, targets) in treatments.chain(readouts) {
-            meanings.extend(targets.is_empty().then(|| Meaning {
-                column: column.clone(),
-                role: None,
-                species: None,
-            }));
-            meanings.extend(targets.into_iter().map(|(role, species)| Meaning {
-                column: column.clone(),
-                role,
-                species: Some(species.clone()),
-            }));
+        let mut add = |column: String, targets: Vec<(Option<Role>, &String)>| {
+            let meaning = |role, species| Meaning { column: column.clone(), role, species };
+            meanings.extend(targets.is_empty().then(|| meaning(None, None)));
+            meanings.extend(targets.into_iter().map(|(role, species)| meaning(role, Some(species.clone()))));
+        };
+        for (treatment, effects) in self.sheet.treatments.iter().zip(&self.effects) {
+            add(treatment.to_string(), effects.iter().map(|own| (Some(own.role), &own.species)).collect());
+        }
+        for (name, species) in self.sheet.readouts.iter().zip(&self.readouts) {
+            add(format!("DV:{name}"), species.iter().map(|species| (None, species)).collect());
         }
         meanings
     }
@@ -166,14 +153,10 @@ fn match_readouts(
         if species.is_empty() {
             species.push(measured(name, known)?);
             if let Some(other) = columns.insert(species[0].clone(), name) {
-                return Err(Error::new(format_args!(
-                    "`DV:{other}` and `DV:{name}` both match `{}`",
-                    species[0]
-                ))
-                .remedy(
-                    "say in the aliases which species each measures; two of one species count as replicates",
-                )
-                .settled_by(&[Setting::Aliases]));
+                let cause = format!("`DV:{other}` and `DV:{name}` both match `{}`", species[0]);
+                let remedy =
+                    "say in the aliases which species each measures; two of one species count as replicates";
+                return Err(Error::new(cause).remedy(remedy).settled_by(&[Setting::Aliases]));
             }
         }
         species.retain(|species| listed.is_empty() || listed.contains(species));

@@ -8,9 +8,9 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::cells::{cell_lines, dose, time};
 use super::heading::{Heading, bare};
 use super::rows::Columns;
-use super::sheet::{cell_lines, dose, time};
 use super::{Role, Sample, Sheet, Treatment};
 use crate::Context;
 use crate::formats::Error;
@@ -107,13 +107,8 @@ pub(super) fn read(table: &Table, context: &Context) -> Result<Sheet, Error> {
             let mut doses = vec![0.0; treatments.len()];
             present.into_iter().for_each(|(index, dose)| doses[index] = f64::from_bits(dose));
             samples.push(sheet.samples.len());
-            sheet.samples.push(Sample {
-                line: row.line(),
-                cell_line,
-                doses,
-                time,
-                values: vec![None; readouts.len()],
-            });
+            let values = vec![None; readouts.len()];
+            sheet.samples.push(Sample { line: row.line(), cell_line, doses, time, values });
         }
         sheet.samples[samples[counts[readout]]].values[readout] = row.number(values)?;
         counts[readout] += 1;

@@ -140,11 +140,8 @@ impl<'a> Known<'a> {
             let (short, long) = if name.len() < other.len() { (&*name, other) } else { (other, &*name) };
             long.starts_with(short) && short.chars().nth(2).is_some()
         };
-        self.by_lower_case
-            .iter()
-            .filter(move |(other, _)| overlaps(other))
-            .flat_map(|(_, positions)| positions)
-            .map(|&at| self.names[at])
+        let alike = self.by_lower_case.iter().filter(move |(other, _)| overlaps(other));
+        alike.flat_map(|(_, positions)| positions).map(|&at| self.names[at])
     }
 
     /// The species that share the longest start with `name`, and that are most like it as a whole.

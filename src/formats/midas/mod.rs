@@ -5,6 +5,7 @@
 //! means for the species of a prior, and refuses where that would be a guess.
 
 mod aliases;
+mod cells;
 mod checks;
 mod columns;
 mod heading;
@@ -31,6 +32,9 @@ pub(crate) use sheet::UNNAMED;
 pub use sheet::{Sample, Sheet};
 pub use write::write;
 
+use super::Error;
+use super::table::{Layout, Table};
+use crate::Context;
 use crate::model::Setup;
 
 /// How to read measurements. Each field settles something that a file can leave open.
@@ -50,4 +54,22 @@ pub struct Options {
     pub clip: bool,
     /// The roles of species, which go before what the headings suggest.
     pub setup: Option<Setup>,
+}
+
+impl Sheet {
+    /// Reads a MIDAS file or a long table, as text or from a workbook.
+    pub fn read(bytes: &[u8]) -> Result<Self, Error> {
+        Self::read_with(bytes, None, &Context::default())
+    }
+
+    /// Like [`Sheet::read`], with the name of the worksheet if a workbook has several, and a way to stop.
+    pub fn read_with(bytes: &[u8], sheet: Option<&str>, context: &Context) -> Result<Self, Error> {
+        let is_value = |cell: &str| matches!(Heading::parse(cell), Heading::Value(_));
+        let layout = Layout { sheet, context: Some(context), ..Layout::default() };
+        let remedy = "measurements need MIDAS columns (such as TR:EGF, DA:ALL and DV:ERK), \
+                      or columns of conditions followed by `time`, `readout` and `value`";
+        let table = Table::read_with(bytes, layout, |cell| is_value(cell) || long::heads_values(cell))
+            .map_err(|error| error.or_remedy(remedy))?;
+        if table.header().any(is_value) { wide::read(&table, context) } else { long::read(&table, context) }
+    }
 }

@@ -11,7 +11,7 @@ use super::{Against, Effect, Options, Role, Sample, Sheet, is_vehicle, roles};
 use crate::Context;
 use crate::formats::table::watched;
 use crate::formats::{Error, Setting};
-use crate::normalize::{self, Condition, Normalized, Reference, Tally};
+use crate::normalize::{self, Condition, Reference, Tally, Values};
 use crate::words::list;
 
 /// The result of [`Sheet::normalize`].
@@ -75,7 +75,7 @@ impl Sheet {
             normalize::Sample { condition, time: sample.time, values: &sample.values }
         });
         let raw: Vec<_> = raw.try_collect()?;
-        let Normalized { values, tallies } = normalize::normalize(&raw, &self.readouts, method, context)
+        let (values, tallies) = normalize::normalize(&raw, &self.readouts, method, context)
             .map_err(|error| self.explain(error, method))?;
         if tallies.iter().all(|tally| tally.normalized == 0) {
             return Err(Error::new("no value after time 0 has a result")
@@ -98,7 +98,7 @@ impl Sheet {
     /// The sheet with `values` in place of the `raw` ones.
     fn with_values(
         &self,
-        values: Vec<Vec<Option<f64>>>,
+        values: Values,
         raw: &[normalize::Sample<'_>],
         effects: &[Vec<Effect>],
         context: &Context,

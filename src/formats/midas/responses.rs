@@ -59,11 +59,9 @@ impl<'a> Responses<'a> {
             let cells = cells.or_insert_with(|| vec![Replicates::default(); values.len()]);
             for ((cell, value), (low, high)) in cells.iter_mut().zip(values).zip(&ranges) {
                 let Some(value) = value.map(|value| (value - low) / (high - low)) else { continue };
-                *cell = Replicates {
-                    count: cell.count + 1.0,
-                    sum: cell.sum + value,
-                    squares: cell.squares + value * value,
-                };
+                cell.count += 1.0;
+                cell.sum += value;
+                cell.squares += value * value;
             }
         }
         let cells = || conditions.values().flatten().filter(|cell| cell.count > 1.0);

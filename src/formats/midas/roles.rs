@@ -62,11 +62,8 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn effects(&self, treatment: &Treatment) -> Result<Vec<Effect>, Error> {
         let name = &*treatment.name;
-        if self
-            .inert
-            .iter()
-            .any(|inert| inert.eq_ignore_ascii_case(name) || name.strip_suffix('i') == Some(inert))
-        {
+        let names_it = |own: &String| own.eq_ignore_ascii_case(name) || name.strip_suffix('i') == Some(own);
+        if self.inert.iter().any(names_it) {
             return Ok(Vec::new());
         }
         let aliases = self.options.aliases.of(name);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Context;
 use crate::formats::Error;
-use crate::formats::table::{Row, Table, is_missing, watched};
+use crate::formats::table::{Row, Table, is_among, is_missing, watched};
 
 /// What the columns of a table hold.
 #[derive(Default)]
@@ -35,20 +35,19 @@ enum Kind {
 impl Kind {
     fn of(label: &str) -> Self {
         let words = label.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
-        let has = |list: &[&str], word: &str| list.iter().any(|listed| listed.eq_ignore_ascii_case(word));
         let mentions = |list| {
-            words.clone().next().into_iter().chain(words.clone().next_back()).any(|word| has(list, word))
+            words.clone().next().into_iter().chain(words.clone().next_back()).any(|word| is_among(list, word))
         };
-        let mut telling = words.clone().filter(|word| !has(&["well", "wells", "grand"], word));
+        let mut telling = words.clone().filter(|word| !is_among(&["well", "wells", "grand"], word));
         let only = telling.next().filter(|_| telling.next().is_none()).unwrap_or_default();
-        if has(&["blank", "blanks", "blk", "background", "empty"], only) {
+        if is_among(&["blank", "blanks", "blk", "background", "empty"], only) {
             Self::Blank
         } else if mentions(&["stdev", "stddev", "std", "sem", "deviation", "variance"])
-            || has(
+            || is_among(
                 &["sd", "se", "cv", "sum", "total", "min", "max", "count"],
                 label.trim_matches(['%', ':', ' ']),
             )
-            || has(&["total"], only)
+            || is_among(&["total"], only)
         {
             Self::Statistic
         } else if mentions(&["mean", "average", "avg", "median"]) {
@@ -147,7 +146,5 @@ impl Columns {
 }
 
 fn is_absent(cell: &str) -> bool {
-    is_missing(cell)
-        || cell.parse() == Ok(0.0)
-        || ["no", "false", "untreated", "control"].iter().any(|word| word.eq_ignore_ascii_case(cell))
+    is_missing(cell) || cell.parse() == Ok(0.0) || is_among(&["no", "false", "untreated", "control"], cell)
 }

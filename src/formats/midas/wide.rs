@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cells::{cell_lines, dose, time};
 use super::heading::Heading;
 use super::rows::Columns;
-use super::sheet::{cell_lines, dose, time};
 use super::{Sample, Sheet};
 use crate::Context;
 use crate::formats::Error;
@@ -34,11 +34,8 @@ pub(super) fn read(table: &Table, context: &Context) -> Result<Sheet, Error> {
         for (index, readout) in readouts.iter().enumerate() {
             let Some(value) = row.number(readout.value)? else { continue };
             let time = readout.time(row)?.ok_or_else(|| {
-                row.error(
-                    readout.times[0],
-                    format_args!("`{}` has a value but no time", sheet.readouts[index]),
-                )
-                .remedy("fill the time in")
+                let cause = format!("`{}` has a value but no time", sheet.readouts[index]);
+                row.error(readout.times[0], cause).remedy("fill the time in")
             })?;
             sheet.check_size(sheet.samples.len() + by_time.len())?;
             by_time.entry(time.to_bits()).or_insert_with(|| vec![None; readouts.len()])[index] = Some(value);
@@ -87,9 +84,7 @@ fn read_header(table: &Table, sheet: &mut Sheet, columns: &mut Columns) -> Resul
                 format!("DV:{name}")
             }
             Heading::Treatment(_) | Heading::Value(_) => {
-                return Err(table
-                    .error(column, format_args!("`{text}` names nothing"))
-                    .remedy("add the name"));
+                return Err(table.error(column, format!("`{text}` names nothing")).remedy("add the name"));
             }
             Heading::Plain(name) => {
                 sheet.ignored.push(name.to_owned());

@@ -1,4 +1,4 @@
-//! Reading networks.
+//! Reading a file of networks into a [`Family`].
 //!
 //! These files are by far the largest that we read, and nearly all come straight from a program:
 //! each row opens with a block of `0,` and `1,`. That block is read eight bytes at a time, and only
@@ -8,7 +8,7 @@ use std::io::{BufRead, Read};
 
 use super::parse_clause;
 use crate::Context;
-use crate::formats::table::{Layout, Row, Table, watched};
+use crate::formats::table::{Layout, Row, Table, is_among, watched};
 use crate::formats::{Error, limits};
 use crate::model::{Catalog, ClauseId, Family, Member, Network};
 
@@ -39,11 +39,8 @@ pub(in crate::formats) fn parse(bytes: &[u8], context: &Context) -> Result<Famil
         });
         cells.collect::<Result<Network, _>>()
     };
-    family(
-        catalog,
-        watched(context, table.rows()).map(|row| network(row?)).collect::<Result<_, _>>()?,
-        &table,
-    )
+    let networks = watched(context, table.rows()).map(|row| network(row?)).collect::<Result<_, _>>()?;
+    family(catalog, networks, &table)
 }
 
 /// A catalog may be empty, and then only the columns that follow the clauses are there.
@@ -58,7 +55,7 @@ pub(in crate::formats) fn is_header(cells: &[impl AsRef<str>]) -> bool {
 }
 
 fn is_extra(cell: &str) -> bool {
-    ["mse", "size", "networks", "complete"].iter().any(|name| cell.eq_ignore_ascii_case(name))
+    is_among(&["mse", "size", "networks", "complete"], cell)
 }
 
 /// The clauses in the header, and the column of each.

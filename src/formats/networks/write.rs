@@ -24,16 +24,11 @@ impl<W: Write> Writer<W> {
     /// Starts a file with a column for each clause of `catalog`, then the numeric columns `extras`
     /// (such as `mse` and `size`), and then, unless the list is `complete`, the column that says so.
     pub fn new(mut out: W, catalog: &Catalog, extras: &[&str], complete: bool) -> io::Result<Self> {
-        let clauses = catalog.iter().map(|(id, _)| clause_name(catalog, id));
+        let clauses = catalog.ids().map(|id| clause_name(catalog, id));
         let others = extras.iter().copied().chain((!complete).then_some("complete")).map(str::to_owned);
         table::Writer::new(&mut out, clauses.chain(others))?.finish()?;
-        Ok(Self {
-            out,
-            row: b"0,".repeat(catalog.len()),
-            clauses: catalog.len(),
-            extras: extras.len(),
-            complete,
-        })
+        let clauses = catalog.len();
+        Ok(Self { out, row: b"0,".repeat(clauses), clauses, extras: extras.len(), complete })
     }
 
     /// Adds the network of `clauses`, in any order, with a number for each extra column.

@@ -1,4 +1,4 @@
-//! Writing a model.
+//! Writing a model as SBML-qual: a species for each name, and a transition for each rule.
 
 use std::io::{self, Write};
 

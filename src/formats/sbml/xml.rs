@@ -6,7 +6,6 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use crate::Context;
-use crate::formats::table::watch;
 use crate::formats::{Error, limits};
 
 #[derive(Default)]
@@ -31,7 +30,7 @@ impl Element {
             counted = position;
             match reader.read_event().map_err(|error| malformed(error, line))? {
                 Event::Start(tag) => {
-                    watch(context, elements)?;
+                    context.watch(elements)?;
                     elements += 1;
                     limits::XML_ELEMENTS.check(elements)?;
                     limits::XML_DEPTH.check(parents.len() + 1).map_err(|error| error.line(line))?;
@@ -75,10 +74,8 @@ impl Element {
 
     /// The value of the attribute called `name` in lower case, unless it is empty.
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes
-            .iter()
-            .find(|(key, value)| key == name && !value.is_empty())
-            .map(|(_, value)| &**value)
+        let (_, value) = self.attributes.iter().find(|(key, value)| key == name && !value.is_empty())?;
+        Some(value)
     }
 
     /// The outermost elements called `name` inside this one, except in notes and annotations.

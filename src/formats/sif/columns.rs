@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::Reader;
-use super::lines::without_comment;
+use super::fields::without_comment;
 use crate::formats::Error;
-use crate::formats::table::{Layout, Row, Table, watched};
+use crate::formats::table::{Layout, Row, Table, is_among, watched};
 use crate::model::Sign;
 
 const SOURCE: &[&str] = &["source", "from", "regulator", "tf", "upstream", "entitya", "input"];
@@ -65,9 +65,7 @@ pub(in crate::formats) fn is_header(cells: &[impl AsRef<str>]) -> bool {
     let has = |roles: &[Role]| {
         cells.iter().filter_map(|cell| role(cell.as_ref())).any(|role| roles.contains(&role))
     };
-    let has_word = |words: &[&str]| {
-        cells.iter().any(|cell| words.iter().any(|word| word.eq_ignore_ascii_case(cell.as_ref())))
-    };
+    let has_word = |words: &[&str]| cells.iter().any(|cell| is_among(words, cell.as_ref()));
     let has_signs = has(&[Role::Relation, Role::Weight, Role::Flag(Sign::Negative)]);
     // `Input` and `Output` are common names of species, so they show a header only beside a sign.
     cells.len() >= 3 && has_signs && has(&[Role::Source, Role::Either])
@@ -108,20 +106,12 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub(super) fn read_table(
-        &mut self,
-        bytes: &[u8],
-        is_heading: impl Fn(&str) -> bool,
-    ) -> Result<(), Error> {
-        self.add_rows(&self.table(bytes, is_heading)?)
-    }
-
-    fn table(&self, bytes: &[u8], is_heading: impl Fn(&str) -> bool) -> Result<Table, Error> {
+    pub(super) fn table(&self, bytes: &[u8], is_heading: impl Fn(&str) -> bool) -> Result<Table, Error> {
         let layout = Layout { short_rows: true, context: Some(self.context), ..Layout::default() };
         Table::read_with(bytes, layout, is_heading).map_err(|error| error.or_remedy(LAYOUT))
     }
 
-    fn add_rows(&mut self, table: &Table) -> Result<(), Error> {
+    pub(super) fn add_rows(&mut self, table: &Table) -> Result<(), Error> {
         let roles = table.header().map(role).collect_vec();
         let (ends, signs) = (end_columns(table, &roles)?, self.sign_columns(table, &roles)?);
         self.is_export = matches!(signs, Signs::Flags(_)) || table.column("entitya").is_some();
@@ -191,10 +181,8 @@ impl Reader<'_> {
 /// The columns of the source and of the target.
 fn end_columns(table: &Table, roles: &[Option<Role>]) -> Result<[usize; 2], Error> {
     let headings = table.header().collect_vec();
-    let mut ends = roles
-        .iter()
-        .positions(|role| matches!(role, Some(Role::Source | Role::Target | Role::Either)))
-        .collect_vec();
+    let is_end = |role: &Option<Role>| matches!(role, Some(Role::Source | Role::Target | Role::Either));
+    let mut ends = roles.iter().positions(is_end).collect_vec();
     // Measurements go by gene symbols, which OmniPath lists after its UniProt accessions.
     let is_symbol = |column: &usize| says(headings[*column], &["genesymbol", "symbol"]);
     if ends.iter().copied().filter(is_symbol).count() == 2 {
@@ -202,18 +190,14 @@ fn end_columns(table: &Table, roles: &[Option<Role>]) -> Result<[usize; 2], Erro
     }
     let missing = || table.error(0, "no two columns hold the sources and the targets").remedy(LAYOUT);
     let &first = ends.first().ok_or_else(missing)?;
-    let other = ends[1..]
-        .iter()
-        .copied()
-        .find(|&column| roles[column] != roles[first] || roles[first] == Some(Role::Either));
+    let differs = |&column: &usize| roles[column] != roles[first] || roles[first] == Some(Role::Either);
+    let other = ends[1..].iter().copied().find(differs);
     let unknown =
         || (first..roles.len()).find(|&column| roles[column].is_none() && !headings[column].is_empty());
     let second = other.or_else(unknown).ok_or_else(missing)?;
     // In `source,from,to`, the first column may well name a database.
-    let is_rival = |&&column: &&usize| {
-        (first + 1..second).contains(&column)
-            && SOURCE.iter().any(|word| word.eq_ignore_ascii_case(headings[column]))
-    };
+    let is_rival =
+        |&&column: &&usize| (first + 1..second).contains(&column) && is_among(SOURCE, headings[column]);
     if let Some(&rival) = ends.iter().find(is_rival) {
         let cause = format!("both `{}` and `{}` could hold the sources", headings[first], headings[rival]);
         return Err(table.error(rival, cause).remedy("remove the one that does not"));

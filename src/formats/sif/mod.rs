@@ -2,6 +2,7 @@
 //! more targets on each line, and tables with a column for each of the three.
 
 mod columns;
+mod fields;
 mod lines;
 mod names;
 mod write;
@@ -9,11 +10,11 @@ mod write;
 use rustc_hash::FxHashSet;
 
 pub(super) use columns::{is_header, is_sign_heading};
-pub(super) use lines::split;
+pub(super) use fields::split;
 pub use write::write;
 
 use super::spelling::{Comment, Originals};
-use super::table::{decode, is_workbook, strip_prefix};
+use super::table::{decode, is_among, is_workbook, strip_prefix};
 use super::{Error, Setting, limits};
 use crate::Context;
 use crate::model::{Prior, Sign, Species};
@@ -46,14 +47,13 @@ impl Options {
 
 /// The sign for which `relation` stands, if it is one of the usual spellings.
 pub fn sign(relation: &str) -> Option<Sign> {
-    let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(relation));
     // SIGNOR goes on to say how, as in `up-regulates quantity by expression`.
     let opens = |word| strip_prefix(relation, word).is_some();
     match relation.parse().or_else(|_| relation.replace(',', ".").replace('\u{2212}', "-").parse()) {
         Ok(1.0f64) => Some(Sign::Positive),
         Ok(-1.0) => Some(Sign::Negative),
-        _ if among(&ACTIVATING) || opens("up-regulates") => Some(Sign::Positive),
-        _ => (among(&INHIBITING) || opens("down-regulates")).then_some(Sign::Negative),
+        _ if is_among(&ACTIVATING, relation) || opens("up-regulates") => Some(Sign::Positive),
+        _ => (is_among(&INHIBITING, relation) || opens("down-regulates")).then_some(Sign::Negative),
     }
 }
 

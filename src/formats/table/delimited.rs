@@ -1,7 +1,6 @@
 //! Tables as text. The separator is the one under which the header has the most headings.
 
-use super::grid::{Grid, TITLE_ROWS};
-use super::watch;
+use super::grid::{Grid, Source, TITLE_ROWS};
 use crate::Context;
 use crate::formats::Error;
 
@@ -50,10 +49,10 @@ fn split(text: &str, separator: u8, rows: usize, context: &Context) -> Result<Gr
         .flexible(true)
         .delimiter(separator)
         .from_reader(text.as_bytes());
-    let (mut grid, mut record) = (Grid::new(separator == b',', true), csv::StringRecord::new());
+    let (mut grid, mut record) = (Grid::new(Source::Text { separator }), csv::StringRecord::new());
     let mut start = reader.position().clone();
     while grid.rows.len() < rows && reader.read_record(&mut record).map_err(Error::new)? {
-        watch(context, start.record() as usize)?;
+        context.watch(start.record() as usize)?;
         // The reader counts empty lines as part of the row after them.
         let raw = &text.as_bytes()[start.byte() as usize..reader.position().byte() as usize];
         let line = start.line() as usize + raw.iter().take_while(|&&byte| byte == b'\n').count();

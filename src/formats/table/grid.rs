@@ -15,10 +15,14 @@ pub(super) struct Grid {
     pub rows: Vec<Span>,
     /// The first cell of the row that is being added.
     open: u32,
-    /// Whether the source could not have written `1.234` for 1234.
-    pub point_is_decimal: bool,
-    /// Whether empty cells at the end of a row were written, so that a short row has lost some.
-    pub is_padded: bool,
+    source: Source,
+}
+
+/// What the cells were read from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Source {
+    Text { separator: u8 },
+    Workbook,
 }
 
 /// The place of one row.
@@ -40,8 +44,13 @@ impl Span {
 }
 
 impl Grid {
-    pub fn new(point_is_decimal: bool, is_padded: bool) -> Self {
-        Self { text: String::new(), bounds: vec![0], rows: Vec::new(), open: 0, point_is_decimal, is_padded }
+    pub fn new(source: Source) -> Self {
+        Self { text: String::new(), bounds: vec![0], rows: Vec::new(), open: 0, source }
+    }
+
+    /// Whether the source could not have written `1.234` for 1234.
+    pub fn point_is_decimal(&self) -> bool {
+        matches!(self.source, Source::Text { separator: b',' } | Source::Workbook)
     }
 
     /// How many cells the row that is being added has so far.
@@ -129,7 +138,8 @@ impl Grid {
             let (used, width) = (self.used_width(row), header.width());
             let (cells, remedy) = if used > width {
                 (used, "give each column a heading, and put quotes around a cell that holds the separator")
-            } else if row.width() < width && self.is_padded && !short_rows {
+            } else if row.width() < width && self.source != Source::Workbook && !short_rows {
+                // Text keeps the empty cells at the end of a row, so this one has lost some.
                 (row.width(), "check that the file is whole, keep empty cells, and start a note with #")
             } else {
                 continue;

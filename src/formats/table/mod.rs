@@ -20,8 +20,8 @@ use std::sync::OnceLock;
 use super::Error;
 use crate::{Context, Stopped};
 use grid::{Grid, Span};
-pub(crate) use number::is_missing;
 use number::{Marks, Number};
+pub(crate) use number::{is_among, is_missing};
 pub(crate) use text::{check_name, decode, protect, statements, trim, unprotect};
 pub(crate) use write::Writer;
 
@@ -30,18 +30,13 @@ pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
 }
 
-/// Looks at `context` after every 1,024 items, so that a huge file can be given up. A small one is
-/// always read, since the method that follows may still have something to write.
-pub(crate) fn watch(context: &Context, items_done: usize) -> Result<(), Stopped> {
-    if items_done % 1024 == 1023 { context.check() } else { Ok(()) }
-}
-
-/// `items`, under [`watch`].
+/// `items`, under [`Context::watch`], so that a huge file can be given up. A small one is always read,
+/// since the method that follows may still have something to write.
 pub(crate) fn watched<T>(
     context: &Context,
     items: impl IntoIterator<Item = T>,
 ) -> impl Iterator<Item = Result<T, Stopped>> {
-    items.into_iter().enumerate().map(|(index, item)| watch(context, index).map(|()| item))
+    items.into_iter().enumerate().map(|(index, item)| context.watch(index).map(|()| item))
 }
 
 /// A header and the rows below it, with padding trimmed and empty rows left out.
@@ -159,7 +154,7 @@ impl<'a> Row<'a> {
         let text = self.text(column);
         match Number::parse(text) {
             Some(Number::Plain(number, _)) => Ok(Some(number)),
-            Some(Number::Either { mark: '.', decimal, .. }) if self.table.grid.point_is_decimal => {
+            Some(Number::Either { mark: '.', decimal, .. }) if self.table.grid.point_is_decimal() => {
                 Ok(Some(decimal))
             }
             Some(Number::Either { mark, decimal, grouped }) => match self.table.marks().is_decimal(mark) {

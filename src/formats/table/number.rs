@@ -98,7 +98,8 @@ impl Marks {
     }
 }
 
-fn is_among(words: &[&str], text: &str) -> bool {
+/// Whether `text` is one of `words`, in any letter case.
+pub(crate) fn is_among(words: &[&str], text: &str) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 

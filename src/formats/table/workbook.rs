@@ -5,8 +5,7 @@ use std::io::Cursor;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use itertools::Itertools;
 
-use super::grid::Grid;
-use super::watch;
+use super::grid::{Grid, Source};
 use super::workbook_parts::{Parts, damaged};
 use crate::Context;
 use crate::formats::{Error, Setting, limits};
@@ -45,12 +44,9 @@ pub(super) fn read(
     }
     let (header, grid, uncomputed) = found.ok_or_else(|| Error::new("no worksheet has the header"))?;
     if tables.len() > 1 {
-        return Err(Error::new(format_args!(
-            "several worksheets have such a table ({})",
-            tables.iter().join(", ")
-        ))
-        .remedy("save the one you want by itself; of measurements, choose one")
-        .settled_by(&[Setting::Worksheet]));
+        let cause = format!("several worksheets have such a table ({})", tables.iter().join(", "));
+        let remedy = "save the one you want by itself; of measurements, choose one";
+        return Err(Error::new(cause).remedy(remedy).settled_by(&[Setting::Worksheet]));
     }
 
     // In each of these cases, what is saved is not what the user sees.
@@ -83,7 +79,7 @@ fn cells(
     context: &Context,
 ) -> Result<(Grid, Option<(u32, u32)>), Error> {
     let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
-    let (mut grid, mut current, mut uncomputed) = (Grid::new(true, false), 0, None);
+    let (mut grid, mut current, mut uncomputed) = (Grid::new(Source::Workbook), 0, None);
     let doubts_zero = parts.awaits_computing();
     while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
         let is_zero = matches!(cell.value, DataRef::Int(0) | DataRef::Float(0.0));
@@ -103,7 +99,7 @@ fn cells(
         };
         let (row, column) = (cell.pos.0 as usize, cell.pos.1 as usize);
         if row > current {
-            watch(context, grid.rows.len())?;
+            context.watch(grid.rows.len())?;
             grid.end_row(current + 1);
             current = row;
         } else if row < current || column < grid.open_width() {

@@ -48,6 +48,7 @@ impl Diagram {
             for branch in branches {
                 context.check()?;
                 let (groups, need) = (&mut halves[branch.next as usize], need_of[branch.next as usize]);
+                let rule = &self.choices[branch.choice as usize].rule;
                 held -= groups.len();
                 context.spend(500 * arriving.len());
                 for (&kind, half) in &arriving {
@@ -55,22 +56,13 @@ impl Diagram {
                         Some(&known) => known,
                         None => {
                             context.spend(2000);
-                            let extended = self.extend(
-                                kinds[kind].clone(),
-                                branch.choice,
-                                &needs[need],
-                                &mut functions,
-                            )?;
+                            let before = kinds[kind].clone();
+                            let extended =
+                                self.extend(before, branch.choice, &needs[need], &mut functions)?;
                             *steps.entry((kind, branch.choice, need)).or_insert(kinds.insert_full(extended).0)
                         }
                     };
-                    let network = half
-                        .network
-                        .clauses()
-                        .iter()
-                        .chain(&self.choices[branch.choice as usize].rule)
-                        .copied()
-                        .collect();
+                    let network = half.network.clauses().iter().chain(rule).copied().collect();
                     order.merge(groups, extended, Member { network, weight: half.weight });
                 }
                 held += groups.len();
@@ -96,9 +88,8 @@ impl Diagram {
             let mut need = needs[0].clone();
             for branch in branches {
                 need.union_with(&needs[need_of[branch.next as usize]]);
-                need.extend(
-                    self.catalog().sources(&self.choices[branch.choice as usize].rule).map(Species::index),
-                );
+                let rule = &self.choices[branch.choice as usize].rule;
+                need.extend(self.catalog().sources(rule).map(Species::index));
             }
             need_of.push(needs.insert_full(need).0);
         }
@@ -119,33 +110,25 @@ impl Diagram {
             Value::Waiting(choice) => Some(&self.choices[choice as usize]),
             Value::Known(_) => None,
         };
-        let is_held = |species: Species| self.instance.roles[species.index()].is_held();
-        let known = |kind: &Kind, species| match kind
-            .binary_search_by_key(&species, |entry| entry.0)
-            .map(|at| kind[at].1)
-        {
-            Ok(Value::Known(function)) => Some(function),
-            _ => None,
+        let known = |kind: &Kind, species| {
+            let at = kind.binary_search_by_key(&species, |entry| entry.0).ok()?;
+            if let Value::Known(function) = kind[at].1 { Some(function) } else { None }
         };
         let is_ready = |kind: &Kind, choice: &Choice| {
-            self.catalog()
-                .sources(&choice.rule)
-                .all(|species| is_held(species) || known(kind, species).is_some())
+            let mut sources = self.catalog().sources(&choice.rule);
+            sources.all(|species| self.instance.is_held(species) || known(kind, species).is_some())
         };
         while let Some((at, choice)) = kind
             .iter()
             .enumerate()
             .find_map(|(at, entry)| Some((at, waiting(entry).filter(|choice| is_ready(&kind, choice))?)))
         {
-            kind[at].1 = Value::Known(
-                functions.of_rule(choice.species, &choice.rule, |species| known(&kind, species))?,
-            );
+            let function =
+                functions.of_rule(choice.species, &choice.rule, |species| known(&kind, species))?;
+            kind[at].1 = Value::Known(function);
         }
-        let awaited = kind
-            .iter()
-            .filter_map(waiting)
-            .flat_map(|choice| self.catalog().sources(&choice.rule))
-            .collect_vec();
+        let rules = kind.iter().filter_map(waiting).flat_map(|choice| &choice.rule);
+        let awaited = self.catalog().sources(rules).collect_vec();
         kind.retain(|entry| {
             need.contains(entry.0.index()) || awaited.contains(&entry.0) || waiting(entry).is_some()
         });

@@ -53,17 +53,15 @@ pub(super) struct BudgetInterval {
 
 impl BudgetInterval {
     pub const END: Self = Self { node: Some(END), from: 0, to: UNBOUNDED };
-
-    pub fn impossible(to: i64) -> Self {
-        Self { node: None, from: -UNBOUNDED, to }
-    }
+    /// No network, whatever the budget.
+    pub const NONE: Self = Self { node: None, from: -UNBOUNDED, to: UNBOUNDED };
 
     /// The interval of a `budget` that is below the `least` cost, if it is.
     pub fn short_of(least: Cost, budget: Cost) -> Option<Self> {
         if budget.size < least.size {
-            return Some(Self::impossible(UNBOUNDED));
+            return Some(Self::NONE);
         }
-        (budget.misfit < least.misfit).then(|| Self::impossible(least.misfit - 1))
+        (budget.misfit < least.misfit).then(|| Self { to: least.misfit - 1, ..Self::NONE })
     }
 
     /// Narrows this to the budgets that leave the same `rest` after `cost`, and gives the rest's node.

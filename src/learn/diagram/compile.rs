@@ -12,7 +12,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::budget::{BudgetInterval, Cost, UNBOUNDED, count_result};
+use super::budget::{BudgetInterval, Cost, count_result};
 use super::filter::Filters;
 use super::plan::{self, Step};
 use super::{Branch, Choice, Diagram};
@@ -114,11 +114,7 @@ impl Compiler<'_, '_> {
             return Ok(interval);
         }
         let Some(step) = self.steps.get(at) else {
-            return Ok(if unmet.is_empty() {
-                BudgetInterval::END
-            } else {
-                BudgetInterval::impossible(UNBOUNDED)
-            });
+            return Ok(if unmet.is_empty() { BudgetInterval::END } else { BudgetInterval::NONE });
         };
         self.key.clear();
         self.key.extend(step.frontier.iter().map(|species| self.slots[species.index()].code()));
@@ -152,7 +148,7 @@ impl Compiler<'_, '_> {
         let barred = self.barred_clauses(step);
         self.context.spend(500 + 30 * step.clauses.len() + 10 * step.rules.len());
         let before = step.involved.iter().map(|species| self.slots[species.index()]).collect_vec();
-        let (mut branches, mut interval) = (Vec::new(), BudgetInterval::impossible(UNBOUNDED));
+        let (mut branches, mut interval) = (Vec::new(), BudgetInterval::NONE);
         for (number, rule) in step.rules.iter().enumerate().take_while(|(_, rule)| rule.size as i64 <= room) {
             if rule.clauses.iter().any(|&clause| barred[clause]) {
                 continue;
@@ -167,16 +163,11 @@ impl Compiler<'_, '_> {
                 !instance.requirements[index].clauses.iter().any(|id| rule.rule.contains(id))
             };
             let unmet = unmet.iter().copied().filter(is_unmet).collect_vec();
-            let unknown = rule
-                .regulators
-                .iter()
-                .filter(|regulator| self.slots[regulator.index()].signal.is_none())
-                .collect_vec();
+            let is_unknown = |regulator: &&Species| self.slots[regulator.index()].signal.is_none();
+            let unknown = rule.regulators.iter().filter(is_unknown).collect_vec();
             let signals = |regulator: &Species| domain.species[regulator.index()].signals.len() as u64;
             for mut guess in 0..unknown.iter().copied().map(signals).fold(1, u64::saturating_mul) {
-                if guess % 1024 == 1023 {
-                    self.context.check()?;
-                }
+                self.context.watch(guess as usize)?;
                 for &regulator in &unknown {
                     self.slots[regulator.index()].signal = Some((guess % signals(regulator)) as u32);
                     guess /= signals(regulator);
@@ -190,10 +181,9 @@ impl Compiler<'_, '_> {
                     let rest = self.node(at + 1, &unmet, budget.less(cost))?;
                     branches.extend(interval.follow(rest, cost).map(|next| Branch { choice, next }));
                 }
-                step.involved
-                    .iter()
-                    .zip(&before)
-                    .for_each(|(species, slot)| self.slots[species.index()] = *slot);
+                for (species, slot) in step.involved.iter().zip(&before) {
+                    self.slots[species.index()] = *slot;
+                }
             }
         }
         self.sizes.set(species, 0);
@@ -206,25 +196,17 @@ impl Compiler<'_, '_> {
         let Self { instance, domain, ref slots, rows: [ref mut scratch, ref mut output], .. } = *self;
         let signal = |regulator: Species| slots[regulator.index()].signal.expect("known or guessed") as usize;
         let row = |regulator: Species| &*domain.species[regulator.index()].signals[signal(regulator)];
-        instance.roles[species.index()].evaluate(
-            &instance.catalog,
-            rule,
-            row,
-            instance.fit.batch(),
-            scratch,
-            output,
-        );
+        let Instance { roles, catalog, fit, .. } = instance;
+        roles[species.index()].evaluate(catalog, rule, row, fit.batch(), scratch, output);
     }
 
     /// For each clause of `step`, whether it needs a species that was left out, or turns its
     /// target on where no network of the family does. Either rules out every rule that has it.
     fn barred_clauses(&mut self, step: &Step) -> Vec<bool> {
         let barred = step.clauses.iter().map(|&id| {
-            let regulators = self.instance.catalog[id]
-                .regulators
-                .iter()
-                .map(|regulator| self.slots[regulator.species.index()]);
-            match regulators.filter(|slot| slot.signal.is_none()).map(|slot| slot.is_decided).max() {
+            let regulators = self.instance.catalog[id].regulators.iter();
+            let slots = regulators.map(|regulator| self.slots[regulator.species.index()]);
+            match slots.filter(|slot| slot.signal.is_none()).map(|slot| slot.is_decided).max() {
                 Some(is_left_out) => is_left_out,
                 None => {
                     self.evaluate(step.species, &[id]);
@@ -240,7 +222,7 @@ impl Compiler<'_, '_> {
     fn take(&mut self, step: &Step, number: usize) -> Option<u32> {
         let (instance, species, rule) = (self.instance, step.species, &step.rules[number]);
         self.evaluate(species, &rule.rule);
-        let is_used = rule.size > 0 || instance.roles[species.index()].is_held();
+        let is_used = rule.size > 0 || instance.is_held(species);
         let signals = &self.domain.species[species.index()].signals;
         let signal = if is_used { Some(signals.get_index_of(&self.rows[1][..])? as u32) } else { None };
         let promised = self.slots[species.index()].signal;
@@ -268,12 +250,8 @@ impl Compiler<'_, '_> {
     /// Whether the rules decided so far lead from `start` back to itself.
     fn closes_cycle(&self, start: Species) -> bool {
         let inward = |species: Species| {
-            let step = self
-                .steps
-                .iter()
-                .find(|step| step.species == species)
-                .expect("a member of a cycle is decided");
-            &step.inward[self.slots[species.index()].inward as usize]
+            let step = self.steps.iter().find(|step| step.species == species);
+            &step.expect("a member of a cycle is decided").inward[self.slots[species.index()].inward as usize]
         };
         let (mut upstream, mut next) = (inward(start).clone(), 0);
         while let Some(&species) = upstream.get(next) {

@@ -66,24 +66,19 @@ impl Filters {
         }
         // The worst step has at most the states of the one before it, times that one's rules.
         let worst = self.dead_ends.iter().position_max().unwrap_or(0);
-        let clusters = [worst.saturating_sub(1), worst]
-            .into_iter()
-            .map(|at| cluster(&steps[..at], &steps[at], domain, self.harmless_variety));
+        let cluster_at = |at: usize| cluster(&steps[..at], &steps[at], domain, self.harmless_variety);
+        let mut clusters = [worst.saturating_sub(1), worst].into_iter().map(cluster_at);
         let is_known = |cluster: &[Species]| {
-            self.by_step
-                .iter()
-                .flatten()
-                .any(|(known, _)| cluster.iter().all(|species| known.contains(species)))
+            let mut filters = self.by_step.iter().flatten();
+            filters.any(|(known, _)| cluster.iter().all(|species| known.contains(species)))
         };
-        if let Some(cluster) = clusters.into_iter().find(|cluster| cluster.len() > 1 && !is_known(cluster))
+        if let Some(cluster) = clusters.find(|cluster| cluster.len() > 1 && !is_known(cluster))
             && let Some(combinations) =
                 enumerator.combinations(&cluster, LEAST_CALLS + self.allowance / DEAD_ENDS_PER_CALL)?
         {
             for (last, species) in cluster.iter().enumerate().skip(1) {
-                let at = steps
-                    .iter()
-                    .position(|step| step.species == *species)
-                    .expect("it was taken from the steps");
+                let at = steps.iter().position(|step| step.species == *species);
+                let at = at.expect("it was taken from the steps");
                 let starts = combinations.iter().map(|combination| combination[..=last].to_vec());
                 self.by_step[at].push((cluster[..=last].to_vec(), starts.collect()));
             }
@@ -98,11 +93,8 @@ impl Filters {
 /// The species that make the frontier of `step` so varied, in the order of the `earlier` steps.
 fn cluster(earlier: &[Step], step: &Step, domain: &Domain, harmless_variety: usize) -> Vec<Species> {
     let variety = |species: Species| domain.species[species.index()].signals.len();
-    let mut cluster = earlier
-        .iter()
-        .map(|step| step.species)
-        .filter(|species| step.frontier.contains(species))
-        .collect_vec();
+    let decided = earlier.iter().map(|step| step.species);
+    let mut cluster = decided.filter(|species| step.frontier.contains(species)).collect_vec();
     let mut combinations = 1;
     while let Some(at) = cluster.iter().map(|&species| variety(species)).position_min()
         && combinations * variety(cluster[at]) <= harmless_variety

@@ -75,9 +75,8 @@ impl Diagram {
     fn new(instance: &Arc<Instance>, choices: Vec<Choice>, nodes: Vec<Box<[Branch]>>) -> Result<Self, Error> {
         let mut paths = vec![1_u128];
         for branches in &nodes[1..] {
-            let total = branches
-                .iter()
-                .try_fold(0_u128, |total, branch| total.checked_add(paths[branch.next as usize]));
+            let mut onward = branches.iter().map(|branch| paths[branch.next as usize]);
+            let total = onward.try_fold(0, u128::checked_add);
             paths.push(total.ok_or(Error::FamilyTooLarge)?);
         }
         Ok(Self { instance: Arc::clone(instance), choices, nodes, paths, complete: false })
@@ -106,33 +105,20 @@ impl Diagram {
         for network in networks.sorted() {
             let circuit = wiring.circuit(network).expect("an admissible network has no cycle");
             let states = circuit.evaluate(instance.fit.batch());
-            let unregulated = instance
-                .readouts
-                .iter()
-                .filter(|&&readout| circuit.rules().all(|(target, _)| target != readout));
+            let is_unregulated = |&&readout: &&Species| circuit.rules().all(|(target, _)| target != readout);
+            let unregulated = instance.readouts.iter().filter(is_unregulated).map(|&own| (own, &[][..]));
             let mut branch = None;
-            for (species, rule) in unregulated
-                .map(|&readout| (readout, &[][..]))
-                .chain(circuit.rules())
-                .collect_vec()
-                .into_iter()
-                .rev()
-            {
+            for (species, rule) in unregulated.chain(circuit.rules()).collect_vec().into_iter().rev() {
                 nodes.extend(branch.map(|branch| Box::from([branch])));
                 let choice = choices.insert_full((species, rule.into(), states.row(species).into())).0 as u32;
-                branch = Some(Branch {
-                    choice,
-                    next: if branch.is_some() { nodes.len() as u32 - 1 } else { END },
-                });
+                let next = if branch.is_some() { nodes.len() as u32 - 1 } else { END };
+                branch = Some(Branch { choice, next });
             }
             roots.extend(branch);
         }
         nodes.push(roots.into());
-        let choices = choices
-            .iter()
-            .map(|(species, rule, signal)| Choice::new(instance, *species, rule, signal))
-            .collect();
-        Self::new(instance, choices, nodes).expect("a list can be counted")
+        let choices = choices.iter().map(|(own, rule, signal)| Choice::new(instance, *own, rule, signal));
+        Self::new(instance, choices.collect(), nodes).expect("a list can be counted")
     }
 
     pub(super) fn into_outcome(self, complete: bool) -> Outcome<Self> {
@@ -241,11 +227,9 @@ impl Diagram {
     /// How many networks have at least one of `clauses`.
     pub(super) fn count_with_any(&self, clauses: &[ClauseId]) -> u128 {
         let uses = self.uses(|choice| !choice.rule.iter().any(|id| clauses.contains(id)));
-        let first = self
-            .choices
-            .iter()
-            .zip(uses)
-            .filter(|(choice, _)| Some(&choice.species) == self.instance.readouts.first());
+        // Every path has one choice for the first readout.
+        let first = self.choices.iter().zip(uses);
+        let first = first.filter(|(choice, _)| Some(&choice.species) == self.instance.readouts.first());
         self.count() - first.map(|(_, uses)| uses).sum::<u128>()
     }
 

@@ -59,52 +59,33 @@ impl Step {
     ) -> Self {
         let (catalog, own) = (&instance.catalog, &domain.species[species.index()]);
         let (mut clauses, mut inward) = (IndexSet::new(), IndexSet::from([Vec::new()]));
-        let rules =
-            own.rules.iter().sorted_by_cached_key(|&rule| (catalog.size_of(rule), rule)).map(|rule| {
-                let regulators = catalog.sources(rule);
-                let regulators = regulators
-                    .filter(|regulator| !instance.roles[regulator.index()].is_held())
-                    .sorted()
-                    .dedup()
-                    .collect_vec();
-                RuleOption {
-                    rule: rule.clone(),
-                    size: catalog.size_of(rule),
-                    clauses: rule.iter().map(|&id| clauses.insert_full(id).0).collect(),
-                    inward: inward
-                        .insert_full(
-                            regulators
-                                .iter()
-                                .copied()
-                                .filter(|regulator| component.contains(regulator))
-                                .collect(),
-                        )
-                        .0 as u32,
-                    regulators,
-                }
+        let mut rules = Vec::new();
+        for rule in own.rules.iter().sorted_by_cached_key(|&rule| (catalog.size_of(rule), rule)) {
+            let regulators = catalog.sources(rule).filter(|&regulator| !instance.is_held(regulator));
+            let regulators = regulators.sorted().dedup().collect_vec();
+            let inside = regulators.iter().copied().filter(|regulator| component.contains(regulator));
+            rules.push(RuleOption {
+                rule: rule.clone(),
+                size: catalog.size_of(rule),
+                clauses: rule.iter().map(|&id| clauses.insert_full(id).0).collect(),
+                inward: inward.insert_full(inside.collect()).0 as u32,
+                regulators,
             });
-        let rules = rules.collect_vec();
+        }
 
         let off = vec![0; instance.fit.batch().words()];
         let signals =
             own.signals.iter().map(|signal| &**signal).chain((rules[0].size == 0).then_some(&off[..]));
-        let misfit = signals
-            .map(|signal| bounds.cost(instance, &Choice::new(instance, species, &[], signal)).misfit)
-            .min();
+        let costs = signals.map(|signal| bounds.cost(instance, &Choice::new(instance, species, &[], signal)));
+        let misfit = costs.map(|cost| cost.misfit).min();
+        let ever_on = |word: usize| own.signals.iter().fold(0, |ever, signal| ever | signal[word]);
+        let regulators = rules.iter().flat_map(|rule| &rule.regulators);
         Self {
             species,
             is_readout: instance.readouts.contains(&species),
-            ever_on: (0..off.len())
-                .map(|word| own.signals.iter().fold(0, |ever, signal| ever | signal[word]))
-                .collect(),
+            ever_on: (0..off.len()).map(ever_on).collect(),
             component: component.to_vec(),
-            involved: rules
-                .iter()
-                .flat_map(|rule| &rule.regulators)
-                .chain(component)
-                .copied()
-                .unique()
-                .collect(),
+            involved: regulators.chain(component).copied().unique().collect(),
             frontier: Vec::new(),
             retiring: Vec::new(),
             least: Cost { misfit: misfit.unwrap_or(0), size: rules[0].size as i64 },

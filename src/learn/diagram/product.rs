@@ -110,7 +110,7 @@ impl<'a> Trimming<'a> {
             return Ok(interval);
         }
 
-        let (mut branches, mut interval) = (Vec::new(), BudgetInterval::impossible(UNBOUNDED));
+        let (mut branches, mut interval) = (Vec::new(), BudgetInterval::NONE);
         for &Branch { choice, next } in &self.nodes[node as usize] {
             let cost = self.costs[choice as usize];
             let rest = self.copy(next, budget.less(cost))?;

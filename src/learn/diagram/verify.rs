@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::{Branch, Diagram};
 use crate::learn::Bounds;
 use crate::model::{Network, Species};
+use crate::prepare::Requirement;
 use crate::{Context, Outcome, Stopped};
 
 impl Diagram {
@@ -33,9 +34,8 @@ impl Diagram {
             let count = |branch: &Branch| {
                 Some(most[branch.next as usize]? + self.choices[branch.choice as usize].rule.len())
             };
-            most.push(
-                branches.iter().filter(|branch| is_within[branch.choice as usize]).filter_map(count).max(),
-            );
+            let within = branches.iter().filter(|branch| is_within[branch.choice as usize]);
+            most.push(within.filter_map(count).max());
         }
         most[self.root()] == Some(network.clauses().len())
     }
@@ -61,26 +61,15 @@ impl Diagram {
     fn is_admissible(&self, network: &Network) -> bool {
         let instance = &self.instance;
         let clauses = network.clauses().iter().map(|&id| &instance.catalog[id]).collect_vec();
-        let regulators = clauses
-            .iter()
-            .flat_map(|clause| &clause.regulators)
-            .map(|regulator| regulator.species)
-            .collect_vec();
-        let is_held = |species: Species| instance.roles[species.index()].is_held();
-        let is_regulated = |species: Species| clauses.iter().any(|clause| clause.target == species);
-        regulators.iter().all(|&regulator| is_held(regulator) || is_regulated(regulator))
-            && instance
-                .requirements
-                .iter()
-                .all(|requirement| requirement.clauses.iter().any(|&id| network.contains(id)))
+        let regulators = instance.catalog.sources(network.clauses()).collect_vec();
+        let rule = |species: Species| clauses.iter().filter(move |clause| clause.target == species);
+        let is_met = |required: &Requirement| required.clauses.iter().any(|&id| network.contains(id));
+        regulators.iter().all(|&regulator| instance.is_held(regulator) || rule(regulator).next().is_some())
+            && instance.requirements.iter().all(is_met)
             && clauses.iter().all(|clause| {
-                !is_held(clause.target)
+                !instance.is_held(clause.target)
                     && (instance.readouts.contains(&clause.target) || regulators.contains(&clause.target))
-                    && clauses
-                        .iter()
-                        .filter(|other| other.target == clause.target && clause.contains(other))
-                        .count()
-                        == 1
+                    && rule(clause.target).filter(|other| clause.contains(other)).count() == 1
             })
     }
 }

@@ -32,14 +32,11 @@ pub fn unexplained(problem: &Problem, context: &Context) -> Result<Outcome<Vec<U
     if solver.solve(&[]) == Ok(false) {
         return Err(contradiction(instance, context));
     }
-    let needs: Vec<(Unexplained, Lit)> =
-        (problem.dataset().measurements().filter(|(_, _, value)| *value != 0.5))
-            .map(|(experiment, readout, measured)| {
-                let on = encoding.values[instance.readouts[readout].index()]
-                    [instance.fit.condition_of(experiment)];
-                (Unexplained { experiment, readout, measured }, on.equals(measured > 0.5))
-            })
-            .collect();
+    let mut needs = Vec::new();
+    for (experiment, readout, measured) in problem.dataset().measurements().filter(|one| one.2 != 0.5) {
+        let on = encoding.values[instance.readouts[readout].index()][instance.fit.condition_of(experiment)];
+        needs.push((Unexplained { experiment, readout, measured }, on.equals(measured > 0.5)));
+    }
 
     let mut open: Vec<Lit> = needs.iter().map(|need| need.1).collect();
     let (mut possible, mut found) = (FxHashMap::default(), Vec::new());

@@ -65,10 +65,9 @@ pub fn support(
     let shares: FxHashMap<_, _> =
         frequencies.iter().map(|clause| (ClauseId::new(clause.item), clause.share)).collect();
     let carriers = carriers(problem.candidates());
-    let in_use = carriers
-        .iter()
-        .map(|clauses| clauses.iter().copied().filter(|id| shares.contains_key(id)).collect_vec());
-    let in_use = in_use.collect_vec();
+    let used =
+        |clauses: &Vec<ClauseId>| clauses.iter().copied().filter(|id| shares.contains_key(id)).collect_vec();
+    let in_use = carriers.iter().map(used).collect_vec();
     let counted = context.map(in_use.iter().unique(), |clauses| {
         let most = clauses.iter().map(|id| shares[id]).fold(0.0, f64::max);
         if clauses.len() < 2 || most == 1.0 {

@@ -19,34 +19,23 @@ const MAX_CONDITIONS: usize = 256;
 
 impl Encoding {
     pub(super) fn add_differences(&self, instance: &Instance, formula: &mut Formula) {
-        if instance
-            .usable
-            .components
-            .iter()
-            .all(|component| component.len() < instance.thresholds.least_component)
-        {
+        let Instance { catalog, usable, thresholds, .. } = instance;
+        if usable.components.iter().all(|component| component.len() < thresholds.least_component) {
             return;
         }
-        let regulators = instance.catalog.names().species().map(|target| {
-            instance
-                .usable
-                .of(target)
-                .iter()
-                .flat_map(|&id| &instance.catalog[id].regulators)
-                .unique()
-                .collect_vec()
+        let regulators = catalog.names().species().map(|target| {
+            instance.clauses_of(target).flat_map(|clause| &clause.regulators).unique().collect_vec()
         });
         let regulators = regulators.collect_vec();
         for [one, other] in telling_pairs(instance).take(MAX_PAIRS) {
-            let is_changed = |cue: Cue| {
-                instance.fit.conditions()[one].has(cue) != instance.fit.conditions()[other].has(cue)
-            };
+            let conditions = instance.fit.conditions();
+            let is_changed = |cue: Cue| conditions[one].has(cue) != conditions[other].has(cue);
             let differs = self.values.iter().map(|values| {
                 [true, false]
                     .map(|falls| formula.and([values[one].equals(falls), values[other].equals(!falls)]))
             });
             let differs = differs.collect_vec();
-            for (target, direction) in instance.catalog.names().species().cartesian_product([0, 1]) {
+            for (target, direction) in catalog.names().species().cartesian_product([0, 1]) {
                 let (role, effect) = (instance.roles[target.index()], differs[target.index()][direction]);
                 if effect == Lit::FALSE || role.stimulus.into_iter().chain(role.inhibitor).any(is_changed) {
                     continue;
@@ -77,9 +66,7 @@ fn telling_pairs(instance: &Instance) -> impl Iterator<Item = [usize; 2]> {
     pairs.sorted_by_cached_key(|&pair| changes(pair).count()).filter(move |&[one, other]| {
         let mut is_telling = false;
         for (readout, explained) in explained.iter_mut().enumerate() {
-            let is_on = |condition: usize| {
-                instance.fit.cells(readout)[condition].rss.iter().position_min() == Some(1)
-            };
+            let is_on = |condition: usize| instance.fit.cells(readout)[condition].favors_on();
             if is_on(one) != is_on(other) && !instance.usable.of(instance.readouts[readout]).is_empty() {
                 let changes = changes(if is_on(one) { [one, other] } else { [other, one] }).collect_vec();
                 if !explained.iter().any(|fewer| fewer.iter().all(|change| changes.contains(change))) {

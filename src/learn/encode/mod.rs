@@ -39,14 +39,8 @@ pub(super) struct Encoding {
 
 impl Encoding {
     pub fn new(instance: &Instance, context: &Context) -> Result<(Self, Formula), Stopped> {
-        context.report(
-            "encoding",
-            format_args!(
-                "{} clauses in {} conditions",
-                instance.usable.all().count(),
-                instance.fit.conditions().len()
-            ),
-        );
+        let (clauses, conditions) = (instance.usable.all().count(), instance.fit.conditions().len());
+        context.report("encoding", format_args!("{clauses} clauses in {conditions} conditions"));
         let mut formula = Formula::default();
         let mut encoding = Self::structure(instance, &mut formula, context)?;
         for requirement in &instance.requirements {
@@ -68,16 +62,13 @@ impl Encoding {
         let old = std::mem::take(&mut self.values);
         formula.remove(self.value_clauses.clone());
         let known = |species: Species, condition: usize| {
-            [false, true]
-                .into_iter()
-                .find(|&value| backbone.contains(&old[species.index()][condition].equals(value)))
+            let on = old[species.index()][condition];
+            [false, true].into_iter().find(|&value| backbone.contains(&on.equals(value)))
         };
         self.define_values(instance, &known, formula, context)?;
         // Whatever limits the RSS still speaks of the old literals.
-        let pairs = instance
-            .readouts
-            .iter()
-            .flat_map(|species| old[species.index()].iter().zip(&self.values[species.index()]));
+        let readouts = instance.readouts.iter().map(|species| species.index());
+        let pairs = readouts.flat_map(|species| old[species].iter().zip(&self.values[species]));
         for (&old, &new) in pairs.unique() {
             formula.add([!old, new]);
             formula.add([old, !new]);
@@ -120,11 +111,8 @@ impl Encoding {
     /// Counting for each species in unary gives cores such as "this one needs two regulators, or
     /// that one is used", which say much more than cores over single clauses.
     pub fn size(&self, instance: &Instance) -> Objective {
-        let any = self
-            .used
-            .iter()
-            .zip(&instance.roles)
-            .map(|(&used, role)| if role.is_held() { Lit::FALSE } else { used });
+        let species = self.used.iter().zip(&instance.roles);
+        let any = species.map(|(&used, role)| if role.is_held() { Lit::FALSE } else { used });
         Objective::of_counts(any.zip(self.sizes.clone()).collect())
     }
 

@@ -74,19 +74,15 @@ fn effects(instance: &Instance) -> Vec<[FixedBitSet; 2]> {
     let mut effects =
         instance.roles.iter().map(|role| [only(role.stimulus), only(role.inhibitor)]).collect_vec();
     for component in &instance.usable.components {
-        let clauses = component
-            .iter()
-            .flat_map(|&species| instance.usable.of(species))
-            .map(|&id| &instance.catalog[id]);
+        let clauses = component.iter().flat_map(|&species| instance.clauses_of(species));
         let edges =
             clauses.flat_map(|clause| clause.regulators.iter().map(|&regulator| (regulator, clause.target)));
         let edges = edges.unique().collect_vec();
         let mut grew = true;
         while std::mem::take(&mut grew) {
             for ((regulator, target), direction) in edges.iter().cartesian_product([0, 1]) {
-                let arriving = effects[regulator.species.index()]
-                    [direction ^ usize::from(regulator.sign == Sign::Negative)]
-                .clone();
+                let before = direction ^ usize::from(regulator.sign == Sign::Negative);
+                let arriving = effects[regulator.species.index()][before].clone();
                 let own = &mut effects[target.index()][direction];
                 grew |= !arriving.is_subset(own);
                 own.union_with(&arriving);

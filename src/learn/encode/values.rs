@@ -123,7 +123,7 @@ impl Encoding {
                     Ok(other) => possible[other][usize::from(hold == (regulator.sign == Sign::Positive))],
                     Err(_) => self.holds(*regulator, condition) != Lit::constant(!hold),
                 };
-                let mut clauses = instance.usable.of(species).iter().map(|&id| &instance.catalog[id]);
+                let mut clauses = instance.clauses_of(species);
                 let can_fail =
                     |clause: &Clause| clause.regulators.iter().any(|regulator| can(regulator, false));
                 let can_hold =
@@ -151,10 +151,8 @@ impl Gates {
         let inputs = open.iter().flat_map(|(_, inputs)| inputs).copied().unique().collect_vec();
         if inputs.len() > self.max_table_inputs {
             let reasons = open.into_iter().map(|(selected, inputs)| {
-                *self
-                    .all
-                    .entry([inputs, vec![selected]].concat())
-                    .or_insert_with_key(|term| formula.implying(term))
+                let term = [inputs, vec![selected]].concat();
+                *self.all.entry(term).or_insert_with_key(|term| formula.implying(term))
             });
             let reasons = reasons.collect_vec();
             return formula.add(reasons.into_iter().chain([!on]));
@@ -167,10 +165,8 @@ impl Gates {
         let masks = open.iter().map(|(selected, own)| (*selected, mask(own))).collect_vec();
         for holding in 0..1_u32 << inputs.len() {
             let fired = masks.iter().filter(|(_, mask)| mask & !holding == 0).map(|(selected, _)| *selected);
-            let fires = *self
-                .any
-                .entry(fired.collect())
-                .or_insert_with_key(|fired| formula.or(fired.iter().copied()));
+            let fires = self.any.entry(fired.collect());
+            let fires = *fires.or_insert_with_key(|fired| formula.or(fired.iter().copied()));
             let others =
                 inputs.iter().enumerate().filter(|(at, _)| holding >> at & 1 == 0).map(|(_, &lit)| lit);
             formula.add(others.chain([!on, fires]));

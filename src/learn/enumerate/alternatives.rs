@@ -44,14 +44,8 @@ pub(super) fn alternatives(
         let fitting = instance.usable.of(species).iter().filter_map(|&id| {
             catalog[id].regulators.iter().all(|regulator| can_regulate(regulator.species)).then_some(())?;
             let mut on = vec![0; batch.words()];
-            roles[species.index()].evaluate(
-                catalog,
-                &[id],
-                |source| states.row(source),
-                batch,
-                &mut scratch,
-                &mut on,
-            );
+            let row = |source| states.row(source);
+            roles[species.index()].evaluate(catalog, &[id], row, batch, &mut scratch, &mut on);
             on.iter().zip(wanted).all(|(on, wanted)| on & !wanted == 0).then_some((id, on))
         });
         let mut covers = Covers { instance, chosen: Vec::new(), trials: 0, found: Vec::new() };

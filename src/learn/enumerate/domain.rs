@@ -92,9 +92,8 @@ impl Domain {
         });
         let signals = signals.collect();
         if is_new {
-            for (species, rule) in
-                alternatives(instance, &circuit, &states, bounds.size - score.size, context)
-            {
+            let spare = bounds.size - score.size;
+            for (species, rule) in alternatives(instance, &circuit, &states, spare, context) {
                 self.species[species.index()].rules.insert(rule);
             }
         }

@@ -90,12 +90,8 @@ impl<'a> Enumerator<'a> {
             backbone.retain(|&lit| self.solver.value(lit));
             self.solver.add([!one_varies]);
         }
-        self.encoding.specialize(
-            self.instance,
-            &backbone.into_iter().collect(),
-            &mut formula,
-            &self.context,
-        )?;
+        let backbone = backbone.into_iter().collect();
+        self.encoding.specialize(self.instance, &backbone, &mut formula, &self.context)?;
         self.solver = Solver::new(formula, &self.context);
         Ok(())
     }
@@ -122,23 +118,16 @@ impl<'a> Enumerator<'a> {
     fn next(&mut self, goal: Lit) -> Result<bool, Stopped> {
         while self.solver.solve(&[goal])? {
             self.context.spend(100 * self.instance.catalog.len() * self.instance.fit.batch().words());
-            if self.domain.insert(
-                self.instance,
-                self.encoding.network(&self.solver),
-                self.bounds,
-                &self.context,
-            ) {
+            let network = self.encoding.network(&self.solver);
+            if self.domain.insert(self.instance, network, self.bounds, &self.context) {
                 let met = self.domain.witnesses.len();
                 self.context.report("finding the family", format_args!("{met} networks met so far"));
                 return Ok(true);
             }
             if !self.limits.iter().any(|limit| limit.enforce(&mut self.solver)) {
                 // Only a limit on the MSE is unknown to the solver, and that depends on the fit alone.
-                let other_fit = self
-                    .encoding
-                    .fit(self.instance)
-                    .map(|lit| lit.equals(!self.solver.value(lit)))
-                    .collect_vec();
+                let fit = self.encoding.fit(self.instance);
+                let other_fit = fit.map(|lit| lit.equals(!self.solver.value(lit))).collect_vec();
                 self.solver.add(other_fit);
             }
         }

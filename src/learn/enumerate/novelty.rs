@@ -12,7 +12,6 @@ use crate::learn::encode::Encoding;
 use crate::model::Species;
 use crate::sat::{Formula, Lit};
 
-#[derive(Clone)]
 pub(super) struct Novelty {
     /// Holds only for a network whose rule or signals are not blocked.
     pub is_new: Lit,
@@ -21,7 +20,6 @@ pub(super) struct Novelty {
     excluded: usize,
 }
 
-#[derive(Clone)]
 enum Topic {
     Rules(Species),
     /// The signals that some species have together, with those excluded.
@@ -34,11 +32,8 @@ impl Novelty {
     }
 
     pub fn signals(cluster: &[Species], formula: &mut Formula) -> Self {
-        Self {
-            is_new: formula.fresh(),
-            topic: Topic::Signals(cluster.to_vec(), FxHashSet::default()),
-            excluded: 0,
-        }
+        let topic = Topic::Signals(cluster.to_vec(), FxHashSet::default());
+        Self { is_new: formula.fresh(), topic, excluded: 0 }
     }
 
     /// Excludes the rules or signals that `domain` has gained since the last call.

@@ -25,9 +25,9 @@ impl RssOptimum {
         context: &Context,
     ) -> Result<Option<(Self, Solver)>, Stopped> {
         let (encoding, mut formula) = Encoding::new(instance, context)?;
-        having
-            .into_iter()
-            .for_each(|clauses| formula.add(clauses.iter().map(|id| encoding.selected[id.index()])));
+        if let Some(clauses) = having {
+            formula.add(clauses.iter().map(|id| encoding.selected[id.index()]));
+        }
         let (mut solver, mut objective) = (Solver::new(formula, context), encoding.rss(instance));
         let minimum = objective.minimize(&mut solver, |model, least| {
             model.into_iter().for_each(|solver| incumbents.insert(instance.scored(encoding.network(solver))));

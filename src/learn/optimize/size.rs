@@ -95,12 +95,7 @@ fn require_one_of(formula: &mut Formula, fits: &[Vec<Lit>]) {
     formula.add(chosen.iter().copied());
     for (at, &first) in fits.iter().take(1).flatten().enumerate() {
         for lit in [first, !first] {
-            let having = fits
-                .iter()
-                .zip(&chosen)
-                .filter(|(fit, _)| fit[at] == lit)
-                .map(|(_, &chosen)| chosen)
-                .collect_vec();
+            let having = fits.iter().positions(|fit| fit[at] == lit).map(|fit| chosen[fit]).collect_vec();
             if having.len() < fits.len() {
                 having.iter().for_each(|&chosen| formula.add([!chosen, lit]));
                 formula.add(having.into_iter().chain([!lit]));

@@ -1,10 +1,10 @@
-//! `normalize`.
+//! `normalize`: raw measurements to values in [0, 1].
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use boolsieve::formats::midas::{Against, Normalization};
-use boolsieve::normalize::{Options, Reference, Tally};
+use boolsieve::normalize::{Options, Reference};
 use boolsieve::words::list;
 use serde::Serialize;
 
@@ -108,20 +108,17 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 
     let mut output = session.output("normalize");
     output.write("normalized.csv", |out| sheet.write(out))?;
-    output.finish(session, args, serde_json::to_value(&summary)?)?;
+    output.finish(session, args, &summary)?;
 
     for (kind, names) in [("Stimuli", &summary.stimuli), ("Inhibitors", &summary.inhibitors)] {
         if !names.is_empty() {
             session.say(format_args!("{kind}: {}", list(names)));
         }
     }
-    let rows = summary.readouts.into_iter().map(
-        |Tally { readout, normalized, decreases, out_of_range, without_reference }| {
-            let counts =
-                [normalized, decreases, out_of_range, without_reference].map(|count| count.to_string());
-            [readout].into_iter().chain(counts).collect()
-        },
-    );
+    let rows = summary.readouts.into_iter().map(|tally| {
+        let counts = [tally.normalized, tally.decreases, tally.out_of_range, tally.without_reference];
+        [tally.readout].into_iter().chain(counts.map(|count| count.to_string())).collect()
+    });
     let decreases = if args.keep_signs { "Decreases" } else { "Decreases, now 0" };
     session.terminal.table(&["Readout", "Values", decreases, "Out of range", "No reference"], rows);
     session.say(format_args!("Wrote {}", session.out.join("normalized.csv").display()));

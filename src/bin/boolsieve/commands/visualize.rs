@@ -88,39 +88,39 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     ensure!(args.sample < 0 || args.networks.is_some(), "--sample draws from --networks; give that too");
     let given = args.setup.as_deref().map(|path| read_setup(session, path)).transpose()?;
     let setup = given.clone().unwrap_or_default();
-    let mut album = Album { output: session.output("visualize"), session, complete: true };
+    let mut pictures = Pictures { output: session.output("visualize"), session, complete: true };
 
     if let Some(path) = &args.pkn {
-        let prior = args.relations.read(album.session, path)?;
-        album.graph("pkn", &Graph::of_prior(&prior, &setup, None))?;
+        let prior = args.relations.read(pictures.session, path)?;
+        pictures.graph("pkn", &Graph::of_prior(&prior, &setup, None))?;
         if given.is_some() {
-            album
-                .graph("pkn-zip", &Graph::of_prior(Compression::new(&prior, &setup).prior(), &setup, None))?;
+            let compression = Compression::new(&prior, &setup);
+            pictures.graph("pkn-zip", &Graph::of_prior(compression.prior(), &setup, None))?;
         }
     }
     for (name, path) in [("networks", &args.networks), ("behaviors", &args.behaviors)] {
         let Some(path) = path else { continue };
-        let family = read_networks(album.session, path)?;
+        let family = read_networks(pictures.session, path)?;
         let dataset =
-            args.data.read_pair(album.session, args.midas.as_deref(), &family.catalog, given.as_ref())?;
+            args.data.read_pair(pictures.session, args.midas.as_deref(), &family.catalog, given.as_ref())?;
         let setup = dataset.as_ref().map_or(&setup, Dataset::setup);
         let shares = family.clause_shares();
-        album.figure(&format!("{name}-heatmap"), &figures::clause_table(&family, &shares))?;
+        pictures.figure(&format!("{name}-heatmap"), &figures::clause_table(&family, &shares))?;
         if name == "networks" {
-            album.networks(&family, &shares, setup, args)?;
+            pictures.networks(&family, &shares, setup, args)?;
         } else {
-            album.figure("behaviors-distribution", &figures::behavior_sizes(&family))?;
+            pictures.figure("behaviors-distribution", &figures::behavior_sizes(&family))?;
         }
         if let Some(dataset) = &dataset {
-            album.fit(name, &family, dataset).in_file(path)?;
+            pictures.fit(name, &family, dataset).in_file(path)?;
         }
     }
     if let Some(path) = &args.designs {
-        let designs = album.session.read(path, |bytes| saved::designs(bytes, &setup, args.max_designs))?;
+        let designs = pictures.session.read(path, |bytes| saved::designs(bytes, &setup, args.max_designs))?;
         if designs.is_empty() {
-            album.session.warn(format_args!("{}: there is no design to draw", path.display()));
+            pictures.session.warn(format_args!("{}: there is no design to draw", path.display()));
         }
-        designs.iter().try_for_each(|(id, figure)| album.figure(&format!("design-{id}"), figure))?;
+        designs.iter().try_for_each(|(id, figure)| pictures.figure(&format!("design-{id}"), figure))?;
     }
     type Draw<'a> = &'a dyn Fn(&[u8]) -> Result<Figure, formats::Error>;
     let tables: [(_, _, Draw<'_>); 4] = [
@@ -135,11 +135,11 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     ];
     for (name, path, draw) in tables {
         let Some(path) = path else { continue };
-        let figure = album.session.read(path, draw)?;
-        album.figure(name, &figure)?;
+        let figure = pictures.session.read(path, draw)?;
+        pictures.figure(name, &figure)?;
     }
 
-    let Album { output, complete, .. } = album;
+    let Pictures { output, complete, .. } = pictures;
     let files = output.records().into_iter().map(|record| record.path).collect_vec();
     output.finish(session, args, Summary { files: files.len(), complete })?;
     let names = list(&files);
@@ -148,14 +148,14 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
 }
 
 /// The pictures so far.
-struct Album<'a> {
+struct Pictures<'a> {
     session: &'a mut Session,
     output: Output,
     /// False once a limit has cost a picture.
     complete: bool,
 }
 
-impl Album<'_> {
+impl Pictures<'_> {
     fn figure(&mut self, name: &str, figure: &Figure) -> Result<()> {
         Ok(self.output.write(&format!("{name}.svg"), |out| writeln!(out, "{figure}"))?)
     }
