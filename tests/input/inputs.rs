@@ -58,7 +58,7 @@ fn measurements_come_as_they_were_made() {
     assert_settled_by(
         inputs.at(Some(30.0)),
         &["first: line 2", "outside"],
-        &[Setting::Normalize, Setting::Clip],
+        &[Setting::FittedLevels, Setting::Normalize, Setting::Clip],
     );
 }
 

@@ -178,7 +178,7 @@ fn several_doses_and_values_out_of_range_need_a_flag() {
     assert_settled_by(
         read(values).unwrap().at(None),
         &["line 3", "1.2"],
-        &[Setting::Normalize, Setting::Clip],
+        &[Setting::FittedLevels, Setting::Normalize, Setting::Clip],
     );
     assert_eq!(
         rows(read_against(PRIOR, values, &Options { clip: true, ..Options::default() })),

@@ -6,7 +6,7 @@ use boolsieve::Context;
 use boolsieve::formats::{midas::Sheet, sif};
 use boolsieve::inputs::Inputs;
 use boolsieve::results::Folder;
-use boolsieve::study::{Study, StudyOptions};
+use boolsieve::study::{Round, StudyOptions};
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -151,7 +151,9 @@ fn the_library_saves_and_opens_the_folder_that_the_program_writes() {
         sif::read(&folder.read_bytes(&workspace.path("prior.sif")).unwrap(), &Default::default()).unwrap();
     let table = Sheet::read(&folder.read_bytes(&workspace.path("data.csv")).unwrap()).unwrap();
     let inputs = Inputs::new(prior, vec![("data.csv".into(), table)], &Default::default(), &context).unwrap();
-    let study = Study::run(&inputs, &StudyOptions::default(), &context).unwrap();
+    // A ladder asks the program for binary levels.
+    let round = Round::new(&inputs, None, &Default::default()).unwrap();
+    let study = round.study(&StudyOptions::default(), &context).unwrap();
     let written = folder.save_study(&study, 100_000, &()).unwrap();
 
     let files = |folder: &str| {
