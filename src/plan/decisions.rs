@@ -105,22 +105,33 @@ impl Outcomes {
     }
 }
 
-/// For each of `experiments`, its clearest decisions by one of `readouts`, each about another edge and readout.
+/// For each of `experiments`, its clearest decisions by one of its `readouts`, each about another edge and readout.
 pub(super) fn of(
     ensemble: &Ensemble,
     experiments: &[Experiment],
     edges: &UncertainEdges,
-    readouts: &[usize],
+    readouts: &[Vec<usize>],
 ) -> Vec<Vec<Decision>> {
-    let outcomes = readouts.iter().sorted_by_key(|&&readout| &ensemble.setup().readouts()[readout]).flat_map(
-        |&readout| {
+    let outcomes = readouts
+        .iter()
+        .flatten()
+        .unique()
+        .sorted_by_key(|&&readout| &ensemble.setup().readouts()[readout])
+        .flat_map(|&readout| {
             let (means, draws) = ensemble.draws(readout, experiments);
-            experiments.iter().enumerate().filter_map(move |(row, (_, time))| {
-                let deviations = draws.iter().map(|own| own[row]).collect_vec();
-                Some((row, readout, Outcomes::new(means[row], &deviations, ensemble.noise(readout, *time)?)?))
-            })
-        },
-    );
+            experiments
+                .iter()
+                .enumerate()
+                .filter(move |(row, _)| readouts[*row].contains(&readout))
+                .filter_map(move |(row, (_, time))| {
+                    let deviations = draws.iter().map(|own| own[row]).collect_vec();
+                    Some((
+                        row,
+                        readout,
+                        Outcomes::new(means[row], &deviations, ensemble.noise(readout, *time)?)?,
+                    ))
+                })
+        });
     let (outcomes, layout) = (outcomes.collect_vec(), ensemble.layout(experiments));
     let mut possible = vec![Vec::new(); experiments.len()];
     for edge in &edges.all {

@@ -23,6 +23,9 @@ const WIRING: f32 = 0.2;
 /// a value says less about other conditions than normal covariances claim.
 const CAUTION: f64 = 2.0;
 
+/// A value is given away once this share of its variance is accounted for.
+const GIVEN_AWAY: f32 = 0.75;
+
 /// What is unknown of one readout. Single precision is ample for a sample, and halves time and memory.
 struct Readout {
     position: usize,
@@ -195,6 +198,16 @@ impl Uncertainty {
             gains.iter_mut().zip(kept).for_each(|(gain, kept)| *gain += share * (1.0 - kept));
         }
         gains.into_iter().map(f64::from).collect()
+    }
+
+    /// The readouts whose value in the candidate `row` the experiments so far would not give away.
+    pub fn open_readouts(&self, row: usize) -> Vec<usize> {
+        let squares = |all: &[Vec<f32>]| all.iter().map(|own| own[row] * own[row]).sum::<f32>();
+        let open = self
+            .readouts
+            .iter()
+            .filter(|readout| squares(&readout.taken) < GIVEN_AWAY * squares(&readout.deviations));
+        open.map(|readout| readout.position).collect()
     }
 
     /// Takes the candidate `row` as done, and gives the readouts by how much they tell in it.

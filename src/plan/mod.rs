@@ -148,6 +148,7 @@ pub fn rank(fit: &Fit, measurements: &Measurements, options: &Options, context: 
     let most = options.count.unwrap_or(if is_open_ended { usize::MAX } else { USUAL_COUNT });
     let (mut left, mut chosen, mut experiments) =
         ((0..pool.open.len()).collect_vec(), Vec::new(), Vec::<Ranked>::new());
+    let mut deciding = Vec::new();
     let end = loop {
         if chosen.len() == most {
             break End::Count;
@@ -161,19 +162,28 @@ pub fn rank(fit: &Fit, measurements: &Measurements, options: &Options, context: 
         };
         let best_first =
             left.iter().map(|&row| (row, worth(row))).sorted_by(|one, other| other.1.total_cmp(&one.1));
-        let mut obstacle = None;
-        let next = best_first.map(|(row, _)| row).find(|&row| {
-            let own = obstacle_to(&[&chosen[..], &pool.open[row..=row]].concat(), &bench, &controls, options);
-            obstacle = obstacle.or(own);
-            own.is_none()
+        let mut tried = best_first.map(|(row, _)| {
+            (row, obstacle_to(&[&chosen[..], &pool.open[row..=row]].concat(), &bench, &controls, options))
         });
-        let Some(row) = next else { break obstacle.unwrap_or(End::Candidates) };
+        // A cheaper one may be within the budget. On a full plate, only its own controls would still fit.
+        let row = match tried
+            .clone()
+            .find(|(_, obstacle)| matches!(obstacle, None | Some(End::Plate)))
+            .or_else(|| tried.next())
+        {
+            Some((row, None)) => row,
+            Some((_, Some(end))) => break end,
+            None => break End::Candidates,
+        };
         let is_little = experiments.iter().any(|above| gains[row] <= LITTLE_GAIN * above.gain);
         if is_little && options.count.is_none() && options.plate.is_none() {
             break End::LittleGain;
         }
 
         let (perturbation, time) = pool.open[row].clone();
+        deciding.push(
+            uncertainty.open_readouts(row).into_iter().filter(|readout| reliable.contains(readout)).collect(),
+        );
         let telling = uncertainty.measure(row).into_iter().filter(|readout| reliable.contains(readout));
         left.retain(|&other| !bench.are_alike(&pool.open[other].0, &perturbation));
         chosen.push((perturbation.clone(), time));
@@ -189,7 +199,7 @@ pub fn rank(fit: &Fit, measurements: &Measurements, options: &Options, context: 
         });
     };
     for (experiment, decides) in
-        experiments.iter_mut().zip(decisions::of(ensemble, &chosen, &edges, &reliable))
+        experiments.iter_mut().zip(decisions::of(ensemble, &chosen, &edges, &deciding))
     {
         let named =
             decides.iter().map(|decision| decision.readout).chain(experiment.readouts.iter().copied());

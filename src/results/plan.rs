@@ -137,8 +137,8 @@ impl<'a> PlanWords<'a> {
     /// That it is a repeat, and which of its cues are new.
     pub fn notes(&self, experiment: &Ranked) -> Vec<String> {
         let untested = experiment.untested.iter().map(|&cue| match experiment.perturbation.has(cue) {
-            true => format!("first use of {}", self.cue(cue)),
-            false => format!("first time without {}", self.cue(cue)),
+            true => format!("{} is untested", self.cue(cue)),
+            false => format!("untested without {}", self.cue(cue)),
         });
         experiment.is_repeat.then(|| "repeat".to_owned()).into_iter().chain(untested).collect()
     }
