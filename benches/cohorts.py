@@ -24,10 +24,16 @@ DESIGNS = {
     "4 and 4 lines, one group lacks an edge": [0] * 4 + [1] * 4,
 }
 
+# A source, a sign and a target; and the stimuli as bits, with the species that is inhibited.
+Edge = tuple[int, int, int]
+Condition = tuple[int, int | None]
+
 
 class Network:
     def __init__(self, rng: random.Random) -> None:
-        self.edges, self.decoys, self.needs_all = [], [], set()
+        self.edges: list[Edge] = []
+        self.decoys: list[Edge] = []
+        self.needs_all: set[int] = set()
         for target in range(STIMULI, SPECIES):
             first, second, decoy = rng.sample(range(target), 3)
             self.edges.append((first, 1, target))
@@ -40,7 +46,7 @@ class Network:
         every = [(stimuli, drug) for stimuli in range(2**STIMULI) for drug in [None, *self.inhibited]]
         self.conditions = rng.sample(every, CONDITIONS)
 
-    def states(self, condition: tuple, cut: tuple | None) -> list[bool]:
+    def states(self, condition: Condition, cut: Edge | None) -> list[bool]:
         stimuli, drug = condition
         on = [bool(stimuli >> bit & 1) for bit in range(STIMULI)]
         for target in range(STIMULI, SPECIES):
@@ -50,12 +56,12 @@ class Network:
             on.append(any(inputs) and (all(inputs) or target not in self.needs_all) and target != drug)
         return on
 
-    def shows(self, edge: tuple) -> bool:
+    def shows(self, edge: Edge) -> bool:
         return (
             sum(self.states(own, edge) != self.states(own, None) for own in self.conditions) >= LEAST_CHANGED
         )
 
-    def measure(self, cut: tuple | None, rng: random.Random) -> list[list]:
+    def measure(self, cut: Edge | None, rng: random.Random) -> list[list[float]]:
         noise, readouts = rng.uniform(0.05, 0.09), range(STIMULI, SPECIES)
         levels = {readout: (rng.uniform(0.15, 0.35), rng.uniform(0.55, 0.85)) for readout in readouts}
         effects = {readout: [rng.gauss(0, 0.03) for _ in range(STIMULI + INHIBITORS)] for readout in readouts}
@@ -72,7 +78,9 @@ class Network:
         return rows
 
 
-def trial(program: str, lacking: list[int], seed: int, folder: Path) -> tuple[dict, set]:
+def trial(
+    program: str, lacking: list[int], seed: int, folder: Path
+) -> tuple[dict[str, set[Edge]], set[Edge]]:
     """The edges that each test calls, and the one that was cut, if any was."""
     rng = random.Random(seed)
     network = Network(rng)
@@ -86,7 +94,7 @@ def trial(program: str, lacking: list[int], seed: int, folder: Path) -> tuple[di
         *(f"TR:s{own}" for own in range(STIMULI)),
         *(f"TR:s{own}i" for own in network.inhibited),
     ]
-    rows = [[*header, "DA:ALL", *(f"DV:s{own}" for own in range(STIMULI, SPECIES))]]
+    rows: list[list[object]] = [[*header, "DA:ALL", *(f"DV:s{own}" for own in range(STIMULI, SPECIES))]]
     for line, lacks in enumerate(lacking):
         rows += [[f"line{line}", *row] for row in network.measure(cut if lacks else None, rng)]
     with (folder / "lines.csv").open("w", newline="") as file:
