@@ -69,6 +69,13 @@ pub struct Difference {
     pub groups_differ: bool,
 }
 
+impl Difference {
+    /// Whether the values that it governs differ between cohorts, whether or not it is to blame.
+    pub fn values_differ(&self) -> bool {
+        self.p_value.is_some_and(|p_value| p_value <= LEVEL)
+    }
+}
+
 impl Comparison {
     /// Fits those of the named `cohorts` that fall to `share`, as `run` would. They must have one setup.
     pub fn new(
@@ -141,8 +148,8 @@ impl Comparison {
         self
     }
 
-    /// Each edge of the prior, and each that some cohort proposes: those that differ first, and then
-    /// by their gaps. Every shard must have been merged.
+    /// Each edge of the prior, and each that some cohort proposes: those that differ first, then those
+    /// whose values do, each by the gap in its probabilities. Every shard must have been merged.
     pub fn differences(&self, context: &Context) -> Result<Vec<Difference>, Stopped> {
         let mut edges = IndexMap::<_, (bool, Vec<f64>)>::new();
         for (&index, fit) in &self.fits {
@@ -177,8 +184,9 @@ impl Comparison {
                 Difference { edge, in_prior, probabilities, p_value, differs, group_p_value, groups_differ }
             });
         let ranked = differences.sorted_by(|one, other| {
-            let calls = (other.groups_differ, other.differs).cmp(&(one.groups_differ, one.differs));
-            calls
+            let calls = |own: &Difference| (own.groups_differ, own.differs, own.values_differ());
+            calls(other)
+                .cmp(&calls(one))
                 .then(gap(&other.probabilities).total_cmp(&gap(&one.probabilities)))
                 .then_with(|| one.edge.cmp(&other.edge))
         });

@@ -32,7 +32,8 @@ fn label(Difference { edge, in_prior, .. }: &Difference) -> String {
 /// The probabilities of the first of `differences` in the cohorts called `names`, with the tests.
 pub fn cohort_edges(differences: &[Difference], names: &[String], groups: Option<&Groups>) -> Figure {
     let called = differences.iter().take_while(|own| own.differs || own.groups_differ).count();
-    let rows = &differences[..called.clamp(ROWS[0], ROWS[1]).min(differences.len())];
+    let notable = called + differences[called..].iter().take_while(|own| own.values_differ()).count();
+    let rows = &differences[..notable.clamp(ROWS[0], ROWS[1]).min(differences.len())];
     let group = |cohort: usize| groups.and_then(|groups| groups.of(cohort));
     let order = (0..names.len())
         .take(MAX_COHORTS)

@@ -84,6 +84,23 @@ fn lines_that_differ_only_in_their_levels_are_alike_in_any_order_and_in_shards()
 }
 
 #[test]
+fn an_edge_that_is_only_weaker_is_named_but_not_called() {
+    let workspace = planted(&[]);
+    // x = a OR b in both, but in the second line b takes it only most of the way.
+    let weaker = rows(true, 0).into_iter().zip(rows(false, 0)).map(|(with, without)| {
+        let [mut with, without] = [with, without]
+            .map(|row| row.trim().split(',').map(|cell| cell.parse().unwrap()).collect::<Vec<f64>>());
+        with[6] = 0.8 * with[6] + 0.2 * without[6];
+        format!("{}\n", with.iter().format(","))
+    });
+    workspace.write("full.csv", format!("{HEADER}\n{}", rows(true, 0).concat()));
+    workspace.write("weak.csv", format!("{HEADER}\n{}", weaker.format("")));
+    let said = workspace.succeed("cohorts prior.sif full.csv weak.csv");
+    assert!(said.contains("respond differently") && said.contains("b->x"), "{said}");
+    assert!(marked(&workspace, "differs").is_empty());
+}
+
+#[test]
 fn lines_are_split_for_binary_levels_too_and_bad_groups_are_refused() {
     let workspace = planted(&["m1", "w1"]);
     workspace.succeed("cohorts prior.sif lines.csv --fit 0");

@@ -23,7 +23,7 @@ const COHORTS: &[&str] = &["Cohort", "Verdict", "Error against the mean", "Folde
 const EDGES: &[&str] = &["Edge", "Likely in", "Unlikely in", "p"];
 
 const CAPTION: &str = "The probability that each edge carries a signal to a readout, in an ensemble fitted to each cohort \
-                       alone. The edges that differ beyond chance come first. This figure is cohort-edges.svg.";
+                       alone. The edges that differ beyond chance come first, then those with a small p. This figure is cohort-edges.svg.";
 const BETWEEN_COHORTS: &str = "Between cohorts, p is for the measurements that an edge governs, with each readout centred and \
                                scaled in each cohort. They were permuted among the cohorts within each condition. The edges \
                                of one route govern the same measurements, so which of them is to blame rests on their \
@@ -74,6 +74,8 @@ impl Folder {
             [Some(between_cohorts(comparison, &differences)), between_groups(comparison, &differences)];
         let (mut page, mut written) = (Page::new("How the cohorts differ"), Written::new(true));
         findings.iter().flatten().for_each(|finding| page.answer(&finding.sentence));
+        let unsettled = unsettled(&differences);
+        unsettled.iter().for_each(|sentence| page.text(sentence));
         page.figure(&figure, CAPTION);
         page.section("The cohorts");
         page.text("A verdict says how well a cohort's model predicts conditions that it has not seen. Each folder can be given to `boolsieve predict` and `boolsieve control`.");
@@ -88,6 +90,7 @@ impl Folder {
                 written.table(EDGES, rows.iter().take(SHOWN).cloned());
             }
         }
+        written.say_all(unsettled.map(|sentence| format!("\n{sentence}")));
         let report = output.write_report(page, self)?;
         written
             .say(format_args!("\nThe report is {}, and cohort-edges.csv has every edge.", report.display()));
@@ -192,9 +195,25 @@ fn between_cohorts(
         .collect_vec();
     let sentence = match shared_conditions {
         0 => "No two cohorts were measured in the same condition at the same time, so they cannot be tested against each other.".to_owned(),
+        _ if rows.is_empty() && differences.iter().any(Difference::values_differ) => format!(
+            "The {} cohorts respond differently beyond chance, but no edge is clearly present in one and absent in another.",
+            names.len()
+        ),
         _ => differ(rows.len(), &format!("the {} cohorts", names.len())),
     };
     Finding { heading: "Between cohorts", method: BETWEEN_COHORTS, sentence, rows }
+}
+
+/// The edges whose values differ between cohorts, though the models do not blame them.
+fn unsettled(differences: &[Difference]) -> Option<String> {
+    let edges =
+        list(differences.iter().filter(|own| own.values_differ() && !own.differs).map(|own| &own.edge));
+    (!edges.is_empty()).then(|| {
+        format!(
+            "The values downstream of these edges differ between cohorts, but their probabilities do not settle it, \
+             so the cause may be their strength or a nearby edge: {edges}."
+        )
+    })
 }
 
 fn between_groups(comparison: &Comparison, differences: &[Difference]) -> Option<Finding> {
