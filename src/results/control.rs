@@ -224,6 +224,9 @@ fn tell(ranking: &Ranking, aim: Aim, names: &Names) -> Written {
     if strategies.is_empty() {
         written.say("No strategy that was tried does clearly better.");
     } else {
+        if strategies[0].probability < 0.5 {
+            written.say("No strategy that was tried is likely to reach the goal. These come nearest:");
+        }
         let rows = strategies.iter().zip(1..).map(|(own, number)| {
             let untested = own.untested.iter().map(|setting| names.name(setting.species)).join(", ");
             [
