@@ -42,9 +42,10 @@ use crate::prepare::{self, ClauseOptions};
 use crate::{Context, Stopped};
 use levels::TwoLevels;
 use member::{Frame, Member, Moments};
-use observations::Observations;
+pub(crate) use observations::Observations;
 use sample::{Effort, Space, Training};
 use scale::Transform;
+pub(crate) use validation::deal;
 
 const EFFORT: Effort = Effort { chains: 10, burn_in: 96, thinning: 7, members: 32 };
 /// The half-width of a 90% interval for normal errors, in standard deviations.

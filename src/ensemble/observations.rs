@@ -89,6 +89,10 @@ impl Observations {
         Ok(Self { setup, transform, times, samples, layout, cues, readouts })
     }
 
+    pub fn scale(&self) -> Scale {
+        self.transform.scale
+    }
+
     /// Whether `row` shows a response, and not the resting state.
     pub fn is_response(&self, row: usize) -> bool {
         !is_resting(self.samples[row].time, &self.times)

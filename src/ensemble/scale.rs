@@ -37,7 +37,7 @@ impl Scale {
     }
 
     /// The possible value that is nearest to `fitted`.
-    pub(super) fn clamp(self, fitted: f64) -> f64 {
+    pub(crate) fn clamp(self, fitted: f64) -> f64 {
         if self == Self::Unit { fitted.clamp(0.0, 1.0) } else { fitted }
     }
 

@@ -3,8 +3,10 @@
 //! The conditions are dealt into folds, each with all its times and replicates. Everything is fitted
 //! anew without a fold, and then predicts it. The baseline is each readout's mean at each time.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use rand::seq::SliceRandom;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::Error;
@@ -64,7 +66,7 @@ pub struct Accuracy {
 }
 
 impl Accuracy {
-    fn new<'a>(held_out: impl Iterator<Item = &'a HeldOut> + Clone) -> Option<Self> {
+    pub(crate) fn new<'a>(held_out: impl Iterator<Item = &'a HeldOut> + Clone) -> Option<Self> {
         let values = Some(held_out.clone().count()).filter(|&values| values > 0)?;
         let mse = |guess: fn(&HeldOut) -> f64| {
             held_out.clone().map(|one| (guess(one) - one.value).powi(2)).sum::<f64>() / values as f64
@@ -105,7 +107,7 @@ impl Accuracy {
 }
 
 /// One value, and what was predicted for it without its condition. All are on the fitted scale.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct HeldOut {
     /// The position among [`Validation::conditions`].
     pub condition: usize,
@@ -123,7 +125,7 @@ pub struct HeldOut {
     pub networks: f64,
     /// The readout's mean.
     pub baseline: f64,
-    pub(super) row: usize,
+    pub(crate) row: usize,
 }
 
 /// The result of cross-validation.
@@ -149,6 +151,19 @@ pub(super) struct Fold {
     pub held_out: Vec<HeldOut>,
 }
 
+/// The rows of each condition that show a response.
+type ByCondition<'a> = IndexMap<&'a Perturbation, Vec<usize>, FxBuildHasher>;
+
+/// Those rows, and the numbers of the conditions in each fold.
+pub(crate) fn deal(observations: &Observations, seed: u64) -> (ByCondition<'_>, Vec<Vec<usize>>) {
+    let responses = (0..observations.samples.len()).filter(|&row| observations.is_response(row));
+    let conditions = group_by(responses, |&row| &observations.samples[row].perturbation);
+    let mut dealt = (0..conditions.len()).collect_vec();
+    dealt.shuffle(&mut stream(seed, [FOLDS]));
+    let count = if dealt.len() < LEAST_CONDITIONS { 0 } else { FOLDS.min(dealt.len()) };
+    (conditions, (0..count).map(|fold| dealt.iter().copied().skip(fold).step_by(count).collect()).collect())
+}
+
 impl Validation {
     pub(super) fn new(
         space: &Space,
@@ -156,15 +171,11 @@ impl Validation {
         seed: u64,
         context: &Context,
     ) -> Result<(Self, Vec<Fold>), Error> {
-        let responses = (0..observations.samples.len()).filter(|&row| observations.is_response(row));
-        let conditions = group_by(responses, |&row| &observations.samples[row].perturbation);
-        let mut dealt = conditions.values().enumerate().collect_vec();
-        dealt.shuffle(&mut stream(seed, [FOLDS]));
-        let count = if dealt.len() < LEAST_CONDITIONS { 0 } else { FOLDS.min(dealt.len()) };
-        let folds = context.map(0..count, |fold| {
-            let own = dealt.iter().skip(fold).step_by(count);
+        let (conditions, dealt) = deal(observations, seed);
+        let folds = context.map(dealt.iter().enumerate(), |(fold, own)| {
             let own = own
-                .flat_map(|&(condition, rows)| rows.iter().map(move |&row| (condition, row)))
+                .iter()
+                .flat_map(|&condition| conditions[condition].iter().map(move |&row| (condition, row)))
                 .collect_vec();
             Fold::new(space, observations, &own, seed_at(seed, [fold]), context)
         });

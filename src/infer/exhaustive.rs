@@ -194,7 +194,7 @@ impl Descent<'_> {
                     node.cost,
                     &node.choices,
                     node.undecided,
-                    &self.instance.rules,
+                    self.instance,
                     self.symmetry,
                     self.room,
                 );

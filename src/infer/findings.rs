@@ -7,11 +7,13 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::error::Error;
+use super::instance::{Instance, Rank, rank};
 use super::options::{Advice, Search};
 use super::space::{Rules, Space};
 use super::symmetry::Symmetry;
@@ -73,6 +75,8 @@ pub(super) struct Best {
     /// By how many levels in all they miss the expected values, if there is a cube.
     pub cost: Option<u32>,
     pub kept: BTreeSet<Cube>,
+    /// The network of the lowest rank among all the cubes, with its undecided values.
+    pub favorite: Option<(Rank, Vec<u32>, u32)>,
     /// For each species, how many networks are in the cubes with each choice.
     pub tally: Vec<FxHashMap<u32, Count>>,
 }
@@ -92,24 +96,49 @@ impl Best {
         cost: u32,
         choices: &[u32],
         undecided: u32,
-        rules: &Rules,
+        instance: &Instance,
         symmetry: &Symmetry,
         room: usize,
     ) {
         if !self.admits(cost) {
             return;
         }
-        let cube = Cube::new(choices, undecided);
-        let size: BigUint = cube.radices(rules, symmetry).filter(|&radix| radix > 1).product();
-        if !self.kept.insert(cube) {
-            return;
+        let own = choices.iter().zip(&instance.preferred);
+        let mut network = own
+            .map(|(&choice, preferred)| if choice == UNCHOSEN { preferred[0] } else { choice })
+            .collect_vec();
+        symmetry.align(&instance.ranks, &mut network);
+        // An unchosen species can take its first choice in any mirror image.
+        for (species, _) in choices.iter().enumerate().filter(|&(_, &choice)| choice == UNCHOSEN) {
+            network[species] = instance.preferred[species][0];
         }
-        self.tally.resize_with(choices.len(), FxHashMap::default);
-        self.tally
-            .iter_mut()
-            .zip(choices)
-            .for_each(|(tally, &choice)| tally.entry(choice).or_default().0 += &size);
+        self.prefer(Some((rank(&instance.ranks, &network), network, undecided)));
+        self.count(Cube::new(choices, undecided), &instance.rules, symmetry);
         self.trim(room);
+    }
+
+    fn prefer(&mut self, other: Option<(Rank, Vec<u32>, u32)>) {
+        self.favorite = self.favorite.take().into_iter().chain(other).min();
+    }
+
+    fn count(&mut self, cube: Cube, rules: &Rules, symmetry: &Symmetry) {
+        let size: BigUint = cube.radices(rules, symmetry).filter(|&radix| radix > 1).product();
+        if !self.kept.contains(&cube) {
+            self.tally.resize_with(cube.choices.len(), FxHashMap::default);
+            self.tally
+                .iter_mut()
+                .zip(&cube.choices)
+                .for_each(|(tally, &choice)| tally.entry(choice).or_default().0 += &size);
+            self.kept.insert(cube);
+        }
+    }
+
+    /// Adds the cubes of another genetic run. Runs can meet the same cube, which is why they keep them all.
+    pub fn unite(&mut self, other: Self, rules: &Rules, symmetry: &Symmetry) {
+        if other.cost.is_some_and(|cost| self.admits(cost)) {
+            self.prefer(other.favorite);
+            other.kept.into_iter().for_each(|cube| self.count(cube, rules, symmetry));
+        }
     }
 
     fn trim(&mut self, room: usize) {
@@ -125,6 +154,7 @@ impl Best {
             for (tally, more) in self.tally.iter_mut().zip(other.tally) {
                 more.into_iter().for_each(|(choice, count)| tally.entry(choice).or_default().0 += count.0);
             }
+            self.prefer(other.favorite);
             self.kept.extend(other.kept);
             self.trim(room);
         }
@@ -202,15 +232,9 @@ impl Findings {
         if self.setting != other.setting {
             return Err(Error::DifferentSearches);
         }
-        match (self.setting.search, other.best.cost) {
-            (Search::Exhaustive, _) => self.best.absorb(other.best, self.setting.max_models),
-            // Different runs can meet the same network, which is why they keep them all.
-            (Search::Genetic, Some(cost)) => {
-                for Cube { choices, undecided, .. } in other.best.kept {
-                    self.best.add(cost, &choices, undecided, &Rules::new(), &Symmetry::default(), usize::MAX);
-                }
-            }
-            (Search::Genetic, None) => {}
+        match self.setting.search {
+            Search::Exhaustive => self.best.absorb(other.best, self.setting.max_models),
+            Search::Genetic => self.best.unite(other.best, &self.setting.space.rules(), &Symmetry::default()),
         }
         if self.incumbent.cost.is_none() {
             self.incumbent = other.incumbent;

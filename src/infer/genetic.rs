@@ -1,14 +1,13 @@
 //! The genetic search: a gene for each species, which holds one of its rules.
 //!
 //! Each generation is bred from the last by tournaments, uniform crossover and mutation. Fitness
-//! is the estimated score, and a network that may be as good as the best is then confirmed. No
-//! network is scored twice, and a child that its run has already met is mutated again, so that a
+//! is the estimated score, and the fittest of those that may be as good as the best are then
+//! confirmed. A run scores no network twice, and a child that it has already met is mutated again, so that a
 //! population on a plateau spreads over it instead of collapsing.
 //!
 //! Most rules of a long list are large, and many are refuted by the data on their own. So half of
-//! all genes are drawn from the rules that a perfect network could have, favouring the simple ones.
-
-use std::sync::atomic::{AtomicU32, Ordering};
+//! all genes are drawn from the rules that a perfect network could have, favouring those that are simple
+//! and keep the signs of the prior.
 
 use indexmap::IndexMap;
 use rand::seq::IndexedRandom;
@@ -23,11 +22,16 @@ use super::prune::{self, Alleles};
 use super::symmetry::Symmetry;
 use super::tree::Brancher;
 use crate::random::Random;
-use crate::simulate::feedback::Sampler;
+use crate::simulate::feedback::{Sampler, UNCHOSEN};
 use crate::{Context, Share, Stopped};
 
 /// How often a child that was met before is mutated again.
 const RETRIES: usize = 4;
+
+/// A generation confirms its fittest networks for as many rounds as it took to estimate them all,
+/// and for this many more. On noisy data nearly all might be the best, and confirming
+/// one can take as long as estimating hundreds.
+const CONFIRMING: u64 = 1_000_000;
 
 /// When a search ends.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +46,7 @@ pub(super) struct Pool<'a> {
     instance: &'a Instance,
     symmetry: &'a Symmetry,
     alleles: Alleles,
-    /// Those that a perfect network could have, the simplest first.
+    /// Those that a perfect network could have, by rank.
     promising: Alleles,
     /// The species that have a choice.
     genes: Vec<usize>,
@@ -50,35 +54,40 @@ pub(super) struct Pool<'a> {
 
 impl<'a> Pool<'a> {
     pub fn new(instance: &'a Instance, symmetry: &'a Symmetry, context: &Context) -> Result<Self, Stopped> {
-        let alleles = symmetry.searched(&instance.rules);
-        let promising = match prune::root(instance, 0, context)? {
+        let mut alleles = symmetry.searched(&instance.rules);
+        let mut promising = match prune::root(instance, 0, context)? {
             Some(root) => prune::viable(instance, &root, &alleles, 0, context)?,
             None => alleles.clone(),
         };
+        for (species, ranks) in instance.ranks.iter().enumerate() {
+            promising[species].sort_by_key(|&choice| ranks[choice as usize]);
+            if !instance.relevant[species] {
+                (alleles[species], promising[species]) = (vec![UNCHOSEN], Vec::new());
+            }
+        }
         let genes = (0..alleles.len()).filter(|&species| alleles[species].len() > 1).collect();
         Ok(Self { instance, symmetry, alleles, promising, genes })
     }
 }
 
-/// What is remembered of a network.
-struct Record {
-    /// The last run that met it.
-    run: usize,
-    /// Its estimated cost, once it is scored.
-    fitness: u32,
-}
-
-/// The state of a genetic search, and in the end its result.
+/// What the runs of a genetic search found.
 pub(super) struct Evolution {
     pub best: Best,
     pub scored: u64,
     pub finished: bool,
-    /// Every network so far. A population is a list of positions in it.
-    met: IndexMap<Box<[u32]>, Record, FxBuildHasher>,
+}
+
+/// The state of one run.
+#[derive(Default)]
+struct Run {
+    best: Best,
+    scored: u64,
+    /// Every network so far, with its estimated cost. A population is a list of positions in it.
+    met: IndexMap<Box<[u32]>, u32, FxBuildHasher>,
 }
 
 impl Genetic {
-    /// Does the runs of `share`.
+    /// Does the runs of `share`. No run knows of another, so each is the same in any share.
     pub(super) fn evolve(
         &self,
         pool: &Pool,
@@ -87,29 +96,32 @@ impl Genetic {
         until: Until,
         context: &Context,
     ) -> Evolution {
-        let mut evolution =
-            Evolution { best: Best::default(), scored: 0, finished: true, met: IndexMap::default() };
+        let mut evolution = Evolution { best: Best::default(), scored: 0, finished: true };
         let streams = std::iter::successors(Some(Random::seed_from_u64(seed)), |previous| {
             let mut next = previous.clone();
             next.jump();
             Some(next)
         });
-        for (run, random) in share.of((0..self.runs).zip(streams)) {
-            let mut breeder = Breeder { settings: self, pool, random };
-            let mut population = Vec::new();
+        for (number, random) in share.of((1..=self.runs).zip(streams)) {
+            let (mut breeder, mut run, mut population) =
+                (Breeder { settings: self, pool, random }, Run::default(), Vec::new());
             for generation in 1..=self.generations {
-                let known = evolution.met.len();
-                population =
-                    (0..self.population).map(|_| breeder.child(&population, run, &mut evolution)).collect();
-                evolution.finished = evolution.score(known, pool, context).is_ok();
-                if !evolution.finished || until == Until::Perfect && evolution.best.cost == Some(0) {
-                    return evolution;
+                let known = run.met.len();
+                population = (0..self.population).map(|_| breeder.child(&population, &mut run)).collect();
+                evolution.finished = run.score(known, pool, context).is_ok();
+                if !evolution.finished || until == Until::Perfect && run.best.cost == Some(0) {
+                    break;
                 }
-                let best = evolution.best.kept.len();
+                let best = run.best.kept.len();
                 context.report(
                     "evolving",
-                    format_args!("run {}, generation {generation}, {best} best networks", run + 1),
+                    format_args!("run {number}, generation {generation}, {best} best networks"),
                 );
+            }
+            evolution.scored += run.scored;
+            evolution.best.unite(run.best, &pool.instance.rules, pool.symmetry);
+            if !evolution.finished {
+                break;
             }
         }
         evolution
@@ -124,8 +136,8 @@ struct Breeder<'a> {
 
 impl Breeder<'_> {
     /// A child of `parents`, or a random network if there are none.
-    fn child(&mut self, parents: &[usize], run: usize, evolution: &mut Evolution) -> usize {
-        let mut child: Box<[u32]> = match (self.select(parents, evolution), self.select(parents, evolution)) {
+    fn child(&mut self, parents: &[usize], run: &mut Run) -> usize {
+        let mut child: Box<[u32]> = match (self.select(parents, run), self.select(parents, run)) {
             (Some(mother), Some(father)) => mother
                 .iter()
                 .zip(father)
@@ -136,22 +148,21 @@ impl Breeder<'_> {
         if self.random.random_bool(self.settings.mutation) {
             self.mutate(&mut child);
         }
-        // Only the run's own past steers it, so that it is the same in any share of the search.
         for _ in 0..RETRIES {
-            if evolution.met.get(&child).is_none_or(|record| record.run != run) {
+            if !run.met.contains_key(&child) {
                 break;
             }
             self.mutate(&mut child);
         }
-        let entry = evolution.met.entry(child);
+        let entry = run.met.entry(child);
         let position = entry.index();
-        entry.or_insert(Record { run, fitness: 0 }).run = run;
+        entry.or_default();
         position
     }
 
-    fn select<'a>(&mut self, parents: &[usize], evolution: &'a Evolution) -> Option<&'a [u32]> {
+    fn select<'a>(&mut self, parents: &[usize], run: &'a Run) -> Option<&'a [u32]> {
         let rivals = (0..self.settings.tournament).filter_map(|_| parents.choose(&mut self.random));
-        rivals.min_by_key(|&&rival| evolution.met[rival].fitness).map(|&winner| evolution.genome(winner))
+        rivals.min_by_key(|&&rival| run.met[rival]).map(|&winner| run.genome(winner))
     }
 
     fn allele(&mut self, species: usize) -> u32 {
@@ -171,7 +182,7 @@ impl Breeder<'_> {
     }
 }
 
-impl Evolution {
+impl Run {
     fn genome(&self, position: usize) -> &[u32] {
         self.met.get_index(position).expect("a network that was met").0
     }
@@ -186,34 +197,46 @@ impl Evolution {
             context.check()?;
             let mut sampler = Sampler::new(&instance.scorer, context);
             let estimate = |position| sampler.estimate_all(&instance.panels, self.genome(position));
-            (start..end.min(start + size)).map(estimate).collect::<Result<Vec<_>, Stopped>>()
+            let estimates =
+                (start..end.min(start + size)).map(estimate).collect::<Result<Vec<_>, Stopped>>()?;
+            Ok((estimates, sampler.rounds_run))
         });
-        let mut hopeful = Vec::new();
-        let done = estimates.iter().map_while(|batch| batch.as_ref().ok()).flatten();
-        for (((network, record), estimate), position) in self.met[first..].iter_mut().zip(done).zip(first..) {
+        let (mut hopeful, mut allowance) = (Vec::new(), CONFIRMING);
+        let done = estimates.iter().map_while(|batch| batch.as_ref().ok());
+        let done = done.inspect(|(_, rounds)| allowance += rounds).flat_map(|(estimates, _)| estimates);
+        for (((network, fitness), estimate), position) in self.met[first..].iter_mut().zip(done).zip(first..)
+        {
             self.scored += 1;
-            record.fitness = estimate.estimated;
+            *fitness = estimate.estimated;
             if estimate.is_doubtful {
                 hopeful.push((estimate.estimated, estimate.proved, position));
             } else {
-                self.best.add(estimate.proved, network, 0, &instance.rules, symmetry, usize::MAX);
+                self.best.add(estimate.proved, network, 0, instance, symmetry, usize::MAX);
             }
         }
         estimates.into_iter().try_for_each(|batch| batch.map(drop))?;
 
-        // The fittest go first, so that most others are given up early.
-        let bound = AtomicU32::new(self.best.cost.unwrap_or(u32::MAX));
-        hopeful.retain(|&(_, least, _)| least <= bound.load(Ordering::Relaxed));
+        // The fittest go first, so that most others are given up early. Batches keep the work the
+        // same on any number of threads.
         hopeful.sort();
-        let confirmed = context.map(hopeful, |(_, _, position)| {
-            context.check()?;
-            let node = Brancher::new(instance, context)
-                .root(self.genome(position).to_vec(), bound.load(Ordering::Relaxed))?;
-            Ok(node.inspect(|node| _ = bound.fetch_min(node.cost, Ordering::Relaxed)))
-        });
-        for node in confirmed.iter().flatten().flatten() {
-            self.best.add(node.cost, &node.choices, node.undecided, &instance.rules, symmetry, usize::MAX);
+        let (mut hopeful, mut size) = (hopeful.into_iter(), 2);
+        while allowance > 0 && hopeful.len() > 0 {
+            let bound = self.best.cost.unwrap_or(u32::MAX);
+            let batch = hopeful.by_ref().filter(|&(_, least, _)| least <= bound).take(size);
+            let confirmed = context.map(batch, |(_, _, position)| {
+                context.check()?;
+                let mut brancher = Brancher::new(instance, context);
+                Ok((brancher.root(self.genome(position).to_vec(), bound)?, brancher.work()))
+            });
+            for (node, work) in confirmed.iter().flatten() {
+                allowance = allowance.saturating_sub(*work);
+                node.iter().for_each(|node| {
+                    self.best.add(node.cost, &node.choices, node.undecided, instance, symmetry, usize::MAX)
+                });
+            }
+            confirmed.into_iter().try_for_each(|result: Result<_, Stopped>| result.map(drop))?;
+            size *= 2;
         }
-        confirmed.into_iter().try_for_each(|result| result.map(drop))
+        Ok(())
     }
 }

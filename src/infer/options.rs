@@ -62,6 +62,8 @@ pub enum Advice {
     Laborious,
     /// Genetic, since the space is beyond [`SearchOptions::max_space`].
     Vast,
+    /// Genetic, since that is how the sample starts, and it was stopped.
+    Untried,
 }
 
 impl Advice {
@@ -79,6 +81,7 @@ impl fmt::Display for Advice {
             Self::Laborious => {
                 "a trial shows that cuts would leave the exhaustive search too many networks to score"
             }
+            Self::Untried => "it was stopped before a trial showed that the exhaustive one would finish",
             Self::Vast => "the space is beyond the limit of the exhaustive search",
         })
     }

@@ -33,6 +33,7 @@ pub(super) fn viable(
             let refuted = must_match_all
                 && instance.panels.iter().any(|panel| panel.refutes(compiled, species, choice));
             if root.choices[species] != UNCHOSEN
+                || !instance.relevant[species]
                 || !refuted && brancher.child(root, species, choice, &mut child, bound)?
             {
                 kept.push(choice);

@@ -1,6 +1,5 @@
 //! The way in: check the problem, choose a search, and make it.
 
-use fixedbitset::FixedBitSet;
 use num_traits::ToPrimitive;
 
 use super::error::Error;
@@ -42,7 +41,8 @@ pub fn search(
     }
     options.genetic.check()?;
     space.check()?;
-    let size = relevant_size(space, conditions);
+    let counts = space.rule_counts().into_iter().zip(space.relevant(conditions));
+    let size: f64 = counts.filter(|(_, matters)| *matters).filter_map(|(count, _)| count.to_f64()).product();
     let is_vast = size > options.max_space.min(f64::MAX);
     if is_vast && options.search == Some(Search::Exhaustive) {
         return Err(Error::TooManyNetworks { networks: space.size(), limit: options.max_space });
@@ -54,18 +54,19 @@ pub fn search(
     let advice = options.search.is_none().then(|| match &mut exhaustive {
         None => Advice::Vast,
         Some(_) if size <= SMALL_SPACE => Advice::Small,
-        // If the trial is stopped, so is the search that follows, whichever it is.
         Some(trial) => match trial.is_affordable() {
+            Ok(true) => Advice::Affordable,
             Ok(false) => Advice::Laborious,
-            _ => Advice::Affordable,
+            Err(Stopped) => Advice::Untried,
         },
     });
+    let search = advice.map(Advice::search).or(options.search).expect("one is given, or the other");
     let exhaustive = exhaustive.filter(|_| advice != Some(Advice::Laborious));
     let setting = Setting {
         space: space.clone(),
         conditions: conditions.clone(),
         scoring: options.scoring.clone(),
-        search: if exhaustive.is_some() { Search::Exhaustive } else { Search::Genetic },
+        search,
         mirrored: exhaustive.iter().flat_map(|search| search.symmetry.species()).collect(),
         rounds: instance.scorer.rounds,
         max_models: options.max_models,
@@ -74,7 +75,9 @@ pub fn search(
     let mut findings = Findings { setting, advice, best, incumbent, scored: 0, perfect, overall };
     // A search that is stopped leaves its findings marked as unfinished.
     if let Some(mut exhaustive) = exhaustive {
-        let _: Result<(), Stopped> = exhaustive.search(share, &mut findings);
+        if search == Search::Exhaustive {
+            let _: Result<(), Stopped> = exhaustive.search(share, &mut findings);
+        }
         findings.incumbent = exhaustive.incumbent;
     } else if let Ok(pool) = Pool::new(&instance, &Symmetry::default(), context) {
         let found = options.genetic.evolve(&pool, seed, share, Until::End, context);
@@ -82,20 +85,4 @@ pub fn search(
             (found.best, found.scored, found.finished);
     }
     Ok(findings)
-}
-
-/// How many networks there are, counting only the species that can affect a readout.
-fn relevant_size(space: &Space, conditions: &Conditions) -> f64 {
-    let (regulators, counts) = (space.regulators(), space.rule_counts());
-    let mut relevant = FixedBitSet::with_capacity(counts.len());
-    let mut pending: Vec<usize> = conditions.readouts.iter().map(|species| species.index()).collect();
-    while let Some(species) = pending.pop() {
-        let is_free =
-            || conditions.rows.iter().any(|row| row.held.iter().all(|(held, _)| held.index() != species));
-        if !relevant.contains(species) && is_free() {
-            relevant.insert(species);
-            pending.extend(&regulators[species]);
-        }
-    }
-    relevant.ones().filter_map(|species| counts[species].to_f64()).product()
 }

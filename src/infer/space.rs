@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Error, MAX_REGULATORS, MAX_RULES};
 use super::formulas::{count_shapes, shapes};
-use crate::model::feedback::Rule;
+use crate::model::feedback::{Conditions, Rule};
 use crate::model::{Edge, Names, Prior, Regulator, Sign, Species};
 
 /// For each species, its rules. `None` is "no rule".
@@ -33,8 +33,8 @@ pub enum Constraint {
 pub enum Signs {
     /// A regulator has only the signs that it has in the prior.
     Enforced,
-    /// It may have either.
-    Free,
+    /// It may have either. Among equally good networks, those that keep the prior's signs come first.
+    Preferred,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,8 @@ struct Candidate {
     species: usize,
     /// Whether it may activate, and whether it may inhibit.
     signs: [bool; 2],
+    /// The same in the prior; neither, if that does not have it.
+    known: [bool; 2],
     required: bool,
 }
 
@@ -111,6 +113,9 @@ impl Space {
         for Edge { source, target, sign } in prior.regulations() {
             let [source, target] = [source, target].map(|species| places[species.index()].expect("no gate"));
             space.constrain(target, Constraint::Allow(source, (signs == Signs::Enforced).then_some(sign)))?;
+            let mut candidates = space.species[target.index()].candidates.iter_mut();
+            let own = candidates.find(|one| one.species == source.index()).expect("it was just allowed");
+            own.known[usize::from(sign == Sign::Negative)] = true;
         }
         Ok(space)
     }
@@ -146,6 +151,7 @@ impl Space {
                 None => own.candidates.push(Candidate {
                     species: source.index(),
                     signs: signs(sign),
+                    known: [false; 2],
                     required: false,
                 }),
             },
@@ -211,6 +217,34 @@ impl Space {
             }),
             _ => Ok(()),
         }
+    }
+
+    /// The regulators in a `rule` of `target` that the prior has only with the other sign.
+    pub(super) fn reversed(&self, target: usize, rule: Option<&Rule>) -> Vec<Regulator> {
+        let is_reversed = |one: &Regulator| {
+            let opposite = [one.sign == Sign::Negative, one.sign == Sign::Positive];
+            self.species[target]
+                .candidates
+                .iter()
+                .any(|own| own.species == one.species.index() && own.known == opposite)
+        };
+        rule.into_iter().flat_map(Rule::regulators).filter(is_reversed).collect()
+    }
+
+    /// For each species, whether its rule can matter: whether it is free in some condition, and is
+    /// measured or can regulate a species that matters.
+    pub(super) fn relevant(&self, conditions: &Conditions) -> Vec<bool> {
+        let (regulators, mut relevant) = (self.regulators(), vec![false; self.species.len()]);
+        let mut pending = conditions.readouts.iter().map(|species| species.index()).collect_vec();
+        while let Some(species) = pending.pop() {
+            if !relevant[species]
+                && conditions.rows.iter().any(|row| row.holds(Species::new(species)).is_none())
+            {
+                relevant[species] = true;
+                pending.extend(&regulators[species]);
+            }
+        }
+        relevant
     }
 
     /// For each species, those that can regulate it.

@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::error::Error;
 use super::findings::{Best, Cube, Findings, digits};
+use super::instance::{rank, ranks};
 use super::options::{Advice, Search};
-use super::space::Rules;
+use super::space::{Rules, Space};
 use super::symmetry::Symmetry;
 use crate::Outcome;
 use crate::model::Species;
@@ -24,6 +25,8 @@ pub struct RuleFrequency {
     pub rule: Option<Rule>,
     /// The share of the best networks that have it.
     pub frequency: f64,
+    /// Its regulators that the prior has only with the other sign.
+    pub reversed: Vec<Species>,
 }
 
 /// The networks with the best p-score.
@@ -44,7 +47,8 @@ pub struct Inference {
     /// How many networks were found with that score.
     #[serde(serialize_with = "digits")]
     pub count: BigUint,
-    /// Those networks, the simplest first; or, if there are too many, some from all over the space.
+    /// Those networks or, if there are too many, some from all over the space. Those that reverse the
+    /// fewest of the prior's signs come first, and among them the simplest.
     pub models: Ensemble,
     /// For each of those, how many of its values lay too near the edge of a level to decide. They count
     /// as the level nearer to what is expected.
@@ -82,9 +86,32 @@ pub struct InferenceSummary {
     pub covered: Option<f64>,
     pub scored: u64,
     pub rounds: usize,
+    /// The edges whose sign the first network reverses, as in `MEK->ERK`.
+    pub reversed_signs: Vec<String>,
 }
 
 impl Inference {
+    /// The rules of the first network, each with how often it occurs.
+    pub fn first_rules(&self) -> impl Iterator<Item = &RuleFrequency> {
+        self.frequencies
+            .iter()
+            .filter(|one| !self.models.is_empty() && *self.models.rule(0, one.species) == one.rule)
+    }
+
+    /// The edges whose sign in the prior the first network reverses, as in `MEK->ERK`.
+    pub fn reversed_signs(&self) -> Vec<String> {
+        let name = |species| self.models.names().name(species);
+        let edges =
+            self.first_rules().flat_map(|one| one.reversed.iter().map(|&source| (source, one.species)));
+        edges.map(|(source, target)| format!("{}->{}", name(source), name(target))).collect()
+    }
+
+    /// Whether the frequencies say anything. Those of a search that was stopped, or of a heuristic
+    /// that met one best network, only show where it happened to be.
+    pub fn has_frequencies(&self) -> bool {
+        self.complete || self.finished && self.count > BigUint::from(1_u8)
+    }
+
     /// How many of the listed networks have an undecided value.
     pub fn in_doubt(&self) -> usize {
         self.undecided.iter().filter(|&&values| values > 0).count()
@@ -96,6 +123,7 @@ impl Inference {
         let (space, models) = (self.space.to_string(), self.count.to_string());
         let (listed, undecided) = (self.models.len(), self.in_doubt());
         InferenceSummary {
+            reversed_signs: self.reversed_signs(),
             space,
             p_score,
             models,
@@ -123,13 +151,14 @@ impl Findings {
         let count = best.networks();
 
         let mut listed = list(best, &rules, &symmetry, setting.max_models);
-        let size = |(species, &choice): (usize, &u32)| {
-            let rules: &Vec<Option<Rule>> = &rules[species];
-            rules[choice as usize].as_ref().map_or(0, |rule| rule.regulators().len())
-        };
-        listed.sort_by_cached_key(|(choices, _)| {
-            (choices.iter().enumerate().map(size).sum::<usize>(), choices.clone())
-        });
+        if let Some((_, choices, undecided)) = &best.favorite
+            && listed.iter().all(|(other, _)| other != choices)
+        {
+            listed.pop();
+            listed.push((choices.clone(), *undecided));
+        }
+        let ranks = ranks(&setting.space, &rules);
+        listed.sort_by_cached_key(|(choices, _)| (rank(&ranks, choices), choices.clone()));
         let mut models = Ensemble::new(setting.space.names(), complete && count == listed.len().into());
         for (choices, _) in &listed {
             models.push(1, |species| &rules[species.index()][choices[species.index()] as usize]);
@@ -142,7 +171,7 @@ impl Findings {
             search: setting.search,
             space: setting.space.size(),
             p_score: best.cost.map(|cost| p_score(cost, setting.conditions.measurements())),
-            frequencies: frequencies(best, &rules, &symmetry),
+            frequencies: frequencies(best, &setting.space, &rules, &symmetry),
             covered: exhaustive.then_some(if complete { 1.0 } else { self.coverage().share }),
             scored: self.scored,
             undecided: listed.iter().map(|(_, undecided)| *undecided).collect(),
@@ -193,7 +222,7 @@ fn member(cube: &Cube, mut number: u64, rules: &Rules, symmetry: &Symmetry) -> O
 
 /// Mirror images are equally good, so a rule's tally is shared evenly with its images; that of an
 /// unchosen species is shared among all its rules.
-fn frequencies(best: &Best, rules: &Rules, symmetry: &Symmetry) -> Vec<RuleFrequency> {
+fn frequencies(best: &Best, space: &Space, rules: &Rules, symmetry: &Symmetry) -> Vec<RuleFrequency> {
     let total = best.networks();
     let mut all = Vec::new();
     for (species, (tally, rules)) in best.tally.iter().zip(rules).enumerate() {
@@ -214,7 +243,13 @@ fn frequencies(best: &Best, rules: &Rules, symmetry: &Symmetry) -> Vec<RuleFrequ
             let share = sum * rules.len() + &unchosen * size;
             if share != BigUint::ZERO {
                 let frequency = ratio(share, &total * size * rules.len());
-                all.push(RuleFrequency { species: Species::new(species), rule: rule.clone(), frequency });
+                let reversed = space.reversed(species, rule.as_ref()).iter().map(|one| one.species).collect();
+                all.push(RuleFrequency {
+                    species: Species::new(species),
+                    rule: rule.clone(),
+                    frequency,
+                    reversed,
+                });
             }
         }
         all[first..].sort_by(|a, b| b.frequency.total_cmp(&a.frequency));

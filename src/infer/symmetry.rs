@@ -12,6 +12,7 @@
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
+use super::instance::Rank;
 use super::space::Rules;
 use crate::model::Species;
 use crate::model::feedback::Rule;
@@ -21,6 +22,12 @@ struct Mirror {
     species: usize,
     /// The species itself and each of its targets, with the image of every rule.
     images: Vec<(usize, Vec<u32>)>,
+}
+
+impl Mirror {
+    fn apply(&self, choices: &mut [u32]) {
+        self.images.iter().for_each(|(target, images)| choices[*target] = images[choices[*target] as usize]);
+    }
 }
 
 /// The species that are mirrored.
@@ -103,8 +110,23 @@ impl Symmetry {
             }
             mirrors.push(mirror);
         }
-        for (target, images) in mirrors.iter().flat_map(|mirror| &mirror.images) {
-            choices[*target] = images[choices[*target] as usize];
+        mirrors.iter().for_each(|mirror| mirror.apply(choices));
+    }
+
+    /// Turns `choices` into a mirror image that reverses few of the prior's signs: first in the rule
+    /// of each mirrored species, from the top down, and then wherever one more turn helps.
+    pub fn align(&self, ranks: &[Vec<Rank>], choices: &mut [u32]) {
+        for depth in [1, usize::MAX] {
+            let helps = |mirror: &&Mirror, choices: &[u32]| {
+                let gain = |(target, images): &(usize, Vec<u32>)| {
+                    let reversed = |choice: u32| i64::from(ranks[*target][choice as usize][0]);
+                    reversed(choices[*target]) - reversed(images[choices[*target] as usize])
+                };
+                mirror.images.iter().take(depth).map(gain).sum::<i64>() > 0
+            };
+            while let Some(mirror) = self.0.iter().find(|mirror| helps(mirror, choices)) {
+                mirror.apply(choices);
+            }
         }
     }
 

@@ -3,12 +3,15 @@
 use crate::attractors::{self, Primes};
 
 /// Why a model was not refined.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The model cannot be scored.
     #[error(transparent)]
     Scoring(#[from] attractors::Error),
+    /// The measurements cannot be fitted.
+    #[error(transparent)]
+    Fit(#[from] crate::ensemble::Error),
     /// A species has too many candidate regulators.
     #[error("`{0}` has more than {limit} candidate regulators; fix its rule, or allow it fewer", limit = Primes::MAX_REGULATORS)]
     TooManyRegulators(String),

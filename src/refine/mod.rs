@@ -3,6 +3,7 @@
 //!
 //! A species may take any rule that is monotone in its regulators, within the [`Constraints`]. The
 //! search is a heuristic: a result is proved only if it earns all that the observations can give.
+//! [`learn`] makes the same search from a prior and measurements.
 //!
 //! ```
 //! use boolsieve::formats::feedback::{boolmore, boolnet, rule_text};
@@ -19,16 +20,20 @@
 //! ```
 
 mod error;
+mod levels;
+mod measured;
 mod moves;
 mod observed;
 mod price;
 mod refinement;
 mod run;
 mod runs;
+mod scaffold;
 mod space;
 mod walk;
 
 pub use error::Error;
+pub use measured::{EdgeUse, Evidence, Learned, LearnedSummary, Sample, learn, sample};
 pub use observed::{Findings, refine, search};
 pub use refinement::{Refinement, RefinementSummary, RuleChange};
 pub use runs::RefineOptions;

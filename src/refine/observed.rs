@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::error::Error;
 use super::refinement::Refinement;
 use super::runs::{RefineOptions, Runs, Variant};
-use super::space::{Constraints, Space};
+use super::space::{Constraints, Origin, Space};
 use super::walk::Objective;
 use crate::attractors::{self, Category, Observations, Questions, Rubric};
 use crate::model::Species;
@@ -42,7 +42,7 @@ pub fn search(
     share: Share,
     context: &Context,
 ) -> Result<Findings, Error> {
-    let space = Space::new(model, constraints)?;
+    let space = Space::new(model, constraints, Origin::Model)?;
     let objective = |observations: &Observations| Rubric::new(model, observations, context).map(Missed::new);
     let whole = objective(observations)?;
 
@@ -163,8 +163,8 @@ impl Findings {
         let Setting { model, observations, kept, fold_of, folds, .. } = &self.setting;
         // The search has scored each of these already, so even one that was stopped can wait for them.
         let score = |model: &Model| attractors::score(model, observations, &Context::default());
-        let held_out = |(fold, variant): (usize, &&Variant)| -> Result<f64, Error> {
-            let findings = score(&variant.applied_to(model))?.findings;
+        let held_out = |(fold, variants): (usize, &&[Variant])| -> Result<f64, Error> {
+            let findings = score(&variants[0].applied_to(model))?.findings;
             Ok(findings.iter().zip(fold_of).filter(|&(_, &own)| own == fold).map(|(one, _)| one.earned).sum())
         };
         let cross_validated =

@@ -22,10 +22,15 @@ const PRIOR_EDGE: f64 = 1.0;
 /// For changing a rule at all.
 const CHANGE: f64 = 2.0;
 
+/// Where a network is learned from a prior alone: for each edge, and for a species that needs none.
+const LEARNED_EDGE: f64 = 1.2;
+const UNREGULATED: f64 = 2.0;
+
 /// What the regulators of one species cost.
 pub(super) struct Prices {
     /// Sets of regulators, with the price of using one and that of leaving it out.
-    edges: [(Term, f64, f64); 3],
+    edges: Vec<(Term, f64, f64)>,
+    constant: f64,
 }
 
 impl Prices {
@@ -34,13 +39,14 @@ impl Prices {
     pub fn new(own: Term, prior: Term, pool: Term, trust: f64) -> Self {
         let odds = ((1.0 - trust) / trust).ln().clamp(-DROPPED_EDGE, PRIOR_EDGE);
         let (prior, pool) = (prior & !own, pool & !own & !prior);
-        Self {
-            edges: [
-                (own, 0.0, DROPPED_EDGE),
-                (prior, odds.max(0.0), (-odds).max(0.0)),
-                (pool, POOL_EDGE, 0.0),
-            ],
-        }
+        let edges =
+            vec![(own, 0.0, DROPPED_EDGE), (prior, odds.max(0.0), (-odds).max(0.0)), (pool, POOL_EDGE, 0.0)];
+        Self { edges, constant: 0.0 }
+    }
+
+    /// For a network that starts with every edge of a prior, and should keep only those that it needs.
+    pub fn sparing() -> Self {
+        Self { edges: vec![(Term::MAX, LEARNED_EDGE, 0.0)], constant: UNREGULATED }
     }
 
     /// The price of `rule`, whose regulators are `support`.
@@ -48,8 +54,9 @@ impl Prices {
         let count = |term: Term| f64::from(term.count_ones());
         let edges = self
             .edges
-            .map(|(set, using, leaving)| using * count(set & support) + leaving * count(set & !support));
-        edges.iter().sum::<f64>() + shape(rule) - REPEAT * count(support)
+            .iter()
+            .map(|&(set, using, leaving)| using * count(set & support) + leaving * count(set & !support));
+        edges.sum::<f64>() + if support == 0 { self.constant } else { shape(rule) - REPEAT * count(support) }
     }
 }
 
@@ -61,7 +68,6 @@ fn shape(rule: &Rule) -> f64 {
             (parts, JOINT_ACTIVATOR * (count(parts, |part| matches!(part, Rule::Species(_))) - 1.0).max(0.0))
         }
         Rule::Or(parts) => (parts, WEAK_INHIBITOR * count(parts, |part| matches!(part, Rule::Not(_)))),
-        Rule::Constant(_) => return 0.0,
         _ => return REPEAT,
     };
     GATE + unusual + parts.iter().map(shape).sum::<f64>()

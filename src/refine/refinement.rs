@@ -129,7 +129,7 @@ impl Refinement {
         let run_scores =
             of_runs.iter().map(|one| Ok::<_, Error>(score(&one.applied_to(original))?.summary().score));
         Ok(Self {
-            models: ensemble(original, &best),
+            models: ensemble(best.iter().map(|one| one.applied_to(original)).collect_vec().iter()),
             run_scores: run_scores.try_collect()?,
             tried: runs.tried(),
             finished: runs.finished,
@@ -161,17 +161,17 @@ impl Refinement {
     }
 }
 
-/// `variants` of `original` as a table of rules, which has no place for start values.
-pub(super) fn ensemble(original: &Model, variants: &[&Variant]) -> Ensemble {
-    let (names, starts) = (original.names(), original.constant_starts());
-    let mut models = Ensemble::new(names.clone(), false);
-    for variant in variants {
-        let rule = |species: Species| {
-            let rule = variant.rule(species).or(original.rule(species)).cloned();
-            rule.or(starts[species.index()].map(Rule::Constant))
-        };
-        let rules = names.species().map(rule).collect_vec();
-        models.push(1, |species| &rules[species.index()]);
+/// Some `models`, at least one, as a table of rules. That has no place for start values.
+pub(super) fn ensemble<'a>(models: impl Iterator<Item = &'a Model>) -> Ensemble {
+    let mut table = None;
+    for model in models {
+        let rules = model.names().species().zip(model.constant_starts());
+        let rules = rules
+            .map(|(species, start)| model.rule(species).cloned().or(start.map(Rule::Constant)))
+            .collect_vec();
+        table
+            .get_or_insert_with(|| Ensemble::new(model.names().clone(), false))
+            .push(1, |species| &rules[species.index()]);
     }
-    models
+    table.expect("there is a model")
 }

@@ -25,7 +25,7 @@ const DRIFT: f64 = 1.5;
 /// `patience` is for a model that misses next to nothing. `report` follows each cycle.
 pub(super) fn improve(walk: &mut Walk, patience: f64, report: impl Fn(&Walk)) -> Result<(), Stopped> {
     let (mut home, mut idle) = (walk.state.clone(), 0.0);
-    while idle < patience * (1.0 + walk.best.loss / 8.0).min(12.0) {
+    while idle < patience * (1.0 + walk.missed() / 8.0).min(12.0) {
         let record = walk.best.loss;
         kick(walk)?;
         walk.restart(walk.state.clone());
@@ -49,12 +49,14 @@ pub(super) fn improve(walk: &mut Walk, patience: f64, report: impl Fn(&Walk)) ->
 
 /// Adds models that are as good as the best to `samples`, the cheaper ones more often.
 pub(super) fn sample(walk: &mut Walk, samples: &mut Vec<State>) -> Result<(), Stopped> {
-    (0..SAMPLES).try_for_each(|_| among_best(walk, 0.7).map(|()| samples.push(walk.state.clone())))
+    (0..SAMPLES).try_for_each(|_| among_best(walk, 1.0).map(|()| samples.push(walk.state.clone())))
 }
 
-/// `temperature` is in units of the price.
+/// `temperature` is in units of the price. Under a likelihood, any model is allowed that is probable enough.
 fn among_best(walk: &mut Walk, temperature: f64) -> Result<(), Stopped> {
-    walk.sweeps(6, Climate { temperature: 0.1 * temperature, thrift: 0.1, ceiling: walk.best.loss + TIE })
+    let (thrift, ceiling) =
+        walk.objective.nat().map_or((0.1, walk.best.loss + TIE), |nat| (nat, f64::INFINITY));
+    walk.sweeps(6, Climate { temperature: thrift * temperature, thrift, ceiling })
 }
 
 /// Walks while the weights of missed terms grow: those of all terms slowly, or of a few fast.

@@ -122,10 +122,11 @@ impl Runs {
                     );
                 }
             };
-            let finished = match fold {
-                Some(_) => improve(&mut walk, 2.0, report),
-                None => improve(&mut walk, 4.0, report).and_then(|()| sample(&mut walk, &mut samples)),
-            };
+            let mut finished = improve(&mut walk, if fold.is_some() { 2.0 } else { 4.0 }, report);
+            // A fold is predicted as new conditions will be: by the best model, or by a sample of probable ones.
+            if fold.is_none() || whole.nat().is_some() {
+                finished = finished.and_then(|()| sample(&mut walk, &mut samples));
+            }
             // A model that cannot be improved is left as it is.
             let best = if first.loss < walk.best.loss + TIE { &first } else { &walk.best };
             let variants =
@@ -170,10 +171,10 @@ impl Runs {
         self.done.iter().filter(|run| run.fold.is_none())
     }
 
-    /// The best model of each of so many folds, if there are any and all were finished.
-    pub fn of_folds(&self, folds: usize) -> Option<Vec<&Variant>> {
+    /// The models of each of so many folds, if there are any and all were finished.
+    pub fn of_folds(&self, folds: usize) -> Option<Vec<&[Variant]>> {
         let best =
-            self.done.iter().filter(|run| run.fold.is_some() && run.finished).map(|run| &run.variants[0]);
+            self.done.iter().filter(|run| run.fold.is_some() && run.finished).map(|run| &run.variants[..]);
         Some(best.collect_vec()).filter(|best| folds > 0 && best.len() == folds)
     }
 

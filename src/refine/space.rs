@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::error::Error;
-use super::price::Prices;
+use super::price::{self, Prices};
 use crate::attractors::{Primes, Term, Update};
 use crate::groups::group_by;
 use crate::model::feedback::{Model, Rule};
@@ -110,6 +110,15 @@ impl Choices {
     }
 }
 
+/// Where the rules come from with which a search starts.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    /// Somebody's model, which is changed only with reason.
+    Model,
+    /// A prior. They are only a place to start.
+    Prior,
+}
+
 /// All the models among which a refinement chooses.
 pub(super) struct Space {
     /// The rules of the model as it was given.
@@ -122,10 +131,11 @@ pub(super) struct Space {
     places: Vec<Option<usize>>,
     /// The species whose rules stay because they are not monotone, or are too large.
     pub kept: Vec<Species>,
+    origin: Origin,
 }
 
 impl Space {
-    pub fn new(model: &Model, constraints: &Constraints) -> Result<Self, Error> {
+    pub fn new(model: &Model, constraints: &Constraints, origin: Origin) -> Result<Self, Error> {
         let original = Update::all(model)?;
         let name = |species| model.names().name(species).to_owned();
         let [prior, pool] =
@@ -183,7 +193,12 @@ impl Space {
             let has_choice = allowed.count_ones() > 1 || allowed != own || may_be_constant;
             if has_choice && !is_input {
                 places[target.index()] = Some(choices.len());
-                let (units, prices) = (units.collect(), Prices::new(own, prior, pool, trust));
+                let units = units.collect();
+                let prices = if origin == Origin::Model {
+                    Prices::new(own, prior, pool, trust)
+                } else {
+                    Prices::sparing()
+                };
                 choices.push(Choices {
                     target,
                     regulators,
@@ -200,7 +215,7 @@ impl Space {
         }
         let start =
             choices.iter().map(|own: &Choices| own.start().ok_or_else(|| Error::NoRule(name(own.target))));
-        Ok(Self { start: start.try_collect()?, original, choices, places, kept })
+        Ok(Self { start: start.try_collect()?, original, choices, places, kept, origin })
     }
 
     /// For each species, those that can regulate it.
@@ -210,6 +225,11 @@ impl Space {
             None => update.regulators(),
         };
         self.original.iter().zip(&self.places).map(of).collect()
+    }
+
+    /// The price of the model in which the species that have a choice have `rules`.
+    pub fn price(&self, rules: &[Arc<Candidate>]) -> f64 {
+        price::total(rules.iter().map(|rule| (rule.price, rule.is_new || self.origin == Origin::Prior)))
     }
 
     /// The rule of each species, where those that have a choice have `rules`.

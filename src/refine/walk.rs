@@ -5,7 +5,6 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::price;
 use super::space::{Candidate, Space};
 use crate::attractors::{Order, Predictor, Questions};
 use crate::random::Random;
@@ -35,7 +34,15 @@ pub(super) trait Objective: Sync {
     fn losses(&self, predictions: &[f64], losses: &mut Vec<f64>);
 
     /// What predictions add to the price of a model, which decides among equal losses.
-    fn price(&self, predictions: &[f64]) -> f64;
+    fn price(&self, _predictions: &[f64]) -> f64 {
+        0.0
+    }
+
+    /// If the loss is minus a log-likelihood, the loss that one nat is worth. The price then counts
+    /// towards it, and otherwise it only breaks ties.
+    fn nat(&self) -> Option<f64> {
+        None
+    }
 
     /// A loss as people know it, for a line of progress.
     fn figure(&self, loss: f64) -> f64;
@@ -45,6 +52,7 @@ pub(super) trait Objective: Sync {
 #[derive(Clone)]
 pub(super) struct State {
     pub rules: Vec<Arc<Candidate>>,
+    /// The sum of the losses, with as much of the price as counts towards it.
     pub loss: f64,
     pub price: f64,
     pub predictions: Vec<f64>,
@@ -72,7 +80,7 @@ pub(super) struct Climate {
 pub(super) struct Walk<'a> {
     space: &'a Space,
     order: &'a Order,
-    objective: &'a dyn Objective,
+    pub objective: &'a dyn Objective,
     context: &'a Context,
     pub random: Random,
     pub state: State,
@@ -101,9 +109,10 @@ impl<'a> Walk<'a> {
         let predictions =
             predictor.predict(order, space.updates(&rules), objective.questions(), context)?.to_vec();
         objective.losses(&predictions, &mut losses);
-        let (loss, work) = (losses.iter().sum(), predictor.work());
-        let state =
-            State { loss, price: price_of(&rules) + objective.price(&predictions), rules, predictions, work };
+        let (loss, price): (f64, _) =
+            (losses.iter().sum(), space.price(&rules) + objective.price(&predictions));
+        let counted = objective.nat().unwrap_or(0.0) * price;
+        let state = State { loss: loss + counted, price, rules, predictions, work: predictor.work() };
         let slots =
             space.choices.iter().enumerate().flat_map(|(at, own)| vec![at; own.units.len()]).collect();
         let (weights, best) = (vec![1.0; losses.len()], state.clone());
@@ -129,7 +138,14 @@ impl<'a> Walk<'a> {
     /// Goes to `state`, and gives every term the same weight again.
     pub fn restart(&mut self, state: State) {
         self.weights.fill(1.0);
-        (self.weighted_loss, self.state) = (state.loss, state);
+        self.weighted_loss = state.loss - self.objective.nat().unwrap_or(0.0) * state.price;
+        self.state = state;
+    }
+
+    /// About how many terms the best model misses.
+    pub fn missed(&mut self) -> f64 {
+        self.objective.losses(&self.best.predictions, &mut self.losses);
+        self.losses.iter().map(|loss| loss.min(1.0)).sum()
     }
 
     /// Has `change` set the weight of each term anew, from its number, weight and loss.
@@ -141,13 +157,13 @@ impl<'a> Walk<'a> {
         self.weighted_loss = totals(&self.losses, &self.weights).1;
     }
 
-    /// Tries `count` changes for each candidate regulator in the space; or down to a fortieth as many,
+    /// Tries `count` changes for each candidate regulator in the space; or down to a 200th as many,
     /// where models have so many attractors that they are dear to score.
     pub fn sweeps(&mut self, count: usize, climate: Climate) -> Result<(), Stopped> {
         let steps = count * self.slots.len();
         let end = self.predictor.work() + steps as u64 * WORK_PER_SPECIES * self.space.original.len() as u64;
         for step in 0..steps {
-            if step > steps / 40 && self.predictor.work() > end {
+            if step > steps / 200 && self.predictor.work() > end {
                 break;
             }
             self.context.check()?;
@@ -161,7 +177,8 @@ impl<'a> Walk<'a> {
     fn step(&mut self, Climate { temperature, thrift, ceiling }: Climate) {
         let replaced = self.propose();
         let Self { space, order, objective, state, weights, losses, guesses, .. } = self;
-        let price = price_of(&state.rules);
+        let (price, nat) = (space.price(&state.rules), objective.nat().unwrap_or(0.0));
+        let thrift = thrift.max(nat);
         // Drawing the threshold first lets most models be given up early.
         let limit = self.weighted_loss + thrift * (state.price - price)
             - temperature * self.random.random::<f64>().ln();
@@ -188,7 +205,7 @@ impl<'a> Walk<'a> {
             && totals.1 + thrift * added + 2.0 * temperature * (new / old).ln().max(0.0) <= limit
         {
             self.predictor.predictions.clone_into(&mut state.predictions);
-            (state.loss, self.weighted_loss) = totals;
+            (state.loss, self.weighted_loss) = (totals.0 + nat * (price + added), totals.1);
             (state.price, state.work) = (price + added, self.predictor.work() - before);
             if state.beats(&self.best) {
                 self.best = state.clone();
@@ -213,10 +230,6 @@ impl<'a> Walk<'a> {
         }
         replaced
     }
-}
-
-fn price_of(rules: &[Arc<Candidate>]) -> f64 {
-    price::total(rules.iter().map(|rule| (rule.price, rule.is_new)))
 }
 
 /// The sum of `losses`, and their weighted sum.

@@ -52,15 +52,25 @@ pub fn inference(found: &Inference, dynamics: &str, context: &Context) -> Page {
         let mut frequent =
             frequent.map(|one| format!("{} ({})", text(one.rule.as_ref()), percent(one.frequency)));
         let species = rules[0].species;
+        let first = rules.iter().find(|one| one.rule.as_ref() == model.rule(species));
         vec![
             names.name(species).to_owned(),
             text(model.rule(species)),
+            first.into_iter().flat_map(|one| &one.reversed).map(|&source| names.name(source)).join(", "),
             rules.len().to_string(),
             frequent.join("; "),
         ]
     });
-    page.table(&["Species", "Rule in the first network", "Rules in all", "The most frequent"], rows);
-    page.text("The first network of models.csv is the simplest that is listed. rules.csv has every rule.");
+    let columns = if found.has_frequencies() { 5 } else { 3 };
+    let header = [
+        "Species",
+        "Rule in the first network",
+        "Against the prior's sign",
+        "Rules in all",
+        "The most frequent",
+    ];
+    page.table(&header[..columns], rows.map(|row| row[..columns].to_vec()));
+    page.text("The first network of models.csv reverses few of the prior's signs, and then is simple. rules.csv has every rule.");
 
     examine(&mut page, &model, found, dynamics, context);
     page

@@ -10,7 +10,7 @@ use super::words::Written;
 use crate::formats::feedback::{models, results};
 use crate::infer::Inference;
 use crate::report;
-use crate::words::{brief, grouped};
+use crate::words::{brief, grouped, list};
 
 /// The most species that are printed.
 const SHOWN: usize = 50;
@@ -30,6 +30,13 @@ impl Folder {
                  nearer to what is expected: {}; see the column `undecided`, or raise $max_replicates",
                 grouped(found.in_doubt())
             )));
+        }
+        if let reversed @ [_, ..] = &found.reversed_signs()[..] {
+            self.warn(format!(
+                "the first network reverses the sign that the prior gives to {}; {} forbids that",
+                list(reversed),
+                self.spelling.spell("$signs")
+            ));
         }
         let (mut output, mut written) = (self.output("infer"), Written::new(found.finished));
         output.write("models.csv", |out| models::write(out, found))?;
@@ -57,13 +64,22 @@ impl Folder {
             found.models.len(),
             self.out.join("models.csv").display()
         ));
-        let (names, by_species) =
-            (found.models.names(), found.frequencies.chunk_by(|a, b| a.species == b.species));
-        let rows =
-            by_species.filter(|rules| rules.len() > 1 || rules[0].rule.is_some()).take(SHOWN).map(|rules| {
-                let (species, rule) = (names.name(rules[0].species), shown(rules[0].rule.as_ref(), names));
-                vec![species.into(), rules.len().to_string(), rule, format!("{:.3}", rules[0].frequency)]
-            });
-        written.table(&["species", "rules", "most frequent", "frequency"], rows);
+        let names = found.models.names();
+        if found.has_frequencies() {
+            let by_species = found.frequencies.chunk_by(|a, b| a.species == b.species);
+            let rows = by_species.filter(|rules| rules.len() > 1 || rules[0].rule.is_some()).take(SHOWN).map(
+                |rules| {
+                    let tied = rules.iter().take_while(|one| one.frequency == rules[0].frequency);
+                    let first = tied.min_by_key(|one| one.reversed.len()).unwrap_or(&rules[0]);
+                    let (species, rule) = (names.name(first.species), shown(first.rule.as_ref(), names));
+                    vec![species.into(), rules.len().to_string(), rule, format!("{:.3}", rules[0].frequency)]
+                },
+            );
+            written.table(&["species", "rules", "most frequent", "frequency"], rows);
+        } else {
+            let rules = found.first_rules().filter(|one| one.rule.is_some()).take(SHOWN);
+            let rows = rules.map(|one| vec![names.name(one.species).into(), shown(one.rule.as_ref(), names)]);
+            written.table(&["species", "rule in the first network"], rows);
+        }
     }
 }

@@ -22,6 +22,7 @@ mod folder;
 mod infer;
 mod learn;
 mod learn_words;
+mod loops;
 mod misses;
 mod model;
 mod output;

@@ -71,6 +71,7 @@ impl Folder {
             is_finished: written.finished,
         };
         briefing.tell(&mut written);
+        written.say_all(super::loops::untested_feedback(&study.round.problem));
         written.say(format_args!("The report is {}.", run.write_report(briefing.page(), self)?.display()));
 
         let (complete, time) = (written.finished, study.round.time);

@@ -169,6 +169,56 @@ fn a_time_limit_stops_a_score_and_a_sensitivity() {
 }
 
 #[test]
+fn infer_prefers_the_priors_signs_and_names_those_that_it_reverses() {
+    // Turning both hidden species over changes nothing, and neither does the rule of the dead end.
+    let workspace = Workspace::new();
+    workspace
+        .write("prior.sif", "A -1 H\nH -1 G\nG -1 B\nB -1 end\n")
+        .write("data.csv", "SET:A,DV:B\n0,1\n1,0\n");
+    for flags in ["", "--max-models 1", "--search genetic --generations 5"] {
+        workspace.succeed(&format!("infer prior.sif data.csv --require-rules {flags}"));
+        assert!(
+            workspace
+                .read("out/models.csv")
+                .lines()
+                .nth(1)
+                .unwrap()
+                .starts_with(",not A,not H,not G,not B,0")
+        );
+        let summary = workspace.json("out/infer.json");
+        assert!(summary["models"] == "8" && summary["reversed_signs"] == serde_json::json!([]), "{summary}");
+    }
+    workspace.write("prior.sif", "A 1 B\n").succeed("infer prior.sif data.csv");
+    assert_eq!(workspace.json("out/infer.json")["reversed_signs"][0], "A->B");
+    assert!(workspace.read("out/report.html").contains("reverses the sign that the prior gives to A-&gt;B"));
+}
+
+#[test]
+fn species_that_cannot_matter_are_counted_and_not_searched() {
+    let workspace = Workspace::new();
+    let tail = (1..40).map(|number| format!("x{} 1 x{number}\nB 1 x{number}\n", number - 1)).join("");
+    workspace.write("prior.sif", format!("A 1 B\n{tail}")).write("data.csv", "SET:A,DV:B\n0,0\n1,1\n");
+    for search in ["exhaustive", "genetic"] {
+        workspace.succeed(&format!("infer prior.sif data.csv --max-models 5 --search {search}"));
+        let summary = workspace.json("out/infer.json");
+        assert_eq!(summary["models"], num_bigint::BigUint::from(13_u8).pow(39).to_string());
+        assert!(summary["scored"].as_u64() < Some(10), "{summary}");
+    }
+}
+
+#[test]
+fn a_stopped_trial_claims_no_exhaustive_search_and_no_frequency() {
+    let workspace = wynn_workspace();
+    let printed = |flags: &str| {
+        let stopped = workspace.run(&format!("infer fifteen-prior.sif three-readouts.csv {flags}")).code(3);
+        String::from_utf8_lossy(&stopped.get_output().stdout).into_owned()
+    };
+    assert!(printed("--time-limit 0").contains("genetic, since it was stopped"));
+    let stopped = printed("--search genetic --generations 10000 --time-limit 2");
+    assert!(stopped.contains("rule in the first network") && !stopped.contains("frequency"), "{stopped}");
+}
+
+#[test]
 fn bad_input_is_refused() {
     let workspace = wynn_workspace();
     for (content, words) in [

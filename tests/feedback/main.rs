@@ -42,7 +42,7 @@ fn table(text: &str, names: &Names) -> Conditions {
 fn space(prior: &str) -> Space {
     Space::from_prior(
         &boolsieve::formats::sif::read(prior.as_bytes(), &Default::default()).unwrap(),
-        Signs::Free,
+        Signs::Preferred,
     )
     .unwrap()
 }

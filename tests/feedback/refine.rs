@@ -275,3 +275,63 @@ fn a_faulty_configuration_is_refused() {
             .refuse("refine model.bnet seen.csv --config config.json", words);
     }
 }
+
+/// Two like pathways, each with a loop in the prior. Only the first has it in truth.
+fn planted_loop(seed: u64) -> Workspace {
+    let truth = boolnet::read(b"S, S\nT, T\nA, S & !C\nB, A\nC, B\nX, T\nY, X\nZ, Y\n").unwrap();
+    let species = |name: &str| truth.names().get(name).unwrap();
+    let (mut random, mut table) =
+        (oracle::random(seed), "TR:S,TR:T,TR:Bi,TR:Ci,TR:Yi,DA:ALL,DV:A,DV:B,DV:C,DV:X,DV:Z\n".to_owned());
+    for cues in (0..5).map(|_| [false, true]).multi_cartesian_product() {
+        let stimuli = ["S", "T"].iter().zip(&cues).map(|(name, &on)| (species(name), on));
+        let inhibited = ["B", "C", "Y"]
+            .iter()
+            .zip(&cues[2..])
+            .filter(|(_, on)| **on)
+            .map(|(name, _)| (species(name), false));
+        let activity = oracle::activity(&truth, &stimuli.chain(inhibited).collect_vec());
+        // B is read above its inhibitor, where it follows A.
+        let values = ["A", "A", "C", "X", "Z"]
+            .map(|name| 0.2 + 0.6 * activity[species(name).index()] + random.random_range(-0.1..0.1));
+        table +=
+            &format!("{},10,{}\n", cues.iter().map(|&on| u8::from(on)).join(","), values.iter().join(","));
+    }
+    let workspace = Workspace::new();
+    workspace
+        .write("prior.sif", "S 1 A\nA 1 B\nB 1 C\nC -1 A\nT 1 X\nX 1 Y\nY 1 Z\nZ -1 X\n")
+        .write("data.csv", table);
+    workspace
+}
+
+#[test]
+fn a_planted_loop_is_learned_and_a_decoy_is_not() {
+    let workspace = planted_loop(0);
+    workspace.succeed("refine prior.sif data.csv --runs 2");
+    let edges = rows(&workspace.read("out/edges.csv"));
+    let feedback = edges.iter().filter(|row| row["feedback"] == "1");
+    let feedback =
+        feedback.map(|row| (row["source"].as_str(), row["in_loop"].parse::<f64>().unwrap())).collect_vec();
+    assert!(
+        matches!(feedback[..], [("C", real), ("Z", decoy)] if real > 0.95 && decoy < 0.05),
+        "{feedback:?}"
+    );
+    assert!(workspace.read("out/refined.bnet").contains("\nB, A\n"));
+
+    // The noise has a variance of 0.0033. `run` has the same folds, and so the same baseline.
+    let printed = workspace.succeed("run prior.sif data.csv --out acyclic");
+    assert!(printed.contains("boolsieve refine"), "{printed}");
+    let (loops, acyclic) = (workspace.json("out/refine.json"), workspace.json("acyclic/run.json"));
+    let figure = |summary: &serde_json::Value, key: &str| summary[key].as_f64().unwrap();
+    assert!(figure(&loops, "held_out_mse") < 0.005 && loops["verdict"] == "predictive", "{loops}");
+    assert!(
+        (figure(&loops, "baseline_mse") - figure(&acyclic, "baseline_mse")).abs() < 1e-9,
+        "{loops} and {acyclic}"
+    );
+
+    (1..=2).for_each(|number| {
+        _ = workspace.succeed(&format!("refine prior.sif data.csv --runs 2 --shard {number}/2 --out parts"))
+    });
+    workspace.succeed("merge parts --out parts");
+    assert_eq!(workspace.read("parts/edges.csv"), workspace.read("out/edges.csv"));
+    assert_eq!(workspace.json("parts/refine.json")["held_out_mse"], loops["held_out_mse"]);
+}

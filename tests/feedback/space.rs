@@ -74,12 +74,12 @@ fn constraints_narrow_the_rules() {
             .join(", ")
     };
     assert_eq!(rules(Signs::Enforced, 9, ""), "-, B, not C, B and not C, B or not C");
-    assert_eq!(rules(Signs::Free, 1, "A,regulated,,"), "B, not B, C, not C");
-    assert_eq!(rules(Signs::Free, 9, "A,forbid,B,\nA,forbid,C,1"), "-, not C");
-    assert_eq!(rules(Signs::Free, 9, "A,require,C,-1\nA,forbid,B,-1"), "not C, B and not C, B or not C");
+    assert_eq!(rules(Signs::Preferred, 1, "A,regulated,,"), "B, not B, C, not C");
+    assert_eq!(rules(Signs::Preferred, 9, "A,forbid,B,\nA,forbid,C,1"), "-, not C");
+    assert_eq!(rules(Signs::Preferred, 9, "A,require,C,-1\nA,forbid,B,-1"), "not C, B and not C, B or not C");
     assert_eq!(rules(Signs::Enforced, 1, "A,require,D,\nA,allow,D,"), "D, not D");
-    assert_eq!(rules(Signs::Free, 1, "A,fix,not (B or D),"), "not (B or D)");
-    assert_eq!(rules(Signs::Free, 9, "A,fix,,"), "-");
+    assert_eq!(rules(Signs::Preferred, 1, "A,fix,not (B or D),"), "not (B or D)");
+    assert_eq!(rules(Signs::Preferred, 9, "A,fix,,"), "-");
 }
 
 #[test]

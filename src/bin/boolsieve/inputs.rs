@@ -204,7 +204,7 @@ pub struct StudyArgs {
     pub prior: PriorArgs,
     /// Cut the prior down to the paths of at most N edges from a cue to a readout
     #[arg(long, value_name = "N", help_heading = HEADING)]
-    max_path: Option<NonZeroUsize>,
+    pub max_path: Option<NonZeroUsize>,
 }
 
 impl StudyArgs {
@@ -216,19 +216,19 @@ impl StudyArgs {
         data: &[&Path],
         always_on: &[String],
     ) -> Result<Inputs> {
+        let prior = self.prior.read(session, prior)?;
         self.arranged(session, prior, data, always_on, |files, _| Ok(files))
     }
 
-    /// The same, with the tables that `arrange` makes of the files.
+    /// The same for a prior that has been read, with the tables that `arrange` makes of the files.
     pub fn arranged(
         &self,
         session: &mut Session,
-        prior: &Path,
+        prior: Prior,
         data: &[&Path],
         always_on: &[String],
         arrange: impl FnOnce(Vec<(String, Sheet)>, &midas::Options) -> Result<Vec<(String, Sheet)>>,
     ) -> Result<Inputs> {
-        let prior = self.prior.read(session, prior)?;
         let whole = prior.size();
         let setup = self.setup.read(session)?;
         let reading = self.data.options(session, setup.as_ref())?;

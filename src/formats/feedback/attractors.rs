@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::rule_text;
 use crate::attractors::{Attractors, Finding};
 use crate::formats::table::Writer;
-use crate::model::{Names, Species};
-use crate::refine::Refinement;
+use crate::model::{Names, Sign, Species};
+use crate::refine::{EdgeUse, Learned, Refinement};
 use crate::words::rounded;
 
 /// What a condition holds, as in `ABA=1, ROS=0`.
@@ -72,6 +72,23 @@ pub fn write_changes(out: impl Write, found: &Refinement) -> io::Result<()> {
         texts.iter().try_for_each(|text| table.text(text))?;
         table.optional(change.worth)?;
         [change.same, change.changed, change.runs].iter().try_for_each(|&share| table.optional(share))?;
+        table.end_row()?;
+    }
+    table.finish()
+}
+
+/// Writes each edge of the prior, with the shares of the learned networks that use it.
+pub fn write_edge_uses(out: impl Write, found: &Learned) -> io::Result<()> {
+    let names = found.model.names();
+    let mut table =
+        Writer::new(out, ["source", "interaction", "target", "frequency", "feedback", "in_loop"])?;
+    for &EdgeUse { edge, is_feedback, frequency, in_loop } in &found.edges {
+        table.text(names.name(edge.source))?;
+        table.number(if edge.sign == Sign::Positive { 1 } else { -1 })?;
+        table.text(names.name(edge.target))?;
+        table.number(frequency)?;
+        table.flag(is_feedback)?;
+        table.number(in_loop)?;
         table.end_row()?;
     }
     table.finish()

@@ -86,7 +86,7 @@ pub fn write_comparisons<'a>(
 pub fn write_frequencies(out: impl Write, found: &Inference) -> io::Result<()> {
     let (frequencies, names) = (&found.frequencies, found.models.names());
     let mut table = Writer::new(out, ["species", "rule", "frequency"])?;
-    for RuleFrequency { species, rule, frequency } in frequencies {
+    for RuleFrequency { species, rule, frequency, .. } in frequencies {
         table.text(names.name(*species))?;
         table.text(&optional_rule(rule.as_ref(), names))?;
         table.number(frequency)?;

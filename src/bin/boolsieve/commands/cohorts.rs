@@ -98,8 +98,9 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     ensure!(is_fitted || args.groups.is_none(), "--groups needs fitted levels");
 
     let (paths, mut cohorts) = (args.data.iter().map(PathBuf::as_path).collect_vec(), Vec::new());
+    let prior = args.reading.prior.read(session, &args.prior)?;
     let inputs =
-        args.reading.arranged(session, &args.prior, &paths, &args.problem.always_on, |files, options| {
+        args.reading.arranged(session, prior, &paths, &args.problem.always_on, |files, options| {
             let tables;
             (cohorts, tables) = cohorts::split(files, options.cell_line.as_deref())?;
             Ok(tables)

@@ -156,7 +156,7 @@ pub fn merge(shards: &Shards, session: &mut Session) -> Result<Status> {
 fn read(args: &Args, session: &mut Session) -> Result<(Space, Conditions)> {
     let (mut space, conditions) = if let Some(path) = &args.prior {
         let prior = args.relations.read(session, path)?;
-        let signs = if args.space.signs { Signs::Enforced } else { Signs::Free };
+        let signs = if args.space.signs { Signs::Enforced } else { Signs::Preferred };
         let space = Space::from_prior(&prior, signs).in_file(path)?;
         let conditions =
             args.reading.read(session, &args.conditions, Vocabulary::Prior(&prior, &space.names()))?;

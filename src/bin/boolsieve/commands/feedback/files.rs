@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use boolsieve::attractors::Observations;
-use boolsieve::formats::convert::read_models;
+use boolsieve::formats::convert::{Models, read_models};
 use boolsieve::formats::feedback::boolmore::{self, Config};
 use boolsieve::formats::feedback::{Vocabulary, read_any_observations};
 use boolsieve::formats::{self, midas};
@@ -35,7 +35,11 @@ impl ModelArgs {
 }
 
 pub fn read_model(session: &mut Session, path: &Path, row: Option<usize>) -> Result<Model> {
-    let models = inputs::parse(session, path, read_models)?;
+    pick_model(&inputs::parse(session, path, read_models)?, path, row)
+}
+
+/// The only one of the `models` in the file `path`, or that in `row`.
+pub fn pick_model(models: &Models, path: &Path, row: Option<usize>) -> Result<Model> {
     let count = models.count();
     let model = row.or((count == 1).then_some(1)).and_then(|row| models.get(row - 1));
     model.ok_or_else(|| {
@@ -62,12 +66,8 @@ pub struct ConditionArgs {
 }
 
 impl ConditionArgs {
-    pub fn source<'a>(&'a self, path: &'a Path) -> Source<'a> {
-        Source { path, time: self.time, data: &self.data, setup: &self.setup }
-    }
-
     pub fn read(&self, session: &mut Session, path: &Path, vocabulary: Vocabulary) -> Result<Conditions> {
-        self.source(path).read(session, vocabulary)
+        Source { path, time: self.time, data: &self.data, setup: &self.setup }.read(session, vocabulary)
     }
 }
 

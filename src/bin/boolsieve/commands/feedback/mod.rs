@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::values::positive;
 
 pub use behaviors::{HoldArgs, group};
-pub use files::{ConditionArgs, ModelArgs, Source, read_model, read_observations};
+pub use files::{ConditionArgs, ModelArgs, Source, pick_model, read_model, read_observations};
 pub use score::score;
 
 const HEADING: &str = "Networks with feedback";

@@ -13,7 +13,7 @@ use crate::values::{Choices, one_of};
 
 const HEADING: &str = "The model";
 
-const SCALES: Choices<Scale> = &[
+pub const SCALES: Choices<Scale> = &[
     ("unit", Scale::Unit, "Between 0 and 1"),
     ("linear", Scale::Linear, "Any numbers, fitted as they are"),
     ("log", Scale::Log, "Raw intensities, fitted as logarithms"),

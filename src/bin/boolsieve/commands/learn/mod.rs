@@ -13,7 +13,7 @@ use boolsieve::results::{Listing, Output};
 use boolsieve::study::Findings;
 
 pub use flags::{HEADING, LearnArgs, ProblemArgs, ToleranceArgs};
-pub use levels::{Levels, LevelsArgs};
+pub use levels::{Levels, LevelsArgs, SCALES};
 use resampling::ResamplingArgs;
 
 use crate::inputs::StudyArgs;
