@@ -126,8 +126,9 @@ pub fn rank(fit: &Fit, measurements: &Measurements, options: &Options, context: 
     let (setup, lab) = (ensemble.setup(), &options.candidates.lab);
     let readouts =
         (0..setup.readouts().len()).filter(|&readout| !ensemble.levels()[readout].is_empty()).collect_vec();
-    let is_unreliable =
-        |readout: &usize| validation.readouts[*readout].is_some_and(|own| own.verdict == Verdict::None);
+    let is_unreliable = |readout: &usize| {
+        validation.readouts[*readout].map_or(validation.overall.is_some(), |own| own.verdict == Verdict::None)
+    };
     let (unreliable, reliable): (Vec<_>, Vec<_>) = readouts.iter().copied().partition(is_unreliable);
 
     let bench = Bench::new(measurements, ensemble.conditions().collect(), lab);
@@ -139,7 +140,7 @@ pub fn rank(fit: &Fit, measurements: &Measurements, options: &Options, context: 
         validation.conditions.len() < TELLING_CONDITIONS
             || reliable.is_empty()
             || !is_unreliable(&readout)
-            || !ensemble.untested(perturbation).is_empty()
+            || (validation.readouts[readout].is_some() && !ensemble.untested(perturbation).is_empty())
     };
     let mut uncertainty = Uncertainty::new(ensemble, &pool, &edges, &readouts, is_heeded, context);
 

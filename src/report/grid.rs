@@ -29,7 +29,7 @@ const BLOCK_GAP: f64 = 12.0;
 const TITLE_HEIGHT: f64 = 22.0;
 const SHADES: f64 = 20.0;
 /// The most rows and the greatest width of a part.
-const PART_ROWS: usize = 40;
+const PART_ROWS: usize = 25;
 const PART_WIDTH: f64 = 400.0;
 
 /// What a cell shows.

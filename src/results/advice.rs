@@ -12,9 +12,6 @@ use crate::report::Graph;
 use crate::study::Study;
 use crate::words::{counted, list};
 
-/// The most decisions that are spelled out for one experiment.
-const MAX_DECISIONS: usize = 2;
-
 /// One row of the list.
 pub(super) struct Step {
     /// The stimuli and the inhibitors, each empty if there is none.
@@ -22,8 +19,8 @@ pub(super) struct Step {
     pub time: f64,
     /// The readouts that tell most.
     pub watch: Vec<String>,
-    /// The edges at stake, for the terminal.
-    pub decides: String,
+    /// For the terminal: the edge at stake, or the kind of control.
+    pub brief: String,
     /// Why it is on the list, for the report.
     pub why: Vec<String>,
 }
@@ -44,7 +41,7 @@ pub(super) struct Advice {
 
 impl Step {
     fn new(cues: [String; 2], time: f64, why: &str) -> Self {
-        Self { cues, time, watch: Vec::new(), decides: String::new(), why: vec![why.to_owned()] }
+        Self { cues, time, watch: Vec::new(), brief: String::new(), why: vec![why.to_owned()] }
     }
 }
 
@@ -82,10 +79,10 @@ impl Advice {
             );
             let watch =
                 design.readouts().iter().filter(|&&readout| experiment.differences[readout] > 0).map(name);
-            let decides = if is_repeat { "(repeat)" } else { "" }.to_owned();
+            let brief = if is_repeat { "(repeat)" } else { "" }.to_owned();
             Step {
                 watch: watch.collect(),
-                decides,
+                brief,
                 ..Step::new(setup.describe(&experiment.candidate, " + "), time, &why)
             }
         });
@@ -122,31 +119,18 @@ impl Advice {
         };
         let name = |&readout: &usize| plan.readout(readout).to_owned();
         let steps = experiments.iter().map(|own| {
-            let (decisions, notes) = (own.decides.iter().filter(|_| has_signal), plan.notes(own));
-            let mut why = decisions
-                .clone()
-                .take(MAX_DECISIONS)
-                .map(|decision| plan.decision(decision, Graph::edge_name))
-                .collect_vec();
-            if why.is_empty() {
-                why.push(
-                    if has_signal {
-                        "sharpens the predictions, and decides no single edge"
-                    } else {
-                        "looks for a signal"
-                    }
-                    .to_owned(),
-                );
-            }
-            why.extend((!notes.is_empty()).then(|| notes.join("; ")));
-            let edge = decisions.take(1).map(|decision| decision.edge.to_string());
+            let (decision, notes) = (own.decides.first().filter(|_| has_signal), plan.notes(own));
+            let aim = if has_signal { "sharpens the predictions" } else { "looks for a signal" };
+            let aim = decision.map_or(aim.to_owned(), |decision| plan.decision(decision, Graph::edge_name));
+            let why = [aim].into_iter().chain((!notes.is_empty()).then(|| notes.join("; ")));
+            let edge = decision.into_iter().map(|decision| decision.edge.to_string());
             Step {
                 cues: cues(&own.perturbation),
                 time: own.time,
                 watch: own.readouts.iter().map(name).collect(),
-                decides: edge.chain(own.is_repeat.then(|| "(repeat)".to_owned())).join(" "),
+                brief: edge.chain(own.is_repeat.then(|| "(repeat)".to_owned())).join(" "),
                 // Each starts with a word of ours, which is ASCII.
-                why: why.iter().map(|line| format!("{}{}.", line[..1].to_uppercase(), &line[1..])).collect(),
+                why: why.map(|line| format!("{}{}.", line[..1].to_uppercase(), &line[1..])).collect(),
             }
         });
 
@@ -189,13 +173,18 @@ impl Step {
         let matched = experiments
             .iter()
             .positions(|own| own.control.as_ref() == Some(perturbation) && own.time == *time);
-        let why = match purpose {
-            Purpose::Untreated => "Untreated control.",
-            Purpose::InhibitorAlone => "The inhibitor alone.",
-            Purpose::Bridge => "Bridge: a repeat that shows whether the batches agree.",
-            Purpose::TimeZero => "The resting state.",
-            _ => &format!("No. {} without inhibitors.", list(matched.map(|index| index + 1))),
+        let (brief, why) = match purpose {
+            Purpose::Untreated => ("untreated", "Untreated control."),
+            Purpose::InhibitorAlone => ("each inhibitor alone", "The inhibitor alone."),
+            Purpose::Bridge => {
+                ("a bridge to the earlier data", "Bridge: a repeat that shows whether the batches agree.")
+            }
+            Purpose::TimeZero => ("time 0", "The resting state."),
+            _ => (
+                "the same without inhibitors",
+                &format!("No. {} without inhibitors.", list(matched.map(|index| index + 1)))[..],
+            ),
         };
-        Self::new(cues, *time, why)
+        Self { brief: brief.to_owned(), ..Self::new(cues, *time, why) }
     }
 }

@@ -16,6 +16,8 @@ use crate::words::{grouped, list};
 
 /// A network that saves less than this share of the mean's error fits weakly.
 const GOOD_FIT: f64 = 0.3;
+/// Of a prior with more edges than this, only the routes to the readouts are drawn.
+const MAX_WHOLE_PRIOR: usize = 80;
 /// The most edges in doubt that are listed.
 const MAX_OPEN_EDGES: usize = 45;
 
@@ -145,9 +147,10 @@ impl ExactWords<'_> {
         let graph = Graph::of_prior(problem.candidates().prior(), problem.dataset().setup(), Some(&shares));
         let named =
             graph.edge_names().into_iter().zip(shares).filter_map(|(name, share)| Some((name?, share)));
+        let graph = if graph.edge_count() > MAX_WHOLE_PRIOR { graph.routes(1.0) } else { graph };
         page.graph(
             graph,
-            "The family on the prior. A thicker edge is in more of the networks; edges.csv has every edge.",
+            "The family on the prior or, if that is large, its most frequent routes. A thicker edge is in more of the networks; edges.csv has every edge.",
         );
         let open =
             named.filter(|(_, share)| 0.0 < *share && *share < 1.0).sorted_by(|a, b| b.1.total_cmp(&a.1));

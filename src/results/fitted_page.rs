@@ -6,6 +6,7 @@ use super::fitted::FittedWords;
 use super::misses::{self, Compared, amount};
 use crate::ensemble::{EdgeBelief, Fit, HeldOut, MissingEdge, Verdict};
 use crate::formats::results::fitted::treatment;
+use crate::model::Setup;
 use crate::report::{Graph, Page};
 use crate::words::{list_with, percent};
 
@@ -46,7 +47,16 @@ impl FittedWords<'_> {
 }
 
 fn draw_wiring(page: &mut Page, fit: &Fit, lacking: &[Vec<&MissingEdge>]) {
-    let (setup, beliefs) = (fit.ensemble.setup(), fit.ensemble.edges());
+    // A readout that could not be tested has next to no values, so it is not drawn as measured.
+    let (all, beliefs) = (fit.ensemble.setup(), fit.ensemble.edges());
+    let tested =
+        all.readouts().iter().zip(&fit.validation.readouts).filter(|(_, accuracy)| accuracy.is_some());
+    let setup = Setup::new(
+        all.stimuli().to_vec(),
+        all.inhibitors().to_vec(),
+        tested.map(|(name, _)| name.clone()).collect(),
+    );
+    let setup = &setup.expect("a part of a setup is valid").with_always_on(all.always_on().to_vec());
     let shares = beliefs.iter().map(|belief| belief.probability).collect_vec();
     let whole = Graph::of_prior(&fit.ensemble.prior(), setup, Some(&shares));
     let lacking = &lacking[..lacking.len().min(MAX_LISTED)];

@@ -9,15 +9,15 @@ use super::exact::ExactWords;
 use super::words::Written;
 use crate::report::Page;
 use crate::study::Study;
-use crate::words::{LISTED, list_with};
+use crate::words::LISTED;
 
 const COLUMNS: &[&str] = &["No.", "Add", "Inhibit", "Time", "Watch", "Why"];
 const TERMINAL_COLUMNS: &[&str] = &["No.", "Add", "Inhibit", "Time", "Watch", "Decides"];
-/// The most experiments and controls that the terminal names.
-const TERMINAL_EXPERIMENTS: usize = 12;
-const TERMINAL_CONTROLS: usize = 6;
-/// The most readouts under “Watch”.
-const WATCHED: usize = 6;
+/// The most experiments in the terminal.
+const TERMINAL_EXPERIMENTS: usize = 10;
+/// The room under “Watch”, in characters: in the report, and in the terminal.
+const WATCH_WIDTH: usize = 60;
+const TERMINAL_WATCH_WIDTH: usize = 26;
 
 /// A study whose files have been written.
 pub(super) struct Briefing<'a> {
@@ -54,18 +54,13 @@ impl Briefing<'_> {
         (!self.is_finished).then(|| "The run stopped at a limit, so these results are partial.".to_owned())
     }
 
-    /// The cells of the step at `index`, of which `last` is the last.
-    fn row(&self, index: usize, step: &Step, last: String) -> Vec<String> {
+    /// The cells of the step at `index`. It names the readouts that fit in `width`, and at least one.
+    fn row(&self, index: usize, step: &Step, width: usize, last: String) -> Vec<String> {
+        let watch = (1..=step.watch.len().min(width)).map(|count| step.watch[..count].join(", "));
+        let watch = watch.reduce(|fewer, more| if more.chars().count() <= width { more } else { fewer });
         let [add, inhibit] =
             step.cues.clone().map(|names| if names.is_empty() { "–".to_owned() } else { names });
-        vec![
-            self.advice.label(index),
-            add,
-            inhibit,
-            step.time.to_string(),
-            list_with(", ", WATCHED, &step.watch),
-            last,
-        ]
+        vec![self.advice.label(index), add, inhibit, step.time.to_string(), watch.unwrap_or_default(), last]
     }
 
     pub fn tell(&self, written: &mut Written) {
@@ -79,12 +74,10 @@ impl Briefing<'_> {
         written.say(format_args!("\n{headline}"));
         if !experiments.is_empty() {
             let columns =
-                TERMINAL_COLUMNS.len() - usize::from(experiments.iter().all(|step| step.decides.is_empty()));
-            let rows = experiments
-                .iter()
-                .take(TERMINAL_EXPERIMENTS)
-                .zip(0..)
-                .map(|(step, index)| self.row(index, step, step.decides.clone())[..columns].to_vec());
+                TERMINAL_COLUMNS.len() - usize::from(experiments.iter().all(|step| step.brief.is_empty()));
+            let rows = experiments.iter().take(TERMINAL_EXPERIMENTS).zip(0..).map(|(step, index)| {
+                self.row(index, step, TERMINAL_WATCH_WIDTH, step.brief.clone())[..columns].to_vec()
+            });
             written.table(&TERMINAL_COLUMNS[..columns], rows);
             if experiments.len() > TERMINAL_EXPERIMENTS {
                 written.say(format_args!(
@@ -92,15 +85,7 @@ impl Briefing<'_> {
                     experiments.len() - TERMINAL_EXPERIMENTS
                 ));
             }
-            let named =
-                controls.iter().map(|step| match (step.cues.each_ref().map(String::as_str), step.time) {
-                    (["", ""], 0.0) => "time 0".to_owned(),
-                    (["", ""], _) => "untreated".to_owned(),
-                    ([added, ""], _) => added.to_owned(),
-                    (["", inhibited], _) => format!("inhibit {inhibited}"),
-                    ([added, inhibited], _) => format!("{added}, inhibit {inhibited}"),
-                });
-            let named = list_with("; ", TERMINAL_CONTROLS, named.unique());
+            let named = controls.iter().map(|step| &step.brief).unique().join("; ");
             written.say_all((!named.is_empty()).then(|| format!("Controls: {named}.")));
         }
         written.say_all(remarks.iter().cloned().chain(self.instructions.map(str::to_owned)));
@@ -140,7 +125,8 @@ impl Briefing<'_> {
             "In each sample, measure {which}. Those under “Watch” tell most. Rows marked C are controls."
         ));
         let steps = experiments.iter().chain(controls).zip(0..);
-        let mut rows = steps.map(|(step, index)| self.row(index, step, step.why.join("\n"))).collect_vec();
+        let mut rows =
+            steps.map(|(step, index)| self.row(index, step, WATCH_WIDTH, step.why.join("\n"))).collect_vec();
         let controls = rows.split_off(experiments.len());
         page.experiments(COLUMNS, rows, controls);
         remarks.iter().map(String::as_str).chain(self.instructions).for_each(|sentence| page.text(sentence));

@@ -7,11 +7,11 @@ use crate::support::Workspace;
 use crate::{HOSTILE, rename};
 
 /// `r` and `s` follow `a`, though the prior has no edge into `s`. `q` follows `b`, and `noise` follows no rule that the model has.
-/// `x` was never inhibited, and `q` has one stray value.
+/// `x` was never inhibited, `q` has one stray value, and `y` was measured once.
 fn time_course() -> Workspace {
     let workspace = Workspace::new();
     workspace.write("prior.sif", "a 1 x\nx 1 r\na 1 r\nb 1 q\nc 1 q\nd 1 noise\ns 1 y\n");
-    let mut data = "TR:a,TR:b,TR:c,TR:d,TR:xi,DA:ALL,DV:r,DV:q,DV:s,DV:noise\n".to_owned();
+    let mut data = "TR:a,TR:b,TR:c,TR:d,TR:xi,DA:ALL,DV:r,DV:q,DV:s,DV:noise,DV:y\n".to_owned();
     let mut scatter = (0..).map(|step: u32| f64::from(step * step * 37 % 11) / 200.0);
     for (condition, (time, rise)) in (0..12).cartesian_product([(10, 0.6), (30, 0.4)]) {
         let [a, b, c, d] = [1, 2, 4, 8].map(|bit| u8::from(condition & bit != 0));
@@ -20,7 +20,8 @@ fn time_course() -> Workspace {
         if (condition, time) == (8, 30) {
             values[1] = 0.97;
         }
-        data += &format!("{a},{b},{c},{d},0,{time},{:.3}\n", values.iter().format(","));
+        let once = if (condition, time) == (0, 30) { "0.5" } else { "" };
+        data += &format!("{a},{b},{c},{d},0,{time},{:.3},{once}\n", values.iter().format(","));
     }
     workspace.write("data.csv", data);
     workspace
@@ -48,11 +49,11 @@ fn the_verdict_comes_first_and_then_one_list_and_its_grounds() {
     assert!(!view.text.contains("RSS") && !view.text.contains("Best MSE"));
     check_list(&view, &workspace, "out");
 
-    // Only inhibiting `x` can tell the two routes to `r` apart, and nothing rests on the noise.
+    // Only inhibiting `x` can tell the two routes to `r` apart, and nothing rests on the noise or on `y`.
     let list = table(&view, "No.");
     let telling = list.iter().find(|row| row[5].contains("→r") || row[5].contains("→x")).unwrap();
     assert!(telling[1].contains('a') && telling[2] == "xi" && telling[5].contains("If r is"), "{telling:?}");
-    assert!(list.iter().all(|row| !row[4].contains(HOSTILE)));
+    assert!(list.iter().all(|row| !row[4].contains(HOSTILE) && !row[4].contains('y')));
 
     // Each well of the map has the row of the list that the form gives it.
     let plate = table(&view, "");
