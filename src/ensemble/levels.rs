@@ -15,6 +15,9 @@ const STEP_WORTH: f64 = 0.5;
 /// The noise at all times counts as much as this many values, when that at one time is estimated.
 const NOISE_WORTH: f64 = 4.0;
 
+/// Fewer values than this say nothing of a readout's noise, which is then taken from the spread of all readouts.
+const FEWEST_FOR_NOISE: f64 = 3.0;
+
 /// The levels of one readout at one time, on the fitted scale. They are equal if most members find no signal in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Levels {
@@ -67,7 +70,8 @@ impl TwoLevels {
                 });
                 errors.fold((0.0, 0.0), |(count, sum), error| (count + 1.0, sum + error))
             };
-            let overall = misfit(&mut series.rows.iter().copied()).1 / series.count;
+            let least = if series.count < FEWEST_FOR_NOISE { series.step_unit.powi(2) } else { 0.0 };
+            let overall = (misfit(&mut series.rows.iter().copied()).1 / series.count).max(least);
             levels[readout].extend((0..layout.time_count()).map(|time| {
                 let mean = series.mean_in(layout.during(time, time));
                 let (count, sum) =
