@@ -19,8 +19,10 @@ fn hidden(workspace: &Workspace) -> Vec<String> {
 
 /// Starts `learn` on a family that takes gigabytes to list, and waits until it is writing.
 fn start_writing(workspace: &Workspace, launcher: &str) -> Child {
-    let mut command = Command::new(launcher);
+    let mut words = launcher.split(' ');
+    let mut command = Command::new(words.next().unwrap());
     command
+        .args(words)
         .args([PROGRAM, "learn", "prior.sif", "data.csv", "--time-limit", "60"])
         .current_dir(workspace.path(""));
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
@@ -43,7 +45,9 @@ fn a_signal_stops_a_command_with_its_results_even_if_it_comes_twice() {
     for name in ["INT", "TERM", "HUP"] {
         let workspace = vast(15);
         let mut command = Command::new("sh");
-        let mut child = start_writing(&workspace, "env");
+        // If the tests run under `nohup`, the program must not inherit that.
+        let mut child =
+            start_writing(&workspace, if cfg!(target_os = "linux") { "env --default-signal" } else { "env" });
         command.arg("-c").arg(format!("kill -{name} {0}; kill -{name} {0}", child.id())).status().unwrap();
         assert_eq!(child.wait().unwrap().code(), Some(3), "{name}");
         assert_eq!(workspace.json("out/learn.json")["complete"], false);
