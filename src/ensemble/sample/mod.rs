@@ -30,10 +30,13 @@ use crate::{Context, Outcome};
 use readout::{MAX_CUE_EFFECTS, Readout, Source};
 use shrinkage::Shrinkage;
 use terms::{SLOTS, Urn};
-use walk::{Likelihood, Walk};
+use walk::{Likelihood, Walk, accept};
 
 /// The steps of the walk in a sweep, for each species that has a rule.
 const STEPS_PER_SPECIES: usize = 4;
+/// After each so many readouts that a step changes, it is judged on what exceeds this many nats.
+const EARLY_READOUTS: usize = 2;
+const EARLY_MARGIN: f64 = 40.0;
 /// The share of the burn-in in which there are no terms yet, so that the network has first pick.
 const HEAD_START: f64 = 0.2;
 
@@ -122,20 +125,26 @@ struct Readouts<'a> {
 }
 
 impl Likelihood for Readouts<'_> {
-    fn change(&mut self, signals: &Signals<'_>, touched: &FixedBitSet) -> f64 {
+    fn change(&mut self, signals: &Signals<'_>, touched: &FixedBitSet, random: &mut Random) -> Option<f64> {
         self.proposed.clear();
-        let mut change = 0.0;
+        let mut change = 0.0_f64;
         for (species, position) in
             touched.ones().filter_map(|species| Some((species, self.of_species[species]?)))
         {
             let (readout, signal) = (&mut self.all[position], signals.measured(Species::new(species)));
             if readout.tells_apart(signal) {
+                // Most steps with a wide effect are hopeless, and the first readouts show it. What is
+                // judged here is left out of the rest, so the posterior stays exact (delayed acceptance).
+                if !self.proposed.is_empty() && self.proposed.len().is_multiple_of(EARLY_READOUTS) {
+                    let excess = change - change.clamp(-EARLY_MARGIN, EARLY_MARGIN);
+                    change -= accept(excess, random).then_some(excess)?;
+                }
                 let gain = readout.gain_of(signal, &self.urn.slots[position]);
                 change += gain - readout.gain;
                 self.proposed.push((position, gain));
             }
         }
-        change
+        Some(change)
     }
 
     fn keep(&mut self, signals: &Signals<'_>, touched: &FixedBitSet) {

@@ -41,8 +41,9 @@ pub(crate) fn accept(log_odds: f64, random: &mut Random) -> bool {
 /// What the data say about a walk's signals.
 pub(crate) trait Likelihood {
     /// By how much the log likelihood would rise with `signals`, which differ from those that were
-    /// last kept in no species but the `touched`.
-    fn change(&mut self, signals: &Signals<'_>, touched: &FixedBitSet) -> f64;
+    /// last kept in no species but the `touched`. It may judge a part of that itself: then it gives the
+    /// rest, or `None` to reject the step.
+    fn change(&mut self, signals: &Signals<'_>, touched: &FixedBitSet, random: &mut Random) -> Option<f64>;
 
     /// The step that was last asked about is taken.
     fn keep(&mut self, signals: &Signals<'_>, touched: &FixedBitSet);
@@ -219,7 +220,8 @@ impl<'a> Walk<'a> {
     ) -> bool {
         self.touched.clear();
         self.spread(species);
-        let is_kept = accept(odds.ln() + likelihood.change(&self.signals, &self.touched), random);
+        let change = likelihood.change(&self.signals, &self.touched, random);
+        let is_kept = change.is_some_and(|change| accept(odds.ln() + change, random));
         if is_kept {
             likelihood.keep(&self.signals, &self.touched);
         }
