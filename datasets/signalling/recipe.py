@@ -125,7 +125,8 @@ def write_plate(rng: random.Random) -> None:
         shifts = side_effects.get(condition[1] or "", [0.0] * len(READOUTS))
         readouts = zip(levels, simulate(condition, network), shifts, strict=True)
         values = [
-            round(base * (fold if on else 1) * 2 ** rng.gauss(shift, 0.2)) for (base, fold), on, shift in readouts
+            round(base * (fold if on else 1) * 2 ** rng.gauss(shift, 0.2))
+            for (base, fold), on, shift in readouts
         ]
         rows.append([f"{'ABC'[index // 12]}{index % 12 + 1}", *cues(condition), TIME, *values])
     write("plate.csv", header, rows)
