@@ -77,10 +77,35 @@ impl<'a> Bench<'a> {
         self.setup.perturbation(self.chosen(&bare).chain(self.usual[stimuli][inhibitors].iter().copied()))
     }
 
+    /// Whether two cues look like doses of one substance, which no sample has had together.
+    pub fn are_doses(&self, one: Cue, other: Cue) -> bool {
+        let [first, second] =
+            [one, other].map(|cue| (substance(self.setup.cue_name(cue)), self.setup.is_stimulus(cue)));
+        first == second && !self.earlier.iter().any(|done| done.has(one) && done.has(other))
+    }
+
     /// The stimuli of `perturbation` without its inhibitors, if it has any.
     pub fn control(&self, perturbation: &Perturbation) -> Option<Perturbation> {
         let (stimuli, inhibitors): (Vec<_>, Vec<_>) =
             self.chosen(perturbation).partition(|&cue| self.setup.is_stimulus(cue));
         (!inhibitors.is_empty()).then(|| self.apply(stimuli))
+    }
+}
+
+/// `name` without a dose: the number before `05HC`, or the number and unit after `statin_1uM`.
+fn substance(name: &str) -> &str {
+    const UNITS: [&str; 7] = ["pM", "nM", "uM", "µM", "mM", "ng", "ug"];
+    let is_number = |letter: char| letter.is_ascii_digit() || "._- ".contains(letter);
+    let amount =
+        UNITS.iter().find_map(|unit| name.strip_suffix(unit)).filter(|rest| rest.ends_with(is_number));
+    amount.map_or(name, |rest| rest.trim_end_matches(is_number)).trim_start_matches(is_number)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_dose_is_no_part_of_a_substance_but_the_number_of_a_protein_is() {
+        let names = ["statin_1uM", "statin 0.5 uM", "05HC", "IL6", "IGF1", "Ang"];
+        assert_eq!(names.map(super::substance), ["statin", "statin", "HC", "IL6", "IGF1", "Ang"]);
     }
 }

@@ -107,7 +107,9 @@ fn combinations(bench: &Bench<'_>, options: &Options, most: usize, random: &mut 
                 if setup.is_stimulus(cue) { stimuli < most_stimuli } else { inhibitors < most_inhibitors }
             };
             cues.iter()
-                .filter(move |&&cue| !smaller.has(cue) && has_room(cue))
+                .filter(move |&&cue| {
+                    has_room(cue) && smaller.present().all(|own| own != cue && !bench.are_doses(own, cue))
+                })
                 .map(move |&cue| (smaller, cue))
         });
         let (mut larger, share) = (larger.collect_vec(), ((most - all.len().min(most)) / sizes_left).max(1));
