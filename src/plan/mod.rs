@@ -127,7 +127,9 @@ pub fn rank(fit: &Fit, measurements: &Measurements, options: &Options, context: 
     let readouts =
         (0..setup.readouts().len()).filter(|&readout| !ensemble.levels()[readout].is_empty()).collect_vec();
     let is_unreliable = |readout: &usize| {
-        validation.readouts[*readout].map_or(validation.overall.is_some(), |own| own.verdict == Verdict::None)
+        validation.readouts[*readout].map_or(validation.overall.is_some(), |own| {
+            own.verdict.min(validation.verdict()) == Verdict::None
+        })
     };
     let (unreliable, reliable): (Vec<_>, Vec<_>) = readouts.iter().copied().partition(is_unreliable);
 
