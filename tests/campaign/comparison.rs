@@ -96,7 +96,7 @@ fn an_edge_that_is_only_weaker_is_named_but_not_called() {
     workspace.write("full.csv", format!("{HEADER}\n{}", rows(true, 0).concat()));
     workspace.write("weak.csv", format!("{HEADER}\n{}", weaker.format("")));
     let said = workspace.succeed("cohorts prior.sif full.csv weak.csv");
-    assert!(said.contains("respond differently") && said.contains("b->x"), "{said}");
+    assert!(said.lines().any(|line| line.contains("seem to differ") && line.contains("b->x")), "{said}");
     assert!(marked(&workspace, "differs").is_empty());
 }
 

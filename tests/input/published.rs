@@ -233,7 +233,7 @@ fn every_other_file_has_its_counts() {
                     count_values(&text),
                 )
             }
-            (_, "csv") if text.contains(",DV:") => {
+            (_, "csv") if text.contains("DV:") => {
                 let sheet = boolsieve::formats::midas::Sheet::read(bytes).unwrap();
                 (
                     sheet.samples.iter().flat_map(|sample| &sample.values).flatten().count(),

@@ -195,10 +195,6 @@ fn between_cohorts(
         .collect_vec();
     let sentence = match shared_conditions {
         0 => "No two cohorts were measured in the same condition at the same time, so they cannot be tested against each other.".to_owned(),
-        _ if rows.is_empty() && differences.iter().any(Difference::values_differ) => format!(
-            "The {} cohorts respond differently beyond chance, but no edge is clearly present in one and absent in another.",
-            names.len()
-        ),
         _ => differ(rows.len(), &format!("the {} cohorts", names.len())),
     };
     Finding { heading: "Between cohorts", method: BETWEEN_COHORTS, sentence, rows }
@@ -210,8 +206,8 @@ fn unsettled(differences: &[Difference]) -> Option<String> {
         list(differences.iter().filter(|own| own.values_differ() && !own.differs).map(|own| &own.edge));
     (!edges.is_empty()).then(|| {
         format!(
-            "The values downstream of these edges differ between cohorts, but their probabilities do not settle it, \
-             so the cause may be their strength or a nearby edge: {edges}."
+            "The values downstream of these edges seem to differ, but their probabilities do not settle it, so the \
+             cause may be their strength, a nearby edge or unequal noise: {edges}."
         )
     })
 }
