@@ -121,6 +121,8 @@ pub struct Ensemble {
     levels: Vec<Vec<Levels>>,
     /// Of a 90% interval, in standard deviations.
     half_width: f64,
+    /// The share of its departure from the mean that a prediction for a new condition keeps.
+    trust: f64,
     prior: Vec<NamedEdge>,
     names: Names,
     complete: bool,
@@ -150,6 +152,7 @@ pub fn fit(
     let mut ensemble = Ensemble::draw(prior, measurements, &space, &observations, options.seed, context)?;
     let (validation, folds) = Validation::new(&space, &observations, options.seed, context)?;
 
+    ensemble.trust = validation.trust();
     ensemble.half_width = validation.half_width().unwrap_or(NORMAL_HALF_WIDTH);
     Ok(Fit { missing_edges: ensemble.missing_edges(&observations, &folds), ensemble, validation })
 }
@@ -173,7 +176,7 @@ impl Fit {
 }
 
 impl Ensemble {
-    /// The ensemble of [`fit`] in half the time. It is not cross-validated, so its intervals take errors to be normal.
+    /// The ensemble of [`fit`] in half the time. It is not cross-validated, so it trusts itself fully, and takes errors to be normal.
     pub fn new(
         prior: &Prior,
         measurements: &Measurements,
@@ -215,6 +218,7 @@ impl Ensemble {
             times: times.clone(),
             levels: TwoLevels::new(&members, &moments, &space.frame, layout, &training.series).levels,
             half_width: NORMAL_HALF_WIDTH,
+            trust: 1.0,
             prior: prior.edges().map(|edge| NamedEdge::new(edge, prior.names())).collect(),
             names: space.names.clone(),
             complete,

@@ -1,11 +1,12 @@
 //! Predictions of an ensemble, in the file's units and with intervals.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::layout::Layout;
 use super::member::Moments;
-use super::{Ensemble, NORMAL_HALF_WIDTH};
+use super::{Ensemble, Levels, NORMAL_HALF_WIDTH};
 use crate::model::{Cue, Perturbation};
 use crate::{Context, Stopped};
 
@@ -43,6 +44,7 @@ impl Ensemble {
         context: &Context,
     ) -> Result<Vec<Prediction>, Stopped> {
         let (frame, scale, last) = (self.frame(), self.scale(), self.times[self.times.len() - 1]);
+        let measured: FxHashSet<_> = self.conditions().collect();
         let blocks = context.map(experiments.chunks(BLOCK), |block| {
             context.check()?;
             let rows = block.iter().map(|(perturbation, time)| (perturbation, time.unwrap_or(last)));
@@ -57,11 +59,13 @@ impl Ensemble {
                     } else {
                         self.half_width.max(NORMAL_HALF_WIDTH)
                     };
+                    let trust = if measured.contains(perturbation) { 1.0 } else { self.trust };
                     let estimates = self.levels.iter().enumerate().map(|(readout, levels)| {
-                        let noise = levels.get(time)?.noise;
+                        let Levels { mean: baseline, noise, .. } = *levels.get(time)?;
+                        let centre = baseline + trust * (means[readout][row] - baseline);
                         let half_width = deviations * variances[readout][row].sqrt().hypot(noise);
                         let [mean, low, high] =
-                            [0.0, -half_width, half_width].map(|by| scale.restore(means[readout][row] + by));
+                            [0.0, -half_width, half_width].map(|by| scale.restore(centre + by));
                         Some(Estimate { mean, low, high })
                     });
                     Prediction { time: self.times[time], estimates: estimates.collect(), untested }

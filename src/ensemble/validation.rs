@@ -28,6 +28,8 @@ const EFFORT: Effort = Effort { chains: 3, burn_in: 60, thinning: 4, members: 24
 /// many standard errors over the conditions.
 const WEAK: (f64, f64) = (0.05, 1.65);
 const PREDICTIVE: (f64, f64) = (0.3, 2.0);
+/// Before it is tested, a model is trusted as if it had predicted this many conditions well.
+const TRUSTED_CONDITIONS: f64 = 5.0;
 /// The share of new measurements that an interval holds.
 const COVERAGE: f64 = 0.9;
 
@@ -196,6 +198,21 @@ impl Validation {
     /// The verdict over all readouts.
     pub fn verdict(&self) -> Verdict {
         self.overall.map_or(Verdict::None, |overall| overall.verdict)
+    }
+
+    /// The share of the model's departures from the mean that came true in held-out values: the
+    /// least-squares weight, from 0 to 1. With few conditions it stays nearer to 1.
+    pub(super) fn trust(&self) -> f64 {
+        let sum = |of: fn(&HeldOut) -> f64| {
+            self.held_out
+                .iter()
+                .map(|one| (one.predicted - one.baseline) * (of(one) - one.baseline))
+                .sum::<f64>()
+        };
+        let (realised, claimed) = (sum(|one| one.value), sum(|one| one.predicted));
+        let weight = if claimed > 0.0 { (realised / claimed).clamp(0.0, 1.0) } else { 1.0 };
+        let conditions = self.conditions.len() as f64;
+        (TRUSTED_CONDITIONS + conditions * weight) / (TRUSTED_CONDITIONS + conditions)
     }
 
     /// How many standard deviations to each side held 90% of the held-out values.

@@ -72,7 +72,12 @@ fn shuffled_data_get_the_verdict_none() {
         let mut values = measurements.samples.iter().map(|sample| sample.values.clone()).collect_vec();
         values.shuffle(&mut cells.random);
         measurements.samples.iter_mut().zip(values).for_each(|(sample, values)| sample.values = values);
-        assert_eq!(fitted(&cells.prior(None), &measurements).validation.verdict(), Verdict::None);
+        let Fit { ensemble, validation, .. } = fitted(&cells.prior(None), &measurements);
+        assert_eq!(validation.verdict(), Verdict::None);
+        // What it has fitted of the noise must not make its predictions worse than the mean.
+        let scored = ensemble.score(&cells.measure(40), &Context::default()).unwrap();
+        let unseen = Errors::new(scored.iter().filter(|one| one.is_unseen)).unwrap();
+        assert!(unseen.mse < 1.15 * unseen.baseline_mse, "{unseen:?}");
     }
 }
 
