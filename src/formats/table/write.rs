@@ -48,7 +48,6 @@ impl<W: io::Write> Writer<W> {
     }
 
     /// Adds a cell for each of `values`, with six decimals, or empty where it is missing.
-    #[cfg(feature = "report")]
     pub fn decimals(&mut self, values: impl IntoIterator<Item = Option<f64>>) -> io::Result<()> {
         values.into_iter().try_for_each(|value| self.optional(value.map(|value| format!("{value:.6}"))))
     }
