@@ -52,6 +52,7 @@ pub(crate) struct Table {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Layout<'a> {
     /// The worksheet to read, where a workbook has several such tables.
+    #[cfg_attr(not(feature = "xlsx"), expect(dead_code, reason = "only workbooks have sheets"))]
     pub sheet: Option<&'a str>,
     /// Whether a row may end before its last columns, which are then empty.
     pub short_rows: bool,
