@@ -1,4 +1,4 @@
-"""Runs boolsieve beside caspo and clingo on a folder of cases, and checks that the answers agree.
+"""Runs boolsieve beside RC2, caspo and clingo on a folder of cases, and checks that the answers agree.
 
 The peers are installed from PyPI into a scratch environment on first use. Each case is a subfolder
 with one prior (*.sif) and one or more MIDAS files, unless --cases names a list of them. Needs
@@ -17,7 +17,7 @@ import tempfile
 import time
 import tomllib
 import venv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,17 +25,11 @@ HERE = Path(__file__).resolve().parent
 # The peers compress the prior as caspo does.
 SAME_CLAUSES = ["--compression", "caspo"]
 ROOT = HERE.parents[1]
-PACKAGES = [
-    "caspo==4.0.3",
-    "clingo",
-    "cmaboss",
-    "joblib",
-    "networkx",
-    "pydot",
-    "scikit-learn",
-    "scipy",
-    "seaborn",
-]
+PACKAGES = {"rc2": ["python-sat"], "maboss": ["cmaboss"]}
+CASPO_PACKAGES = ["caspo==4.0.3", "clingo", "joblib", "networkx", "pydot", "scikit-learn", "scipy", "seaborn"]
+"""What every other peer needs."""
+STOPPED_AT_LIMIT = 3
+"""The exit status of a boolsieve that ran out of time."""
 REPEAT_SECONDS = 3.0
 """A job is repeated, up to nine times, until it has run this long, and the median counts."""
 
@@ -50,7 +44,7 @@ class Case:
     time: int
     options: list[str] = field(default_factory=list)
     peers: list[str] = field(default_factory=lambda: ["clingo"])
-    """`clingo` takes the faster of `cores` and `default`, which can also be named. Or `caspo`."""
+    """`clingo` takes the faster of `cores` and `default`, which can also be named. Or `caspo`, or `rc2`."""
     scenarios: str | None = None
 
 
@@ -97,6 +91,18 @@ def median(runs: Sequence[Timing]) -> Timing | None:
     return Timing(seconds, max(run.megabytes for run in runs), runs[0].output)
 
 
+def solving_time(command: Command, limit: float) -> Timing | None:
+    """The median of the seconds that a peer's script reports for its solver alone."""
+    runs = repeat(command, limit)
+    return median([Timing(json.loads(run.output)["seconds"], run.megabytes, run.output) for run in runs])
+
+
+def same_result(out: Path, theirs: Timing, keys: Sequence[str]) -> bool:
+    """Whether what `learn` wrote to `out` agrees with what a peer's script printed."""
+    found, expected = json.loads((out / "learn.json").read_text()), json.loads(theirs.output)
+    return all(int(found[key]) == expected[key] for key in keys)
+
+
 def total(timings: Sequence[Timing | None]) -> Timing | None:
     finished = [timing for timing in timings if timing]
     if len(finished) < len(timings):
@@ -140,6 +146,7 @@ class Bench:
     folder: Path
     limit: float
     disagreements: int = 0
+    rc2_ratios: list[float] = field(default_factory=list)
 
     def report(
         self, work: str, ours: Timing | None, peer: str, theirs: Timing | None, agree: bool | None
@@ -152,6 +159,8 @@ class Bench:
             ratio = (
                 f"{theirs.seconds / ours.seconds:,.1f}" if theirs else f"> {self.limit / ours.seconds:,.0f}"
             )
+        elif theirs:
+            ratio = f"< {theirs.seconds / self.limit:.2f}"
         self.disagreements += agree is False
         verdict = {True: "same", False: "DIFFERENT", None: "not compared"}[agree]
         print(f"| {work} | {cells(ours)} | {peer} | {cells(theirs)} | {ratio} | {verdict} |", flush=True)
@@ -171,18 +180,28 @@ class Bench:
                 "--search",
                 search,
             ]
-            runs = repeat(command, min(self.limit, best[0].seconds + 10) if best else self.limit)
-            timing = median(
-                [Timing(json.loads(run.output)["seconds"], run.megabytes, run.output) for run in runs]
-            )
+            timing = solving_time(command, min(self.limit, best[0].seconds + 10) if best else self.limit)
             if timing and (not best or timing.seconds < best[0].seconds):
                 best = (timing, search)
-        agree = None
-        if ours and best:
-            found, expected = json.loads((scratch / "learn.json").read_text()), json.loads(best[0].output)
-            agree = all(int(found[key]) == expected[key] for key in ("rss", "size", "networks"))
+        agree = same_result(scratch, best[0], ["rss", "size", "networks"]) if ours and best else None
         peer = f"clingo ({best[1] if best else ', '.join(searches)})"
         self.report(f"{case.name}: learn", ours, peer, best[0] if best else None, agree)
+
+    def against_rc2(self, case: Case, scratch: Path) -> None:
+        """boolsieve finds the optimum and counts its family. RC2 finds the optimum alone."""
+        wcnf, out = scratch / "problem.wcnf", scratch / "out"
+        learn: Command = [self.boolsieve, "learn", *self.arguments(case), *SAME_CLAUSES, "--count"]
+        # The file is written before the search, which the time limit then cuts short.
+        export = [*learn, "--out", scratch / "export", "--write-wcnf", wcnf, "--time-limit", "0.1"]
+        exported = subprocess.run(export, capture_output=True, text=True)
+        if exported.returncode not in (0, STOPPED_AT_LIMIT):
+            raise RuntimeError(f"{case.name} could not be exported: {exported.stderr.strip()[-500:]}")
+        ours = median(repeat([*learn, "--out", out], self.limit))
+        theirs = solving_time([self.programs / "python", HERE / "rc2_optimum.py", wcnf], self.limit)
+        agree = same_result(out, theirs, ["rss", "size"]) if ours and theirs else None
+        self.report(f"{case.name}: learn --count", ours, "RC2", theirs, agree)
+        own, peer = (timing.seconds if timing else self.limit for timing in (ours, theirs))
+        self.rc2_ratios.append(peer / own)
 
     def against_caspo(self, case: Case, scratch: Path) -> None:
         """Both sides take each step from boolsieve's files, so a step is compared on its own."""
@@ -218,6 +237,8 @@ class Bench:
             with tempfile.TemporaryDirectory() as scratch:
                 if peer == "caspo":
                     self.against_caspo(case, Path(scratch))
+                elif peer == "rc2":
+                    self.against_rc2(case, Path(scratch))
                 else:
                     self.against_clingo(
                         case, ["cores", "default"] if peer == "clingo" else [peer], Path(scratch)
@@ -236,11 +257,13 @@ def discover(folder: Path, options: list[str], peers: list[str]) -> Iterator[Cas
             yield Case(name, str(priors[0].relative_to(folder)), name, int(max(times)), options, peers)
 
 
-def install(environment: Path) -> Path:
+def install(environment: Path, peers: Iterable[str]) -> Path:
     programs = environment / "bin"
-    if not (programs / "caspo").exists():
+    if not (programs / "pip").exists():
         venv.create(environment, with_pip=True)
-        subprocess.run([programs / "pip", "install", "--quiet", *PACKAGES], check=True)
+    packages = {package for peer in peers for package in PACKAGES.get(peer, CASPO_PACKAGES)}
+    pip: Command = [programs / "pip", "install", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*pip, *sorted(packages)], check=True)
     return programs
 
 
@@ -254,12 +277,19 @@ def build() -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="the folder of cases")
+    data = os.environ.get("BOOLSIEVE_DATA")
+    parser.add_argument(
+        "folder", type=Path, nargs="?", default=data, help="the folder of cases [default: $BOOLSIEVE_DATA]"
+    )
     parser.add_argument("--cases", type=Path, help="a TOML list of cases, with paths relative to the folder")
-    parser.add_argument("--only", default="", help="take only the cases with this in their name")
+    parser.add_argument(
+        "--only", nargs="+", default=[""], help="take only cases with one of these in their name"
+    )
     parser.add_argument("--options", default="--length 2", help="options of `learn`, without --cases")
-    parser.add_argument("--peers", default="clingo", help="clingo, caspo or clingo,caspo, without --cases")
-    parser.add_argument("--time-limit", type=float, default=600, help="seconds for each process")
+    parser.add_argument("--peers", default="clingo", help="some of rc2,clingo,caspo, without --cases")
+    parser.add_argument(
+        "--time-limit", type=float, help="seconds for each process [default: that of --cases, or 600]"
+    )
     parser.add_argument(
         "--maboss", action="store_true", help="also compare networks with feedback with MaBoSS"
     )
@@ -269,16 +299,29 @@ def main() -> None:
     )
     args = parser.parse_args()
 
+    if not args.folder:
+        parser.error("name the folder of cases, or set BOOLSIEVE_DATA")
+    suite = tomllib.loads(args.cases.read_text()) if args.cases else {}
     if args.cases:
-        cases = [Case(**case) for case in tomllib.loads(args.cases.read_text())["case"]]
+        cases = [Case(**suite.get("every_case", {}) | case) for case in suite["case"]]
     else:
         cases = list(discover(args.folder, args.options.split(), args.peers.split(",")))
-    bench = Bench(args.boolsieve or build(), install(args.environment), args.folder, args.time_limit)
+    cases = [case for case in cases if any(part in case.name for part in args.only)]
+    peers = [peer for case in cases for peer in case.peers] + (["maboss"] if args.maboss else [])
+    if not peers:
+        parser.error("there is no case to run")
+    limit = args.time_limit or suite.get("time_limit", 600)
+    bench = Bench(args.boolsieve or build(), install(args.environment, peers), args.folder, limit)
     print("| Work | boolsieve, s | MB | Peer | Peer, s | MB | Ratio | Answers |")
     print("|---|--:|--:|---|--:|--:|--:|---|")
     for case in cases:
-        if args.only in case.name:
-            bench.compare(case)
+        bench.compare(case)
+    if ratios := bench.rc2_ratios:
+        print(
+            f"\nBeside RC2, the geometric mean of the {len(ratios)} ratios is"
+            f" {statistics.geometric_mean(ratios):.2f} and the least is {min(ratios):.2f}."
+            f" An unfinished run counts as {limit:g} s."
+        )
     if args.maboss:
         print(flush=True)
         subprocess.run(
