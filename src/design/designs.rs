@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::pairs::{OpenPairs, Profile};
 use super::score::{Pattern, Terms};
 use super::table::Table;
-use super::{Cost, Options};
+use super::{Cost, Method, Options};
 use crate::model::Perturbation;
 use crate::random::Random;
 
@@ -60,6 +60,14 @@ impl<C> Experiment<C> {
     }
 }
 
+/// What a search ends with.
+pub(super) struct Solution {
+    pub patterns: Result<Vec<Pattern>, NoDesign>,
+    pub inseparable: Vec<[usize; 2]>,
+    pub method: Option<Method>,
+    pub heuristic: bool,
+}
+
 /// The best designs. They tie on every criterion.
 #[derive(Clone, Debug)]
 pub struct Designs<C = Perturbation> {
@@ -70,6 +78,7 @@ pub struct Designs<C = Perturbation> {
     count: BigUint,
     reason: Option<NoDesign>,
     inseparable: Vec<[usize; 2]>,
+    method: Option<Method>,
     heuristic: bool,
 }
 
@@ -87,18 +96,12 @@ fn binomial(size: usize, taken: usize) -> BigUint {
 }
 
 impl<C: Clone> Designs<C> {
-    /// The designs of the patterns `found`. They are counted by [`Designs::with_ties_ordered`].
-    pub(super) fn new(
-        table: Table,
-        candidates: &[C],
-        options: &Options,
-        found: Result<Vec<Pattern>, NoDesign>,
-        inseparable: Vec<[usize; 2]>,
-        heuristic: bool,
-    ) -> Self {
+    /// The designs of `solution`. They are counted by [`Designs::with_ties_ordered`].
+    pub(super) fn new(table: Table, candidates: &[C], options: &Options, solution: Solution) -> Self {
+        let Solution { patterns, inseparable, method, heuristic } = solution;
         let (mut groups, mut products) = (Vec::new(), Vec::new());
         let mut places = FxHashMap::default();
-        for Pattern { panel, picks } in found.iter().flatten() {
+        for Pattern { panel, picks } in patterns.iter().flatten() {
             let terms = Terms::new(&table, options, panel, panel);
             let picks = picks.iter().map(|(entries, taken)| {
                 let place = *places.entry(Rc::as_ptr(entries)).or_insert_with(|| {
@@ -115,8 +118,9 @@ impl<C: Clone> Designs<C> {
             groups,
             products,
             count: BigUint::ZERO,
-            reason: found.err(),
+            reason: patterns.err(),
             inseparable,
+            method,
             heuristic,
         }
     }
@@ -177,12 +181,12 @@ impl<C> Designs<C> {
 
     /// The same designs, with each candidate replaced.
     pub(crate) fn map<D>(self, replace: impl Fn(C) -> D) -> Designs<D> {
-        let Self { table, options, groups, products, count, reason, inseparable, heuristic } = self;
+        let Self { table, options, groups, products, count, reason, inseparable, method, heuristic } = self;
         let experiment = |Experiment { candidate, differences, pairs, cost, rank, class, group }| {
             Experiment { candidate: replace(candidate), differences, pairs, cost, rank, class, group }
         };
         let groups = groups.into_iter().map(|group| group.into_iter().map(experiment).collect()).collect();
-        Designs { table, options, groups, products, count, reason, inseparable, heuristic }
+        Designs { table, options, groups, products, count, reason, inseparable, method, heuristic }
     }
 
     /// How many designs there are.
@@ -203,6 +207,11 @@ impl<C> Designs<C> {
     /// Whether the result lacks a proof because its method has none, rather than for want of time.
     pub fn is_heuristic(&self) -> bool {
         self.heuristic
+    }
+
+    /// The method that gave the answer. `None` if it took no search, or is a heuristic's or a stopped search's.
+    pub fn method(&self) -> Option<Method> {
+        self.method
     }
 
     /// How many pairs of behaviours there are.

@@ -6,7 +6,8 @@
 //! 1. The responses go into a table. [`design`] fills it from acyclic networks; any other dynamics
 //!    can fill [`Responses`]. Nothing after this step knows what a network is.
 //! 2. Candidates and pairs that cannot matter are dropped, which leaves a small kernel.
-//! 3. The kernel is searched for all the best covers, and the ties multiply back out in [`Designs`].
+//! 3. The kernel is searched for all the best covers, by either [`Method`], and the ties multiply
+//!    back out in [`Designs`].
 
 mod acyclic;
 mod candidates;
@@ -21,6 +22,7 @@ mod pairs;
 mod proposal;
 mod relaxed;
 mod responses;
+mod sat;
 mod score;
 mod search;
 mod suggest;
@@ -31,7 +33,7 @@ pub(crate) use candidates::name_order;
 pub use candidates::{CueLimits, Done};
 pub use conflict::{Conflict, Constraint, conflict};
 pub use designs::{Design, Designs, Experiment, NoDesign};
-pub use options::{Candidates, Cost, InvalidCost, Lab, Objective, Options};
+pub use options::{Candidates, Cost, InvalidCost, Lab, Method, Objective, Options};
 pub use proposal::{CueKind, Plan, Proposal};
 pub use responses::Responses;
 pub use suggest::{Addition, Suggestion, suggest};

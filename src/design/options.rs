@@ -22,6 +22,17 @@ pub enum Objective {
     Entropy,
 }
 
+/// An exact search for the best designs. Both give the same designs, in the same order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// Incremental calls to a SAT solver. It serves when every pair is separated, and there are no
+    /// costs, no redundancy and no aims for distinct inhibitors or readouts.
+    Sat,
+    /// Branch and bound, which serves for everything.
+    BranchAndBound,
+}
+
 /// The objective and the constraints on a design as a whole.
 ///
 /// Designs are compared by the objective; then by distinct inhibitors and by readouts, where
@@ -44,6 +55,8 @@ pub struct Options {
     pub fewest_readouts: bool,
     /// Whether ties go to the fewest inhibitors before the fewest stimuli.
     pub inhibitors_first: bool,
+    /// The method to use wherever it serves. By default, SAT if the reduced problem is small.
+    pub method: Option<Method>,
 }
 
 impl Default for Options {
@@ -57,6 +70,7 @@ impl Default for Options {
             fewest_distinct_inhibitors: false,
             fewest_readouts: false,
             inhibitors_first: false,
+            method: None,
         }
     }
 }

@@ -9,7 +9,7 @@ use super::Options;
 use super::table::{Entry, Table};
 
 /// Past this many patterns, further ties are not looked for.
-const MAX_PATTERNS: usize = 250_000;
+pub(super) const MAX_PATTERNS: usize = 250_000;
 
 /// The criteria that add up over a design's experiments, in order of priority; less is better.
 ///
@@ -130,6 +130,11 @@ impl Pattern {
     pub fn of(panel: Rc<[usize]>, entries: Vec<usize>) -> Self {
         let counted = entries.into_iter().sorted_unstable().dedup_with_count();
         Self { panel, picks: counted.map(|(taken, entry)| ([entry].into(), taken)).collect() }
+    }
+
+    /// Tells apart the patterns of one kernel.
+    pub fn key(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.picks.iter().map(|(group, taken)| (group[0], *taken))
     }
 
     /// The entry of each experiment of one of the designs.

@@ -10,12 +10,13 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::designs::Solution;
 use super::greedy::Greedy;
 use super::kernel::{Goal, Kernel};
 use super::pairs::{OpenPairs, Profile};
 use super::score::{Best, Pattern, Score, Terms, Weight};
 use super::table::{Pair, Table};
-use super::{Designs, NoDesign, Objective, Options, cover, relaxed};
+use super::{Designs, Method, NoDesign, Objective, Options, cover, relaxed, sat};
 use crate::{Context, Outcome, Stopped};
 
 /// The most bits in the matrix of pairs and classes.
@@ -29,13 +30,17 @@ pub(super) fn solve<C: Clone>(
     context: &Context,
 ) -> Outcome<Designs<C>> {
     let mut search = Search::new(&table, options, context);
-    let (found, proved) = match search.run() {
+    let (patterns, proved) = match search.run() {
         Ok(found) if table.complete => (found, search.exact),
         Ok(Ok(patterns)) => (Ok(patterns), false),
-        Ok(Err(_)) | Err(Stopped) => (search.guess().ok_or(NoDesign::Stopped), false),
+        Ok(Err(_)) | Err(Stopped) => {
+            search.method = None;
+            (search.guess().ok_or(NoDesign::Stopped), false)
+        }
     };
-    let Search { heuristic, inseparable, .. } = search;
-    Outcome::new(Designs::new(table, candidates, options, found, inseparable, heuristic), proved)
+    let Search { inseparable, method, heuristic, .. } = search;
+    let solution = Solution { patterns, inseparable, method, heuristic };
+    Outcome::new(Designs::new(table, candidates, options, solution), proved)
 }
 
 struct Search<'a> {
@@ -57,6 +62,8 @@ struct Search<'a> {
     /// The best that the heuristic has made.
     guessed: Option<Pattern>,
     inseparable: Vec<[usize; 2]>,
+    /// The method of the latest search.
+    method: Option<Method>,
     exact: bool,
     heuristic: bool,
 }
@@ -80,6 +87,7 @@ impl<'a> Search<'a> {
             best: Best::new(Score::default()),
             guessed: None,
             inseparable: Vec::new(),
+            method: None,
             exact: true,
             heuristic: false,
         }
@@ -127,7 +135,7 @@ impl<'a> Search<'a> {
                 let guess = self.greedy.design(&self.fixed, &self.optional);
                 self.guessed.clone_from(&guess);
                 self.context.check()?;
-                (self.exact, self.heuristic) = (false, true);
+                (self.method, self.exact, self.heuristic) = (None, false, true);
                 return Ok(guess.map(|guess| vec![guess]).ok_or(NoDesign::OverLimits));
             }
         }
@@ -148,6 +156,8 @@ impl<'a> Search<'a> {
         loop {
             self.best = Best::new(limit);
             self.choose_readouts(&mut self.fixed.clone(), 0, goal)?;
+            // The pairs added next shape the groups of ties, so the order of finding must not choose them.
+            self.best.patterns.sort_by(|one, other| one.key().cmp(other.key()));
             let doubtful = self.doubtful_pairs()?;
             if doubtful.is_empty() {
                 return Ok(());
@@ -248,16 +258,27 @@ impl<'a> Search<'a> {
         let kernel = Kernel::new(&terms, &self.known, goal, self.context)?;
         let mut probe = Best { any_will_do: true, ..Best::new(self.best.score) };
         let best = if next == self.optional.len() { &mut self.best } else { &mut probe };
+        let mut method = Method::BranchAndBound;
         if relaxed {
             relaxed::search(&kernel, &terms, best, self.context)?;
         } else if goal == Goal::MostPairs {
             cover::search(&kernel, &terms, 0, best, self.context)?;
+        } else if self.optional.is_empty()
+            && let Some(covers) = sat::best_covers(&kernel, self.options, self.context)?
+        {
+            method = Method::Sat;
+            for cover in covers {
+                let weight =
+                    cover.iter().fold(Weight::default(), |sum, &one| sum + kernel.columns[one].weight);
+                best.offer(terms.score(0, 0, cover.len(), weight), || kernel.pattern(&terms, &cover));
+            }
         } else if let Some(fewest) = cover::least_size(&kernel, &terms, self.fewest, self.context)? {
             if next == 0 {
                 self.fewest = fewest;
             }
             cover::search(&kernel, &terms, fewest, best, self.context)?;
         }
+        self.method = Some(method);
         if !probe.patterns.is_empty() {
             self.choose_readouts(paid, next + 1, goal)?;
             paid.push(self.optional[next]);

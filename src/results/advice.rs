@@ -87,7 +87,7 @@ impl Advice {
             }
         });
         Self {
-            headline: words.headline(&design, None),
+            headline: words.headline(&design),
             experiments: experiments.collect(),
             controls,
             readouts: design.readouts().iter().map(name).collect(),

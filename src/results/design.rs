@@ -10,7 +10,7 @@ use super::folder::Folder;
 use super::output::Output;
 use super::words::Written;
 use crate::Outcome;
-use crate::design::{Cost, CueKind, Objective, Proposal};
+use crate::design::{Cost, CueKind, Method, Objective, Proposal};
 use crate::formats::experiments::{designs, suggestions};
 use crate::infer::{BehaviorSummary, Behaviors};
 use crate::model::{Cue, Perturbation};
@@ -31,6 +31,7 @@ pub(super) struct DesignSummary {
     pairs_separated: usize,
     optimal: bool,
     heuristic: bool,
+    method: Option<Method>,
     stimuli: usize,
     inhibitors: usize,
     complete: bool,
@@ -111,6 +112,7 @@ impl Folder {
             pairs_separated: first.as_ref().map_or(0, |_| found.pairs() - proposal.unseparated.len()),
             optimal: proposal.designs.is_proved(),
             heuristic: found.is_heuristic(),
+            method: found.method(),
             stimuli: stimuli.len(),
             inhibitors: inhibitors.len(),
             complete: proposal.complete,

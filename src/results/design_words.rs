@@ -43,11 +43,7 @@ impl ProposalWords<'_> {
     pub fn answer(&self) -> String {
         let designs = self.proposal.designs.value();
         let refusal = || designs.reason().map(|reason| format!("No design: {}", self.explain(reason)));
-        designs
-            .first()
-            .map(|design| self.headline(&design, Some(design.differences())))
-            .or_else(refusal)
-            .unwrap_or_default()
+        designs.first().map(|design| self.headline(&design)).or_else(refusal).unwrap_or_default()
     }
 
     pub fn tell(&self, written: &mut Written) {
@@ -77,7 +73,7 @@ impl ProposalWords<'_> {
         }
     }
 
-    pub fn headline(&self, design: &Design<'_>, differences: Option<u64>) -> String {
+    pub fn headline(&self, design: &Design<'_>) -> String {
         let (pairs, size) = (self.proposal.designs.value().pairs(), design.experiments().len());
         let share = match self.proposal.unseparated.len() {
             0 if pairs == 1 => "the two behaviours".to_owned(),
@@ -92,7 +88,6 @@ impl ProposalWords<'_> {
         if self.proposal.plan.options.redundancy.get() > 1 {
             line += &format!(", each in at least {} measurements", self.proposal.plan.options.redundancy);
         }
-        line.extend(differences.map(|count| format!(", with {}", counted(count, "difference"))));
         if design.cost() > Cost::default() {
             line += &format!(", at a cost of {}", design.cost());
         }

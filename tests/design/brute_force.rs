@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use boolsieve::Context;
 use boolsieve::design::{
-    Addition, Candidates, Constraint, Cost, Lab, Objective, Options, conflict, design, separated_pairs,
-    suggest,
+    Addition, Candidates, Constraint, Cost, Lab, Method, Objective, Options, conflict, design,
+    separated_pairs, suggest,
 };
 use boolsieve::model::{Cue, Family, Perturbation, Setup};
 use boolsieve::predict::predict;
@@ -204,14 +204,20 @@ impl Case {
     /// Says whether there was a design to compare.
     fn check(&self, seed: u64) -> bool {
         let context = Context::default().verifying();
-        let outcome = design(&self.family, &self.setup, &self.candidates, &self.options, &context).unwrap();
+        let [outcome, other] = [Method::Sat, Method::BranchAndBound].map(|method| {
+            let options = Options { method: Some(method), ..self.options.clone() };
+            design(&self.family, &self.setup, &self.candidates, &options, &context).unwrap()
+        });
         let designs = outcome.value();
-        let found = designs
-            .iter()
-            .map(|design| (design.readouts().to_vec(), design.candidates().cloned().collect()))
-            .collect_vec();
+        let [found, by_branching] = [designs, other.value()].map(|designs| -> Vec<Choice> {
+            let choices = designs.iter();
+            choices
+                .map(|design| (design.readouts().to_vec(), design.candidates().cloned().collect()))
+                .collect()
+        });
         let (best, most) = self.best();
         let about = format!("seed {seed}: {:?} {:?}", self.options, self.candidates);
+        assert_eq!((&found, outcome.is_proved()), (&by_branching, other.is_proved()), "{about}");
         assert_eq!(outcome.is_proved(), !designs.is_heuristic(), "{about}");
         if outcome.is_proved() {
             assert_eq!(found.iter().sorted().collect_vec(), best.iter().collect_vec(), "{about}");

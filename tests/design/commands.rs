@@ -28,12 +28,26 @@ fn a_design_is_written_and_told() {
     let workspace = workspace();
     let (printed, rows) = design(&workspace, "--stimuli -1 --inhibitors -1");
     assert_eq!(rows, ["0,1,0,0,0,2,0,2", "0,0,1,0,0,2,0,2"]);
-    assert!(
-        printed.starts_with("2 experiments separate all 3 pairs of behaviours, with 4 differences"),
-        "{printed}"
-    );
+    assert!(printed.starts_with("2 experiments separate all 3 pairs of behaviours:"), "{printed}");
     let summary = workspace.json("out/design.json");
     assert_eq!((&summary["designs"], &summary["information"]), (&json!("1"), &json!(1.5)));
+    assert_eq!(summary["differences"], 4);
+}
+
+#[test]
+fn the_summary_names_the_method_that_ran() {
+    let workspace = workspace();
+    for (flags, method) in [
+        ("", json!("sat")),
+        ("--objective pairs", json!("sat")),
+        ("--method branch-and-bound", json!("branch-and-bound")),
+        ("--method sat --redundancy 2", json!("branch-and-bound")),
+        ("--objective pairs --nexp 1", json!("branch-and-bound")),
+        ("--objective entropy --nexp 1", json!(null)),
+    ] {
+        design(&workspace, flags);
+        assert_eq!(workspace.json("out/design.json")["method"], method, "{flags}");
+    }
 }
 
 #[test]

@@ -52,6 +52,14 @@ fn designs_match_caspo() {
 }
 
 #[test]
+fn caspos_cases_are_small_enough_for_the_solver() {
+    for workspace in CASES.into_iter().filter_map(workspace) {
+        workspace.succeed("design behaviors.csv setup.json");
+        assert_eq!(workspace.json("out/design.json")["method"], "sat");
+    }
+}
+
+#[test]
 fn predictions_match_caspo() {
     matches_caspo("predict behaviors.csv setup.json", &["predictions.csv"]);
 }
@@ -69,12 +77,15 @@ fn the_papers_real_case_needs_nine_experiments() {
     let keys =
         ["perturbations", "differences", "stimuli", "inhibitors", "designs", "pairs_separated", "optimal"];
     assert_eq!(json!(keys.map(|key| &summary[key])), json!([9, 3378, 22, 8, "6561", 496, true]));
+    assert_eq!(summary["method"], "sat");
     let designs = workspace.read("out/designs.csv");
     let rows = designs.lines().skip(1).map(|line| line.split_once(',').unwrap().1).collect_vec();
     assert_eq!(rows.chunks(9).map(|design| design.iter().sorted().collect_vec()).unique().count(), 6561);
 
-    workspace.succeed("--out alone --threads 1 design behaviors.csv setup.json --stimuli 3 --inhibitors 2");
-    assert!(workspace.read("alone/designs.csv") == designs);
+    for flags in ["--threads 1", "--method branch-and-bound"] {
+        workspace.succeed(&format!("design behaviors.csv setup.json --stimuli 3 --inhibitors 2 {flags}"));
+        assert!(workspace.read("out/designs.csv") == designs, "{flags}");
+    }
 }
 
 #[test]

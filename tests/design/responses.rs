@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use boolsieve::design::{Designs, Objective, Options, Responses};
+use boolsieve::design::{Designs, Method, Objective, Options, Responses};
 use boolsieve::{Context, Outcome};
 use itertools::Itertools;
 use rand::RngExt;
@@ -78,6 +78,33 @@ impl Table {
         scored.min_set_by_key(|(score, _)| *score).into_iter().map(|(_, chosen)| chosen).sorted().collect()
     }
 
+    /// The best designs, which must be the same, in the same order, whichever method is asked for.
+    fn by_each_method(&self, options: &Options, seed: u64) -> Vec<Vec<usize>> {
+        let [usual, by_solver, by_branching] =
+            [None, Some(Method::Sat), Some(Method::BranchAndBound)].map(|method| {
+                let options = Options { method, ..options.clone() };
+                let designs = self.design(&options, &Context::default().verifying()).proved().unwrap();
+                let is_plain = options.objective == Objective::Differences && options.redundancy.get() == 1;
+                if is_plain && method.is_some() && designs.first().is_some() {
+                    assert_eq!(designs.method(), method, "seed {seed}");
+                }
+                designs.iter().map(|design| design.candidates().copied().collect_vec()).collect_vec()
+            });
+        assert_eq!((&usual, &usual), (&by_solver, &by_branching), "seed {seed}");
+        usual
+    }
+
+    /// Any two of three candidates tell apart the three behaviours of each of `triples`, which leaves
+    /// three ways for each triple. A further readout shows the triple.
+    fn of_triples(triples: usize) -> Self {
+        let candidate = |odd: usize| {
+            let levels = (0..3 * triples)
+                .map(|own| vec![(own / 3 == odd / 3).then_some(u8::from(own == odd)), Some((own / 3) as u8)]);
+            ([0, 0], levels.collect())
+        };
+        Self((0..3 * triples).map(candidate).collect())
+    }
+
     fn check(&self, seed: u64, max_experiments: usize) -> bool {
         let options = Options {
             objective: [Objective::Differences, Objective::Pairs][seed as usize % 2],
@@ -85,12 +112,8 @@ impl Table {
             max_experiments,
             ..Options::default()
         };
-        let designs = self.design(&options, &Context::default()).proved().unwrap();
-        let found = designs
-            .iter()
-            .map(|design| design.candidates().copied().sorted().collect_vec())
-            .sorted()
-            .collect_vec();
+        let found = self.by_each_method(&options, seed).into_iter();
+        let found = found.map(|design| design.into_iter().sorted().collect_vec()).sorted().collect_vec();
         assert_eq!(found, self.best(&options), "seed {seed}");
         !found.is_empty()
     }
@@ -119,6 +142,31 @@ fn covers_with_enough_choice_for_the_costly_bound_agree_with_brute_force() {
 #[test]
 fn more_readouts_than_a_word_holds_agree_with_brute_force() {
     assert!((0..10).filter(|&seed| Table::random(seed, 9, 9, 70, 0.005).check(seed, 5)).count() > 4);
+}
+
+#[test]
+fn the_methods_agree_on_tables_beyond_brute_force() {
+    let mut tied = 0;
+    for seed in 0..150 {
+        let mut table = Table::random(seed, 6 + seed as usize % 7, 40, 1, 0.25);
+        if seed % 2 == 0 {
+            table.0.iter_mut().for_each(|(counts, _)| *counts = [0, 0]);
+        }
+        tied += usize::from(table.by_each_method(&Options::default(), seed).len() > 1);
+    }
+    assert!(tied > 20, "{tied}");
+}
+
+#[test]
+fn branch_and_bound_takes_over_from_the_solver_on_large_problems_and_many_ties() {
+    let options = Options { max_experiments: 20, ..Options::default() };
+    let method = |table: &Table| table.design(&options, &Context::default()).value().method().unwrap();
+    for (triples, expected) in [(5, Method::Sat), (6, Method::BranchAndBound)] {
+        let table = Table::of_triples(triples);
+        assert_eq!(method(&table), expected);
+        assert_eq!(table.by_each_method(&options, 0).len(), 3_usize.pow(triples as u32));
+    }
+    assert_eq!(method(&Table::random(0, 24, 24, 2, 0.45)), Method::BranchAndBound);
 }
 
 fn ties(candidates: usize, taken: usize) -> Designs<usize> {

@@ -14,13 +14,10 @@ mod lagrange;
 use itertools::Itertools;
 
 use super::kernel::Kernel;
+use super::sat;
 use super::score::{Best, Score, Terms, Weight};
 use crate::bits::{common, count, extend, has, insert, ones, ones_in, remove};
-use crate::sat::{Formula, Objective, Solver};
 use crate::{Context, Stopped};
-
-/// Past this many columns, our own search finds the least size sooner than the solver does.
-const MAX_SOLVER_COLUMNS: usize = 64;
 
 /// Offers `best` every cover of `kernel` that it wants, of `fewest` columns or more.
 pub(super) fn search(
@@ -61,19 +58,10 @@ pub(super) fn least_size(
     context: &Context,
 ) -> Result<Option<usize>, Stopped> {
     let kernel = kernel.unpriced(terms.options, context)?;
-    if kernel.columns.len() <= MAX_SOLVER_COLUMNS {
-        // The solver raises the size one core at a time, until there is a cover.
-        let mut formula = Formula::default();
-        let taken = kernel.columns.iter().map(|_| formula.fresh()).collect_vec();
-        for row in 0..kernel.rows.len() {
-            formula.add(ones(kernel.layers[0].line(row).iter().copied()).map(|column| taken[column]));
-        }
-        let mut size = Objective::new(taken.into_iter().map(|column| (column, 1)));
-        let Some(size) = size.minimize(&mut Solver::new(formula, context), |_, _| {})? else {
-            return Ok(None);
-        };
-        fewest = fewest.max(size as usize);
-        // It knows nothing of redundancy, for which its answer is only a start.
+    if sat::suits(&kernel, terms.options) {
+        let Some(size) = sat::least_size(&kernel, context)? else { return Ok(None) };
+        fewest = fewest.max(size);
+        // The solver knows nothing of redundancy, for which its answer is only a start.
         if kernel.layers.len() == 1 {
             return Ok((fewest <= terms.options.max_experiments).then_some(fewest));
         }

@@ -4,7 +4,7 @@ use std::num::{NonZeroU8, NonZeroUsize};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use boolsieve::design::{Candidates, Cost, Objective, Options, Plan};
+use boolsieve::design::{Candidates, Cost, Method, Objective, Options, Plan};
 use boolsieve::formats::experiments::{lab, list};
 use boolsieve::model::{Catalog, Setup};
 use boolsieve::words;
@@ -24,6 +24,11 @@ const OBJECTIVES: Choices<Objective> = &[
         Objective::Entropy,
         "Gain the most information, with behaviours weighted by their networks (a heuristic)",
     ),
+];
+
+const METHODS: Choices<Method> = &[
+    ("sat", Method::Sat, "Incremental calls to a SAT solver, wherever the other flags allow"),
+    ("branch-and-bound", Method::BranchAndBound, "Branch and bound"),
 ];
 
 /// What is asked of a design.
@@ -71,6 +76,9 @@ pub struct DesignArgs {
     /// Break ties by the fewest inhibitors before the fewest stimuli
     #[arg(long, help_heading = HEADING)]
     inhibitors_first: bool,
+    /// How to search; the designs are the same [default: sat if the reduced problem is small]
+    #[arg(long, value_parser = one_of(METHODS), help_heading = HEADING)]
+    method: Option<Method>,
     /// Also rank the species that would split the family, if measured or inhibited
     #[arg(long, help_heading = HEADING)]
     pub suggest: bool,
@@ -92,6 +100,7 @@ impl DesignArgs {
             fewest_distinct_inhibitors: self.fewest_inhibitors,
             fewest_readouts: self.fewest_readouts,
             inhibitors_first: self.inhibitors_first,
+            method: self.method,
         };
         Plan { candidates: Candidates::default(), options, max_designs: self.max_designs.get() }
     }
@@ -100,7 +109,7 @@ impl DesignArgs {
     pub fn is_exact(&self) -> bool {
         let aims =
             [self.relax, self.fewest_inhibitors, self.fewest_readouts, self.inhibitors_first, self.suggest];
-        self.objective.is_some() || self.redundancy.get() > 1 || aims.contains(&true)
+        self.objective.is_some() || self.method.is_some() || self.redundancy.get() > 1 || aims.contains(&true)
     }
 
     /// A flag that was given and speaks of cues, which a table of conditions does not have.
