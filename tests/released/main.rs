@@ -5,6 +5,7 @@ mod support;
 
 use std::path::Path;
 
+use itertools::Itertools;
 use serde_json::json;
 use support::Workspace;
 
@@ -120,4 +121,38 @@ fn the_folder_itself_predicts_scores_and_leads_on_to_fitted_levels() {
     workspace.succeed("run prior.sif data.csv --previous old --out old");
     let run = workspace.json("old/run.json");
     assert!(run["previous"]["behaviors"] == 6 && run["held_out_mse"].is_number(), "{run}");
+}
+
+/// The figures are those that the program which wrote the folder gave.
+#[test]
+fn a_fitted_model_predicts_scores_and_steers_as_it_did() {
+    let workspace = released("fitted-1");
+    let assert_near = |found: f64, expected: f64| assert!((found - expected).abs() < 1e-6, "{found}");
+    workspace.succeed("predict old --list old/next-experiments.csv");
+    let predictions = workspace.read("out/predictions.csv");
+    let first = predictions.lines().nth(1).unwrap().strip_prefix("0,0,0,1,0,0,1,0,30,").unwrap();
+    let means_and_intervals = [0.359051, 0.722216, 0.0, 0.376869, 1.0, 1.0];
+    for (cell, expected) in first.trim_end_matches(',').split(',').zip_eq(means_and_intervals) {
+        assert_near(cell.parse().unwrap(), expected);
+    }
+    workspace.succeed("score old data.csv");
+    assert_near(workspace.json("out/score.json")["mse"].as_f64().unwrap(), 0.002284);
+    workspace.write("scenarios.csv", "SC:TNFa,SG:NFkB\n1,-1\n").succeed("control old scenarios.csv");
+    let control = workspace.json("out/control.json");
+    assert_eq!((&control["ensemble"], &control["probability"]), (&json!(320), &json!(0.95)));
+    workspace.succeed("control old --like old");
+}
+
+#[test]
+fn the_other_files_of_a_fitted_run_open_and_a_run_goes_on_from_it() {
+    let workspace = released("fitted-1");
+    workspace.succeed("classify old/networks.csv old/setup.json");
+    assert_eq!(workspace.json("out/classify.json")["behaviors"], 2);
+    workspace.succeed("design old/behaviors.csv old/setup.json");
+    assert_eq!(workspace.read("out/designs.csv"), workspace.read("old/designs.csv"));
+    workspace.succeed("visualize --networks old/networks.csv --behaviors old/behaviors.csv --designs old/designs.csv --stats-networks old/stats-networks.csv --setup old/setup.json");
+    workspace.succeed("convert old/networks.csv --to sbml --row 1");
+    workspace.succeed("run prior.sif data.csv --add old/next-experiments.csv --previous old --out old");
+    let previous = &workspace.json("old/run.json")["previous"];
+    assert!(previous["behaviors"] == 2 && previous["files"].to_string().contains("model.json"), "{previous}");
 }
