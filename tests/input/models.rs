@@ -278,3 +278,27 @@ fn other_tools_can_read_the_names_that_we_write() {
         assert_eq!(edges(&read_prior(text).unwrap()), edges(&read_prior(original).unwrap()));
     }
 }
+
+#[test]
+fn notes_and_blank_scores_in_a_table_of_rules_are_no_species() {
+    let models = |text: &str| {
+        let models = boolsieve::formats::feedback::models::read(text.as_bytes())?;
+        let species = models.names().iter().join(" ");
+        Ok::<_, Error>((species, (0..models.len()).map(|row| rules(&models.model(row))).collect_vec()))
+    };
+    let clean = models("A,B,p_score\nB,not A,0\n,A,0").unwrap();
+    for text in [
+        "A,B,p_score,notes\nB,not A,0,best\n,A,0,",
+        "Comment,A,B,p_score\n\"see p. 3, (maybe\",B,not A,0\nno comment,,A,0",
+        "A,B,p_score\nB,not A,\n,A,0.25",
+        "A,B,p_score,undecided\nB,not A,NA,\n,A,,",
+        "A,B,P score\nB,not A,\n,A,",
+    ] {
+        assert_eq!(models(text).unwrap(), clean, "{text}");
+    }
+    let (species, rules) = models("A,Note,networks,p_score\nnot (Note),A,,0").unwrap();
+    assert_eq!((&*species, rules[0].join("; ")), ("A networks Note", "A = not Note; Note = A".to_owned()));
+    assert_refused(models("A,networks\nA,2\nnot A,"), &["is not a number of networks"]);
+    let model = read("A,B,p_score,notes\nB,not A,,best so far").unwrap();
+    assert_eq!(model.names().iter().join(" "), "A B");
+}

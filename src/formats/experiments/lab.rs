@@ -12,11 +12,10 @@ use rustc_hash::FxHashSet;
 
 use crate::design::{Cost, Lab};
 use crate::formats::Error;
-use crate::formats::table::{Layout, Row, Table};
+use crate::formats::table::{Layout, Row, Table, is_note};
 use crate::model::{Cue, Setup, UnknownName};
 
 const COLUMNS: [&str; 5] = ["kind", "name", "cost", "available", "incompatible"];
-const NOTES: [&str; 3] = ["note", "remark", "comment"];
 const KINDS: [&str; 4] = ["experiment", "stimulus", "inhibitor", "readout"];
 
 /// Reads a lab file. What it does not mention is available and free.
@@ -30,12 +29,11 @@ pub fn read(bytes: &[u8], setup: &Setup) -> Result<Lab, Error> {
     for (column, heading) in
         table.header().enumerate().filter(|(column, _)| !columns.contains(&Some(*column)))
     {
-        let is_note = heading.is_empty() || NOTES.contains(&heading.to_lowercase().trim_end_matches('s'));
         if columns.contains(&table.column(heading)) {
             return Err(table
                 .error(column, format_args!("there are two columns `{heading}`"))
                 .remedy("remove one"));
-        } else if !is_note && columns.contains(&None) {
+        } else if !heading.is_empty() && !is_note(heading) && columns.contains(&None) {
             // It may be meant as the missing one, and a constraint must not be dropped without a word.
             let cause = format!("the column {}", UnknownName::new(heading, COLUMNS));
             return Err(table

@@ -23,7 +23,7 @@ pub(super) enum Token<'a> {
     End,
 }
 
-fn is_word_character(character: char) -> bool {
+pub(super) fn is_word_character(character: char) -> bool {
     character.is_alphanumeric() || "_+-./'".contains(character)
 }
 

@@ -3,16 +3,18 @@
 //!
 //! Columns of numbers may follow: `p_score`; `undecided`, with the values that sampling could not
 //! place; `networks`, with weights; and `complete`, which is 0 in a list from which models may be missing.
+//! A column of notes is ignored.
 
 use std::io::{self, Write};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::formula::read_cell;
+use super::formula::{is_word_character, read_cell};
 use super::rule_text;
 use crate::Context;
 use crate::formats::Error;
-use crate::formats::table::{Layout, Row, Table, Writer, check_name, watched};
+use crate::formats::table::{Layout, Row, Table, Writer, check_name, is_note, watched};
 use crate::infer::Inference;
 use crate::model::Names;
 use crate::model::feedback::Ensemble;
@@ -27,16 +29,24 @@ pub(in crate::formats) fn parse(bytes: &[u8], context: &Context) -> Result<Ensem
     let table = Table::read_with(bytes, layout, |cell| folded(cell) == "pscore")
         .or_else(|_| Table::read_with(bytes, layout, |_| true))?;
     let headings: Vec<&str> = table.header().collect();
-    // A species can have one of these names too, but then its column holds rules.
-    let has_numbers = |column| table.rows().all(|row| matches!(row.amount(column), Ok(Some(_))));
-    let extras = ["complete", "networks", "pscore", "undecided"].map(|name| {
-        (0..headings.len()).rfind(|&column| folded(headings[column]) == name && has_numbers(column))
-    });
-    let [marks, weights, ..] = extras;
+    // A species can have one of these names too, but then its column holds rules, or nothing at all.
+    let has_numbers = |column| table.rows().all(|row| row.amount(column).is_ok());
+    let is_blank = |column| table.rows().all(|row| row.text(column).is_empty());
+    let named = |name: &'static str| {
+        let headed = headings.iter().positions(move |heading| folded(heading) == name);
+        headed.rev().filter(|&column| has_numbers(column))
+    };
+    let [marks, weights] = ["complete", "networks"].map(|name| named(name).find(|&column| !is_blank(column)));
+    let extras = [marks, weights, named("pscore").next(), named("undecided").next()];
 
     // A column with no heading holds the row numbers that R and pandas add.
-    let is_species = |&column: &usize| !headings[column].is_empty() && !extras.contains(&Some(column));
-    let columns: Vec<usize> = (0..headings.len()).filter(is_species).collect();
+    let others = (0..headings.len()).filter(|&column| !headings[column].is_empty() && !extras.contains(&Some(column)));
+    let (notes, mut columns): (Vec<_>, Vec<_>) = others.partition(|&column| is_note(headings[column]));
+    let is_regulator = |&note: &usize| {
+        let mut cells = table.rows().flat_map(|row| columns.iter().map(move |&column| row.text(column)));
+        cells.any(|rule| rule.split(|letter| !is_word_character(letter)).contains(&headings[note]))
+    };
+    columns.extend(notes.into_iter().filter(is_regulator).collect_vec());
     let mut names = Names::default();
     for (place, &column) in columns.iter().enumerate() {
         let heading = headings[column];

@@ -30,6 +30,11 @@ pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
 }
 
+/// Whether `heading` is that of a column of free text.
+pub(crate) fn is_note(heading: &str) -> bool {
+    is_among(&["note", "notes", "remark", "remarks", "comment", "comments"], heading)
+}
+
 /// `items`, under [`Context::watch`], so that a huge file can be given up. A small one is always read,
 /// since the method that follows may still have something to write.
 pub(crate) fn watched<T>(
