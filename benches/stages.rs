@@ -28,7 +28,8 @@ type Stage<'a> = dyn FnMut(&str, &dyn Fn()) + 'a;
 
 fn write_networks(family: &Family) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let mut writer = networks::Writer::new(&mut bytes, &family.catalog, &[], true).unwrap();
+    let mut writer =
+        networks::Writer::new(&mut bytes, &family.catalog, &[], networks::Completeness::Complete).unwrap();
     family.members.iter().for_each(|member| writer.row(member.network.clauses(), &[]).unwrap());
     writer.finish().unwrap();
     bytes

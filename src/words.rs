@@ -23,6 +23,12 @@ pub fn list_with(separator: &str, most: usize, items: impl IntoIterator<Item = i
     }
 }
 
+/// The `cues` of one experiment, as in `EGF + MEKi`.
+pub fn treatment(cues: impl IntoIterator<Item = impl Display>) -> String {
+    let names = cues.into_iter().join(" + ");
+    if names.is_empty() { "no treatment".to_owned() } else { names }
+}
+
 /// `count` with its thousands set off, and `noun` to match.
 pub fn counted(count: impl ToString, noun: &str) -> String {
     let digits = grouped(count);

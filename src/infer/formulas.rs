@@ -8,7 +8,7 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 
 use crate::model::Species;
-use crate::model::feedback::Rule;
+use crate::model::feedback::{Operator, Rule};
 
 /// For 0 to `most` regulators, how many trees use exactly those, signs aside: 0, 1, 2, 8, 52, 472…
 pub(super) fn count_shapes(most: usize) -> Vec<BigUint> {
@@ -28,19 +28,20 @@ pub(super) fn count_shapes(most: usize) -> Vec<BigUint> {
 /// Every tree over the placeholder species `0..size`, with no NOT.
 pub(super) fn shapes(size: usize) -> Vec<Rule> {
     let leaves: Vec<usize> = (0..size).collect();
-    let gates = if size == 1 { &[true][..] } else { &[true, false] };
-    gates.iter().flat_map(|&and| trees(&leaves, and)).collect()
+    let gates = if size == 1 { &[Operator::And][..] } else { &[Operator::And, Operator::Or] };
+    gates.iter().flat_map(|&top| trees(&leaves, top)).collect()
 }
 
-/// The trees over `leaves` with an AND, or else an OR, at the top. Parts keep the leaves' order.
-fn trees(leaves: &[usize], and: bool) -> Vec<Rule> {
+/// The trees over `leaves` with the operator `top` at the top. Parts keep the leaves' order.
+fn trees(leaves: &[usize], top: Operator) -> Vec<Rule> {
     if let [only] = *leaves {
         return vec![Rule::Species(Species::new(only))];
     }
     let splits = partitions(leaves).into_iter().filter(|groups| groups.len() > 1);
-    let parts = splits
-        .flat_map(|groups| groups.into_iter().map(|group| trees(&group, !and)).multi_cartesian_product());
-    parts.map(|parts| Rule::join(parts, and)).collect()
+    let parts = splits.flat_map(|groups| {
+        groups.into_iter().map(|group| trees(&group, top.other())).multi_cartesian_product()
+    });
+    parts.map(|parts| Rule::join(parts, top)).collect()
 }
 
 fn partitions(leaves: &[usize]) -> Vec<Vec<Vec<usize>>> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::error::Error;
-use crate::model::feedback::{Condition, Conditions, Model, Rule};
+use crate::model::feedback::{Condition, Conditions, Model, Operator, Rule};
 use crate::model::{Names, Regulator, Species};
 use crate::simulate::feedback::{self, CompiledRules, Sampler, Scorer, Scoring, p_score};
 use crate::{Context, Outcome};
@@ -171,7 +171,8 @@ fn dropped(rule: &Rule, source: Species) -> Option<Rule> {
         Rule::Not(inner) => dropped(inner, source).map(|inner| !inner),
         Rule::And(parts) | Rule::Or(parts) => {
             let parts: Vec<Rule> = parts.iter().filter_map(|part| dropped(part, source)).collect();
-            (!parts.is_empty()).then(|| Rule::join(parts, matches!(rule, Rule::And(_))))
+            let join = if matches!(rule, Rule::And(_)) { Rule::all } else { Rule::any };
+            (!parts.is_empty()).then(|| join(parts))
         }
         other => Some(other.clone()),
     }
@@ -180,20 +181,20 @@ fn dropped(rule: &Rule, source: Species) -> Option<Rule> {
 /// `rule` with each operator swapped in turn, from left to right. It is as if the word were changed
 /// in the rule's text, where every compound part has brackets and AND binds tighter than OR.
 fn swapped(rule: &Rule) -> Vec<Rule> {
-    let (parts, and) = match rule {
+    let (parts, operator) = match rule {
         Rule::Not(inner) => return swapped(inner).into_iter().map(|inner| !inner).collect(),
-        Rule::And(parts) => (parts, true),
-        Rule::Or(parts) => (parts, false),
+        Rule::And(parts) => (parts, Operator::And),
+        Rule::Or(parts) => (parts, Operator::Or),
         _ => return Vec::new(),
     };
     let replaced = |range: std::ops::RangeInclusive<usize>, new| {
         let mut parts = parts.clone();
         parts.splice(range, [new]);
-        Rule::join(parts, and)
+        Rule::join(parts, operator)
     };
     let mut all = Vec::new();
     for (at, part) in parts.iter().enumerate() {
-        if at > 0 && and {
+        if at > 0 && operator == Operator::And {
             all.push(Rule::any([&parts[..at], &parts[at..]].map(|side| Rule::all(side.to_vec()))));
         } else if at > 0 {
             all.push(replaced(at - 1..=at, Rule::all(parts[at - 1..=at].to_vec())));

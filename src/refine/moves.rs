@@ -10,7 +10,7 @@ use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
 use super::space::{Candidate, Choices};
 use crate::attractors::{Primes, Term};
-use crate::model::feedback::Rule;
+use crate::model::feedback::{Operator, Rule};
 use crate::random::{Random, stream};
 
 impl Choices {
@@ -39,11 +39,13 @@ impl Choices {
         units.shuffle(random);
         let (needed, others): (Vec<_>, Vec<_>) =
             units.into_iter().partition(|&unit| Primes::unsigned(unit) & self.necessary != 0);
-        let (mut rule, mut used, mut and) = (None, 0, random.random());
+        let (mut rule, mut used, mut operator) = (None, 0, any_operator(random));
         for unit in others {
             if Primes::both_signs(used | unit) == 0 && random.random_bool(share) {
-                and ^= random.random_bool(0.3);
-                rule = Some(Rule::join(rule.into_iter().chain([self.formula_of(unit)]), and));
+                if random.random_bool(0.3) {
+                    operator = operator.other();
+                }
+                rule = Some(Rule::join(rule.into_iter().chain([self.formula_of(unit)]), operator));
                 used |= unit;
             }
         }
@@ -79,7 +81,7 @@ impl Choices {
             2..=4 => graft(&mut formula, unit, random),
             5 => {
                 let pair = [unit, self.formula_of(*self.units.choose(random)?)];
-                graft(&mut formula, Rule::join(pair, random.random()), random);
+                graft(&mut formula, Rule::join(pair, any_operator(random)), random);
             }
             6 => *pick(&mut formula, random) = unit,
             7..=8 => match pick(&mut formula, random) {
@@ -150,7 +152,11 @@ fn take(rule: &mut Rule, random: &mut Random) -> Option<Rule> {
 /// Joins `part` to any gate or regulator of `rule`.
 fn graft(rule: &mut Rule, part: Rule, random: &mut Random) {
     let place = pick(rule, random);
-    *place = Rule::join([std::mem::replace(place, Rule::Constant(false)), part], random.random());
+    *place = Rule::join([std::mem::replace(place, Rule::Constant(false)), part], any_operator(random));
+}
+
+fn any_operator(random: &mut Random) -> Operator {
+    if random.random() { Operator::And } else { Operator::Or }
 }
 
 fn exchange(rule: &mut Rule, a: &Rule, b: &Rule) {

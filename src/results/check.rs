@@ -13,7 +13,7 @@ use crate::learn::{self, Problem};
 use crate::model::{Prior, Setup};
 use crate::prepare::{self, Compression};
 use crate::validation::disagreements;
-use crate::words::list;
+use crate::words::{list, treatment};
 
 /// How many cycles or disagreements are told. The file has them all.
 const TOLD: usize = 10;
@@ -202,8 +202,13 @@ fn times(reading: &Reading, chosen: Option<f64>, written: &mut Written) -> Vec<T
     if !told.is_empty() {
         written.say(format_args!("\nReplicates that disagree on whether a readout is on: {}", told.len()));
         let rows = told.iter().take(TOLD).map(|(time, Disagreement { condition, readout, low, high })| {
-            let condition = if condition.is_empty() { "untreated".to_owned() } else { condition.join(" + ") };
-            vec![time.to_string(), condition, readout.clone(), format!("{low:.2}"), format!("{high:.2}")]
+            vec![
+                time.to_string(),
+                treatment(condition),
+                readout.clone(),
+                format!("{low:.2}"),
+                format!("{high:.2}"),
+            ]
         });
         written.table(&["Time", "Condition", "Readout", "Lowest", "Highest"], rows);
     }

@@ -1,6 +1,5 @@
 //! What a round starts from: the tables joined at one time, and the prior made ready for them.
 
-use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::Fitted;
@@ -10,7 +9,7 @@ use crate::inputs::{Inputs, TimePoint};
 use crate::learn::{self, Problem};
 use crate::model::{Dataset, Perturbation, Setup};
 use crate::validation::disagreements;
-use crate::words::list;
+use crate::words::{self, list};
 
 /// Why there is no study.
 #[derive(Debug, thiserror::Error)]
@@ -73,8 +72,7 @@ impl Round {
 }
 
 pub(super) fn treatment(setup: &Setup, perturbation: &Perturbation) -> String {
-    let names = perturbation.present().map(|cue| Treatment::of(setup, cue).name).join(" + ");
-    if names.is_empty() { "no treatment".to_owned() } else { names }
+    words::treatment(perturbation.present().map(|cue| Treatment::of(setup, cue).name))
 }
 
 /// Names the disagreements between replicates that `all` the tables have and the `first` lacks.

@@ -134,7 +134,8 @@ proptest! {
         clauses.into_iter().for_each(|(target, regulators)| _ = catalog.add(Clause { target: Species::new(target), regulators }));
         let network = |bits: u16| (0..catalog.len()).filter(|index| bits >> index & 1 == 1).map(ClauseId::new).collect::<Network>();
         let mut bytes = Vec::new();
-        let mut writer = networks::Writer::new(&mut bytes, &catalog, &["networks", "mse"], complete).unwrap();
+        let list = if complete { networks::Completeness::Complete } else { networks::Completeness::Incomplete };
+        let mut writer = networks::Writer::new(&mut bytes, &catalog, &["networks", "mse"], list).unwrap();
         rows.iter().for_each(|(bits, weight)| writer.row(network(*bits).clauses(), &[weight, &0.125]).unwrap());
         writer.finish().unwrap();
         assert_no_formula(&bytes);

@@ -72,7 +72,7 @@ fn what_has_no_value_at_the_chosen_time_is_named() {
     let warnings = reading.left_out_at(30.0);
     assert!(warnings[0].ends_with(": EGF + MEKi") && warnings[1].ends_with(": pAKT"), "{warnings:?}");
     assert_eq!(
-        reading.left_out_at(25.0).iter().map(|warning| warning.ends_with(": untreated")).collect_vec(),
+        reading.left_out_at(25.0).iter().map(|warning| warning.ends_with(": no treatment")).collect_vec(),
         [true]
     );
 }

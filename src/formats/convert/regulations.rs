@@ -1,7 +1,7 @@
 //! The signed edges that rules or networks have, as a prior.
 
 use crate::formats::table::watched;
-use crate::model::feedback::Rule;
+use crate::model::feedback::{Model, Rule};
 use crate::model::{Family, Names, Prior, Regulator, Species};
 use crate::words::list;
 use crate::{Context, Stopped};
@@ -19,6 +19,14 @@ impl Signs {
     /// The regulators of the rule of `target`, or `None` if those as written must serve.
     pub fn of(self, target: Species, rule: &Rule) -> Option<Vec<Regulator>> {
         (self == Self::OfFunction).then(|| rule.influences(target)).flatten()
+    }
+}
+
+impl Model {
+    /// The species, with an edge for each of the [`Rule::influences`] of each rule.
+    pub fn to_prior(&self) -> Prior {
+        of_rules(self.names(), self.rules(), Signs::OfFunction, &Context::default(), &mut Vec::new())
+            .expect("the default context never stops")
     }
 }
 

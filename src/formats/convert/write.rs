@@ -51,10 +51,11 @@ impl Conversion {
                     sif::write(out, &prior).map(|more| [renamed, more].concat())
                 } else {
                     let all: Network = catalog.ids().collect();
-                    networks::Writer::new(out, &catalog, &["size"], true).and_then(|mut writer| {
-                        writer.row(all.clauses(), &[&catalog.size(&all)])?;
-                        writer.finish().map(|()| Vec::new())
-                    })
+                    networks::Writer::new(out, &catalog, &["size"], networks::Completeness::Complete)
+                        .and_then(|mut writer| {
+                            writer.row(all.clauses(), &[&catalog.size(&all)])?;
+                            writer.finish().map(|()| Vec::new())
+                        })
                 }
             }
         };

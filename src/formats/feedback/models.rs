@@ -40,7 +40,8 @@ pub(in crate::formats) fn parse(bytes: &[u8], context: &Context) -> Result<Ensem
     let extras = [marks, weights, named("pscore").next(), named("undecided").next()];
 
     // A column with no heading holds the row numbers that R and pandas add.
-    let others = (0..headings.len()).filter(|&column| !headings[column].is_empty() && !extras.contains(&Some(column)));
+    let others =
+        (0..headings.len()).filter(|&column| !headings[column].is_empty() && !extras.contains(&Some(column)));
     let (notes, mut columns): (Vec<_>, Vec<_>) = others.partition(|&column| is_note(headings[column]));
     let is_regulator = |&note: &usize| {
         let mut cells = table.rows().flat_map(|row| columns.iter().map(move |&column| row.text(column)));

@@ -11,7 +11,7 @@ use super::{Against, Meaning, Options, Sheet};
 use crate::Context;
 use crate::formats::{Error, Setting};
 use crate::model::{Catalog, Cue, Dataset, Experiment, Measurements, Sample, Setup};
-use crate::words::{list, list_with};
+use crate::words::{list, list_with, treatment};
 
 /// The measurements of one cell line in a file, and how its columns were understood.
 #[derive(Clone, Debug)]
@@ -198,10 +198,11 @@ impl Reading {
         let done: FxHashSet<_> =
             now.iter().filter(|_| !other.is_empty()).map(|sample| &sample.perturbation).collect();
         let conditions = other.iter().map(|sample| &sample.perturbation).filter(|own| !done.contains(own));
-        let conditions = list(conditions.unique().map(|perturbation| {
-            let cues = perturbation.present().map(|cue| &labels.cues[cue.index()]).join(" + ");
-            if cues.is_empty() { "untreated".to_owned() } else { cues }
-        }));
+        let conditions = list(
+            conditions
+                .unique()
+                .map(|perturbation| treatment(perturbation.present().map(|cue| &labels.cues[cue.index()]))),
+        );
         let readouts = labels.readouts.iter().enumerate();
         let readouts =
             readouts.filter(|(readout, _)| now.iter().all(|sample| sample.values[*readout].is_none()));

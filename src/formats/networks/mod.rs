@@ -11,4 +11,4 @@ mod write;
 pub use clause::{clause_name, parse_clause};
 pub(super) use read::{is_header, parse};
 pub use read::{read, read_as_written};
-pub use write::Writer;
+pub use write::{Completeness, Writer};

@@ -8,7 +8,23 @@ use std::io::{self, Write};
 
 use super::clause_name;
 use crate::formats::table;
-use crate::model::{Catalog, ClauseId};
+use crate::model::{Catalog, ClauseId, Family};
+
+/// Whether a list has every network of its family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completeness {
+    /// None is missing.
+    Complete,
+    /// Some may be missing.
+    Incomplete,
+}
+
+impl Completeness {
+    /// That of `family`.
+    pub fn of(family: &Family) -> Self {
+        if family.complete { Self::Complete } else { Self::Incomplete }
+    }
+}
 
 /// Writes a file of networks. Give it a buffered `out`.
 pub struct Writer<W: Write> {
@@ -22,8 +38,9 @@ pub struct Writer<W: Write> {
 
 impl<W: Write> Writer<W> {
     /// Starts a file with a column for each clause of `catalog`, then the numeric columns `extras`
-    /// (such as `mse` and `size`), and then, unless the list is `complete`, the column that says so.
-    pub fn new(mut out: W, catalog: &Catalog, extras: &[&str], complete: bool) -> io::Result<Self> {
+    /// (such as `mse` and `size`), and then, unless the list is complete, the column that says so.
+    pub fn new(mut out: W, catalog: &Catalog, extras: &[&str], list: Completeness) -> io::Result<Self> {
+        let complete = list == Completeness::Complete;
         let clauses = catalog.ids().map(|id| clause_name(catalog, id));
         let others = extras.iter().copied().chain((!complete).then_some("complete")).map(str::to_owned);
         table::Writer::new(&mut out, clauses.chain(others))?.finish()?;

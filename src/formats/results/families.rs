@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashMap;
 
 use crate::Context;
-use crate::formats::networks::Writer;
+use crate::formats::networks::{Completeness, Writer};
 use crate::learn::Diagram;
 use crate::model::{ClauseId, Family, Network};
 use crate::score::Score;
@@ -27,7 +27,7 @@ pub fn row_bytes(family: &Diagram) -> u128 {
 /// If `context` stops it, that is an error, and what was written must be
 /// discarded: its header lacks the column that marks a list as partial.
 pub fn write_all(out: impl io::Write, family: &Diagram, context: &Context) -> io::Result<()> {
-    let mut rows = Rows::new(out, family, true, context)?;
+    let mut rows = Rows::new(out, family, Completeness::Complete, context)?;
     let walk = family.for_each(|clauses, score| proceed(rows.add(clauses, score)));
     walk.break_value().transpose()?;
     rows.writer.finish()
@@ -44,7 +44,7 @@ pub fn write_some(
     most: u128,
     context: &Context,
 ) -> io::Result<u128> {
-    let mut rows = Rows::new(out, family, false, context)?;
+    let mut rows = Rows::new(out, family, Completeness::Incomplete, context)?;
     if let Some((network, score)) = best.filter(|_| most > 0) {
         rows.add(network.clauses(), score)?;
     }
@@ -78,8 +78,8 @@ struct Rows<'a, W: io::Write> {
 }
 
 impl<'a, W: io::Write> Rows<'a, W> {
-    fn new(out: W, family: &Diagram, complete: bool, context: &'a Context) -> io::Result<Self> {
-        let writer = Writer::new(out, family.catalog(), &["mse", "size"], complete)?;
+    fn new(out: W, family: &Diagram, list: Completeness, context: &'a Context) -> io::Result<Self> {
+        let writer = Writer::new(out, family.catalog(), &["mse", "size"], list)?;
         Ok(Self { writer, digits: FxHashMap::default(), count: 0, total: family.count(), context })
     }
 
@@ -101,7 +101,7 @@ impl<'a, W: io::Write> Rows<'a, W> {
 pub fn write_behaviors(out: impl io::Write, behaviors: &Family, scores: Option<&[Score]>) -> io::Result<()> {
     let columns = 1 + usize::from(scores.is_some());
     let mut writer =
-        Writer::new(out, &behaviors.catalog, &["networks", "mse"][..columns], behaviors.complete)?;
+        Writer::new(out, &behaviors.catalog, &["networks", "mse"][..columns], Completeness::of(behaviors))?;
     for (index, member) in behaviors.members.iter().enumerate() {
         let mse = scores.map_or(0.0, |scores| rounded(scores[index].mse));
         let extras: [&dyn Display; 2] = [&member.weight, &mse];

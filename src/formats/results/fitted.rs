@@ -6,16 +6,14 @@ use itertools::Itertools;
 
 use super::edges::interaction;
 use crate::ensemble::{Accuracy, Ensemble, Errors, Estimate, Fit, HeldOut, Scored};
+use crate::formats::midas::Treatment;
 use crate::formats::table::{Table, Writer};
 use crate::model::{Labels, Perturbation, Setup};
+use crate::words;
 
 /// The cues of `perturbation`, as the data name them.
 pub(crate) fn treatment(labels: &Labels, perturbation: &Perturbation) -> String {
-    let name =
-        |cue: crate::model::Cue| crate::formats::midas::Treatment::parse(&labels.cues[cue.index()]).name;
-    Some(perturbation.present().map(name).join(" + "))
-        .filter(|names| !names.is_empty())
-        .unwrap_or("no treatment".into())
+    words::treatment(perturbation.present().map(|cue| Treatment::parse(&labels.cues[cue.index()]).name))
 }
 
 /// Seven digits are more than any assay has.

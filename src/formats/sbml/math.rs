@@ -74,7 +74,7 @@ impl Math<'_> {
                 _ => parts.push(self.rule(operand, depth + 1)?),
             }
         }
-        Ok(Rule::join(parts, operator == "and"))
+        Ok(if operator == "and" { Rule::all(parts) } else { Rule::any(parts) })
     }
 
     /// The XOR of `operands`, by halves.

@@ -10,4 +10,5 @@ mod rule;
 pub use condition::{Condition, Conditions};
 pub use ensemble::Ensemble;
 pub use network::{Model, Start};
+pub(crate) use rule::Operator;
 pub use rule::Rule;

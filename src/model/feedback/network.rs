@@ -1,7 +1,7 @@
 //! A network of rules, with its start values.
 
 use super::Rule;
-use crate::model::{Catalog, Names, Network, Prior, Species};
+use crate::model::{Catalog, Names, Network, Species};
 
 /// One start value, shared by all of `species`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -50,18 +50,6 @@ impl Model {
             }
         }
         model
-    }
-
-    /// The species, with an edge for each of the [`Rule::influences`] of each rule.
-    pub fn to_prior(&self) -> Prior {
-        let mut prior = Prior::default();
-        self.names.iter().for_each(|name| _ = prior.add_species(name));
-        for (target, rule) in self.rules() {
-            for regulator in rule.influences(target).unwrap_or_else(|| rule.regulators()) {
-                prior.add_edge(self.names.name(regulator.species), regulator.sign, self.names.name(target));
-            }
-        }
-        prior
     }
 
     /// Adds a species with no rule, if it is new.

@@ -21,6 +21,19 @@ pub enum Rule {
     Or(Vec<Rule>),
 }
 
+/// What joins the parts of a formula.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    And,
+    Or,
+}
+
+impl Operator {
+    pub fn other(self) -> Self {
+        if self == Self::And { Self::Or } else { Self::And }
+    }
+}
+
 impl Rule {
     /// Readers refuse formulas that nest deeper than this, so that recursion over one is safe.
     pub(crate) const MAX_DEPTH: usize = 200;
@@ -30,19 +43,19 @@ impl Rule {
 
     /// The AND of `parts`: on if there is none, and the part itself if there is one.
     pub fn all(parts: impl IntoIterator<Item = Rule>) -> Self {
-        Self::join(parts, true)
+        Self::join(parts, Operator::And)
     }
 
     /// The OR of `parts`: off if there is none, and the part itself if there is one.
     pub fn any(parts: impl IntoIterator<Item = Rule>) -> Self {
-        Self::join(parts, false)
+        Self::join(parts, Operator::Or)
     }
 
-    pub(crate) fn join(parts: impl IntoIterator<Item = Rule>, and: bool) -> Self {
+    pub(crate) fn join(parts: impl IntoIterator<Item = Rule>, operator: Operator) -> Self {
         match <[Rule; 1]>::try_from(parts.into_iter().collect::<Vec<_>>()) {
             Ok([only]) => only,
-            Err(parts) if parts.is_empty() => Self::Constant(and),
-            Err(parts) if and => Self::And(parts),
+            Err(parts) if parts.is_empty() => Self::Constant(operator == Operator::And),
+            Err(parts) if operator == Operator::And => Self::And(parts),
             Err(parts) => Self::Or(parts),
         }
     }

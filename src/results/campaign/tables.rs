@@ -93,7 +93,12 @@ pub fn write_summary(out: impl io::Write, summary: &Summary) -> io::Result<()> {
 
 /// Writes `truths.csv`: a file of networks, with the true one of each simulated run.
 pub fn write_truths(out: impl io::Write, campaign: &Campaign) -> io::Result<()> {
-    let mut table = networks::Writer::new(out, &campaign.catalog, &["run", "mse", "size"], true)?;
+    let mut table = networks::Writer::new(
+        out,
+        &campaign.catalog,
+        &["run", "mse", "size"],
+        networks::Completeness::Complete,
+    )?;
     for (run, mse) in campaign.runs.iter().filter_map(|run| Some((run, run.truth_mse?))) {
         let clauses = run.truth.iter().copied().map(ClauseId::new).collect_vec();
         table
