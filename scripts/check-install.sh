@@ -19,8 +19,7 @@ unset RUSTFLAGS
 
 profile=release
 if [[ ${1:-} == --quick ]]; then
-    profile=dev
-    export CARGO_PROFILE_DEV_OPT_LEVEL=0
+    profile=quick
     shift
 fi
 
@@ -34,14 +33,15 @@ main_job() {
     (
         cd "$job"
         "$@" --quiet example
-        "$@" --quiet run out/signalling/prior.sif out/signalling/data.csv
+        "$@" --quiet run out/signalling/prior.sif out/signalling/plate.csv
+        grep -q '"verdict": "predictive"' out/run.json || fail "the model does not predict"
         grep -q '"optimal": true' out/design.json || fail "no design was proved optimal"
         grep -q '<svg' out/report.html || fail "the report has no figure"
         [[ -s out/next-experiments.csv ]] || fail "no experiment was proposed"
     )
     # Every way of installing must give the same answer.
-    [[ -f $work/designs.csv ]] || cp "$job/out/designs.csv" "$work"
-    cmp "$job/out/designs.csv" "$work/designs.csv"
+    [[ -f $work/plan.csv ]] || cp "$job/out/plan.csv" "$work"
+    cmp "$job/out/plan.csv" "$work/plan.csv"
 }
 
 check_static() {
@@ -74,10 +74,14 @@ check_git() {
 
 check_wheel() {
     python3 -m venv "$work/venv"
-    "$work/venv/bin/pip" install --quiet "maturin>=1.9,<2"
+    "$work/venv/bin/pip" install --quiet "maturin>=1.9.4,<2"
     "$work/venv/bin/maturin" build --quiet --profile "$profile" --target "$host" --out "$work/wheels"
     "$work/venv/bin/pip" install --quiet --no-index "$work"/wheels/*.whl
     main_job "$work/venv/bin/boolsieve"
+    cd "$job"
+    "$work/venv/bin/python" -c 'import boolsieve
+boolsieve.run("out/signalling/prior.sif", "out/signalling/plate.csv", quiet=True).save("python")'
+    cmp python/plan.csv "$work/plan.csv"
 }
 
 (($# > 0)) || set -- package git wheel static

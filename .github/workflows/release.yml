@@ -42,17 +42,25 @@ jobs:
           # The size of the program depends on the compiler's version.
           rustup toolchain install 1.95 --profile minimal --no-self-update
           rustup default 1.95
-          pip install "maturin>=1.9,<2"
-      - name: Build the wheel, and pack its program
+          pip install "maturin[zig]>=1.9.4,<2"
+      - name: Build the wheel
         run: |
-          maturin build --release --target "$TARGET" --out dist
+          # Zig links against an old glibc, such as clusters have.
+          if [[ $RUNNER_OS == Linux ]]; then
+            maturin build --release --target "$TARGET" --out dist --zig --compatibility manylinux2014
+          else
+            maturin build --release --target "$TARGET" --out dist
+          fi
+      - name: Build the program, and pack it
+        run: |
+          cargo build --release --locked --target "$TARGET"
           mkdir "boolsieve-$TARGET"
           cp "target/$TARGET/release/$PROGRAM" README.md LICENSE-* "boolsieve-$TARGET"
           tar -czf "dist/boolsieve-$TARGET.tar.gz" "boolsieve-$TARGET"
       - name: Check the size of the static program
         if: matrix.target == 'x86_64-unknown-linux-gnu'
         run: test "$(wc -c < "boolsieve-$TARGET/$PROGRAM")" -le 15000000
-      - name: Run the main job from the wheel
+      - name: Run the main job from the wheel and with the program
         run: |
           pip install --no-index dist/*.whl
           if [[ $GITHUB_REF_TYPE == tag ]]; then
@@ -61,6 +69,8 @@ jobs:
           boolsieve example
           boolsieve run out/signalling/prior.sif out/signalling/data.csv
           test -s out/report.html
+          python -c "import boolsieve; assert boolsieve.learn('out/signalling/prior.sif', 'out/signalling/data.csv')"
+          "boolsieve-$TARGET/$PROGRAM" run out/signalling/prior.sif out/signalling/data.csv
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

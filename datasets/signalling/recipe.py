@@ -53,6 +53,9 @@ Condition = tuple[str | None, str | None]
 # A first screen: each stimulus alone, and each inhibitor under the two growth factors.
 CONDITIONS: list[Condition] = [(stimulus, None) for stimulus in [None, *STIMULI]]
 CONDITIONS += [(stimulus, inhibitor) for stimulus in ["EGF", "IGF1"] for inhibitor in INHIBITORS]
+# A second one: each inhibitor under the two inflammatory stimuli, with the controls.
+FOLLOW_UP: list[Condition] = [(None, None)]
+FOLLOW_UP += [(stimulus, inhibitor) for stimulus in ["TNFa", "IL1a"] for inhibitor in [None, *INHIBITORS]]
 
 
 def simulate(condition: Condition, network: dict[str, list[str]] = PLANTED) -> list[bool]:
@@ -110,7 +113,7 @@ def write_raw(rng: random.Random) -> None:
     write("raw.csv", header, rows)
 
 
-def write_plate(rng: random.Random) -> None:
+def write_plates(rng: random.Random) -> None:
     """Raw intensities of other cells, in which AKT also activates CREB. The prior lacks that edge.
 
     Each readout has its own baseline and fold change, and each drug a side effect on each readout.
@@ -120,16 +123,17 @@ def write_plate(rng: random.Random) -> None:
     header += ["DA:ALL", *[f"DV:{name}" for name in READOUTS]]
     levels = [(200 + 1800 * rng.random(), 1.8 + 3 * rng.random()) for _ in READOUTS]
     side_effects = {name: [rng.gauss(0, 0.1) for _ in READOUTS] for name in INHIBITORS}
-    rows = []
-    for index, condition in enumerate(2 * CONDITIONS):
-        shifts = side_effects.get(condition[1] or "", [0.0] * len(READOUTS))
-        readouts = zip(levels, simulate(condition, network), shifts, strict=True)
-        values = [
-            round(base * (fold if on else 1) * 2 ** rng.gauss(shift, 0.2))
-            for (base, fold), on, shift in readouts
-        ]
-        rows.append([f"{'ABC'[index // 12]}{index % 12 + 1}", *cues(condition), TIME, *values])
-    write("plate.csv", header, rows)
+    for name, conditions in [("plate.csv", CONDITIONS), ("plate-2.csv", FOLLOW_UP)]:
+        rows = []
+        for index, condition in enumerate(2 * conditions):
+            shifts = side_effects.get(condition[1] or "", [0.0] * len(READOUTS))
+            readouts = zip(levels, simulate(condition, network), shifts, strict=True)
+            values = [
+                round(base * (fold if on else 1) * 2 ** rng.gauss(shift, 0.2))
+                for (base, fold), on, shift in readouts
+            ]
+            rows.append([f"{'ABC'[index // 12]}{index % 12 + 1}", *cues(condition), TIME, *values])
+        write(name, header, rows)
 
 
 def main() -> None:
@@ -137,7 +141,7 @@ def main() -> None:
     rng = random.Random(SEED)
     write_data(rng)
     write_raw(rng)
-    write_plate(rng)
+    write_plates(rng)
     clauses = [f"{species}<-{clause}" for species, rule in PLANTED.items() for clause in rule]
     write("planted.csv", clauses, [[1] * len(clauses)])
     setup = {"stimuli": STIMULI, "inhibitors": list(INHIBITORS), "readouts": list(READOUTS)}

@@ -21,3 +21,4 @@ pub mod results;
 
 pub use error::{Error, Setting};
 pub use spelling::Renamed;
+pub use table::{protect, unprotect};

@@ -1,5 +1,6 @@
 //! A results folder while one command works on it: what was read, and what the user was warned of.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -20,6 +21,8 @@ const MAX_STREAM_BYTES: u64 = 1 << 34;
 pub struct Folder {
     /// The folder, which is made when the first file is written.
     pub out: PathBuf,
+    /// Inputs that are no files, each under a name that stands for a path.
+    pub in_memory: HashMap<PathBuf, Vec<u8>>,
     /// The files read so far.
     pub inputs: Vec<FileRecord>,
     /// The warnings given so far.
@@ -30,8 +33,11 @@ pub struct Folder {
     pub spelling: Spelling,
     /// What to type to get the results again, for the report.
     pub command_line: Option<String>,
+    /// When the work began.
+    pub started: Instant,
     pub(super) context: Context,
-    pub(super) started: Instant,
+    /// Where the files are, if `out` does not say.
+    scratch: Option<PathBuf>,
     /// The names of the summaries written so far.
     pub(super) summaries: Vec<String>,
 }
@@ -41,6 +47,7 @@ impl Folder {
     pub fn new(out: impl Into<PathBuf>, context: &Context) -> Self {
         Self {
             out: out.into(),
+            in_memory: HashMap::new(),
             inputs: Vec::new(),
             warnings: Vec::new(),
             on_warning: Box::new(|_| ()),
@@ -48,28 +55,31 @@ impl Folder {
             command_line: None,
             context: context.clone(),
             started: Instant::now(),
+            scratch: None,
             summaries: Vec::new(),
         }
     }
 
+    /// Leaves the folder's path out of sentences and reports, as suits a temporary one.
+    pub fn hide_path(&mut self) {
+        self.scratch.get_or_insert(std::mem::take(&mut self.out));
+    }
+
+    /// Where the files are.
+    pub(super) fn place(&self) -> &Path {
+        self.scratch.as_ref().unwrap_or(&self.out)
+    }
+
     /// Fails if no result could be written, which is best known before a search.
     pub fn check_writable(&self) -> io::Result<()> {
-        let folder = std::path::absolute(Path::new(".").join(&self.out))?;
+        let folder = std::path::absolute(Path::new(".").join(self.place()))?;
         let nearest = folder.ancestors().find(|path| path.symlink_metadata().is_ok());
-        tempfile::tempfile_in(nearest.unwrap_or(&folder)).map(drop).map_err(cannot("write to", &self.out))
+        tempfile::tempfile_in(nearest.unwrap_or(&folder)).map(drop).map_err(cannot("write to", self.place()))
     }
 
     /// Reads a file, and records it as an input.
     pub fn read_bytes(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        let (file, mut bytes) = (File::open(path)?, Vec::new());
-        if file.metadata()?.len() > MAX_FILE_BYTES
-            || file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES
-        {
-            return Err(io::Error::other(format!(
-                "the file is larger than the limit of {} MiB",
-                MAX_FILE_BYTES >> 20
-            )));
-        }
+        let bytes = self.in_memory.get(path).map_or_else(|| read_file(path), |bytes| Ok(bytes.clone()))?;
         self.inputs.push(FileRecord::of(path, &bytes));
         Ok(bytes)
     }
@@ -108,6 +118,19 @@ impl Folder {
         (self.on_warning)(&text);
         self.warnings.push(text);
     }
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    if file.metadata()?.len() > MAX_FILE_BYTES
+        || file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES
+    {
+        return Err(io::Error::other(format!(
+            "the file is larger than the limit of {} MiB",
+            MAX_FILE_BYTES >> 20
+        )));
+    }
+    Ok(bytes)
 }
 
 /// Says in an error what could not be done to `path`.

@@ -59,7 +59,7 @@ pub struct Output {
 impl Folder {
     /// Starts the set of files that `command` writes.
     pub fn output(&self, command: &'static str) -> Output {
-        Output::new(&self.out, command)
+        Output::new(self.place(), command)
     }
 }
 
@@ -113,7 +113,7 @@ impl Output {
         let is_free = self.can_replace("report.html", html.as_bytes());
         let name = if is_free { "report.html".to_owned() } else { format!("report-{}.html", self.command) };
         self.write(&name, |out| out.write_all(html.as_bytes()))?;
-        Ok(self.folder.join(name))
+        Ok(folder.out.join(name))
     }
 
     /// Whether writing `content` as `name` would lose nothing of the user's: the file is absent, has
@@ -259,7 +259,7 @@ fn warn_of_outdated(folder: &Folder, earlier: &[FileRecord], written: &[FileReco
     if changed.is_empty() {
         return;
     }
-    let paths = fs::read_dir(&folder.out).into_iter().flatten().flatten().map(|entry| entry.path());
+    let paths = fs::read_dir(folder.place()).into_iter().flatten().flatten().map(|entry| entry.path());
     for path in paths.filter(|path| {
         path.extension().is_some_and(|ending| ending == "json")
             && !folder.summaries.iter().any(|fresh| path.ends_with(fresh))

@@ -180,6 +180,10 @@ fn check_family(
     assert_eq!(visited.iter().map(|(names, _)| names).sorted().collect_vec(), by_name.keys().collect_vec());
     assert_eq!(family.count(), expected.len() as u128);
 
+    let by_index = (0..).map_while(|index| family.get(index));
+    let by_index = by_index.map(|(network, score)| (names(catalog, network.clauses()), score));
+    assert_eq!(by_index.collect_vec(), visited);
+
     let listed = family.list(usize::MAX);
     let assessed = Assessment::new(&listed, &case.dataset(), case.options().discretization, context);
     let assessed = assessed.unwrap().proved().unwrap();

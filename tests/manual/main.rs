@@ -14,8 +14,8 @@ fn project(name: &str) -> PathBuf {
 }
 
 /// Runs the program's commands in the `sh` blocks of `page`, and gives what each printed.
-fn follow(page: &str) -> Vec<String> {
-    let (text, workspace) = (fs::read_to_string(project(page)).unwrap(), Workspace::new());
+fn follow(page: &str, workspace: &Workspace) -> Vec<String> {
+    let text = fs::read_to_string(project(page)).unwrap();
     let lines = text.split("```sh\n").skip(1).flat_map(|block| block.split("```").next().unwrap().lines());
     let (mut folder, mut printed) = (workspace.path(""), Vec::new());
     for line in lines {
@@ -37,7 +37,7 @@ fn follow(page: &str) -> Vec<String> {
 
 #[test]
 fn the_readme_shows_what_its_command_prints() {
-    let printed = follow("README.md").concat();
+    let printed = follow("README.md", &Workspace::new()).concat();
     let readme = fs::read_to_string(project("README.md")).unwrap();
     let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
     for line in shown.lines() {
@@ -47,11 +47,20 @@ fn the_readme_shows_what_its_command_prints() {
 
 #[test]
 fn the_tutorial_runs_and_gives_the_figures_that_it_quotes() {
-    let printed = follow("docs/tutorial.md");
+    let workspace = Workspace::new();
+    let printed = follow("docs/tutorial.md", &workspace);
     assert_eq!(printed.len(), 9);
     for finding in ["The model predicts conditions that it has not seen", "AKT->CREB"] {
         assert!(printed[2].contains(finding), "`{finding}` is not in: {}", printed[2]);
     }
+    assert!(printed[5].contains("earlier round"), "{}", printed[5]);
+    let edges = fs::read_to_string(workspace.path("examples/signalling/out/edges.csv")).unwrap();
+    let column = edges.lines().next().unwrap().split(',').position(|name| name == "probability").unwrap();
+    for edge in ["IKK,1,NFkB,", "IKK,1,MEK,"] {
+        let row = edges.lines().find(|row| row.starts_with(edge)).unwrap();
+        assert!(row.split(',').nth(column).unwrap().parse::<f64>().unwrap() > 0.9, "{row}");
+    }
+    assert!(printed[1].contains("`run` fits them as they are"), "{}", printed[1]);
     for figure in ["14 networks", "6 behaviours", "3 experiments"] {
         assert!(printed[6].contains(figure), "`{figure}` is not in: {}", printed[6]);
     }

@@ -35,3 +35,21 @@ fn every_shell_completes_every_command() {
     }
     assert!(!workspace.path("out").exists());
 }
+
+#[test]
+fn the_short_help_has_the_few_flags_that_open_the_long_one() {
+    let workspace = Workspace::new();
+    let flags = |arguments: String| -> Vec<String> {
+        let help = workspace.succeed(&arguments);
+        let own = help.split("Options of every command").next().unwrap();
+        let lines = own.lines().filter_map(|line| line.strip_prefix("      --"));
+        lines.map(|line| line.split(' ').next().unwrap().to_owned()).collect()
+    };
+    let help = workspace.succeed("--help");
+    for command in commands(&help).into_iter().chain(["campaign insilico", "campaign replay"]) {
+        let (short, long) = (flags(format!("{command} -h")), flags(format!("{command} --help")));
+        assert!(short.len() <= 8 && long.starts_with(&short), "{command}: {short:?}");
+    }
+    assert_eq!(flags("learn -h".into())[..3], ["fit", "size", "length"]);
+    assert!(flags("learn --help".into()).contains(&"discretization".into()));
+}

@@ -1,18 +1,19 @@
 //! What all commands share: the global options, the files read, and the means to stop.
 
+use std::ffi::OsString;
 use std::io::BufRead;
 use std::num::NonZeroUsize;
 use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::Result;
-use boolsieve::results::{Block, Folder, Spelling, Written};
-use boolsieve::{Context, Stopped};
-use itertools::Itertools;
+use boolsieve::results::{Block, Folder, Listing, Spelling, Written};
+use boolsieve::{Context, Progress};
 
-use crate::terminal::Terminal;
+use crate::kept::{Found, Kept};
 
 /// How the library's sentences name a setting here.
 pub const FLAGS: Spelling = Spelling { prefix: "--", joint: "-", equals: " " };
@@ -28,7 +29,7 @@ pub struct GlobalArgs {
     pub out: PathBuf,
     /// Print only warnings and errors
     #[arg(long, global = true, display_order = 901)]
-    quiet: bool,
+    pub quiet: bool,
     /// Threads to use [default: all cores]
     #[arg(long, global = true, value_name = "T", display_order = 902)]
     threads: Option<NonZeroUsize>,
@@ -41,6 +42,13 @@ pub struct GlobalArgs {
     /// caspo's clingo preset, which has no effect here
     #[arg(long, global = true, hide = true)]
     conf: Option<String>,
+}
+
+impl GlobalArgs {
+    /// The size of the thread pool, if it is not the default.
+    pub fn threads(&self) -> Option<usize> {
+        self.threads.map(|threads| threads.get().min(1024))
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration> {
@@ -72,10 +80,24 @@ impl<T, E: Into<anyhow::Error>> InFile<T> for Result<T, E> {
     }
 }
 
-/// One invocation of the program: its results folder, with a terminal and the means to stop.
+/// Whoever waits for a command: a terminal, or a call from Python.
+pub trait Frontend: Send + Sync {
+    /// Takes a paragraph of the result.
+    fn say(&self, text: &str);
+    fn warn(&self, text: &str);
+    fn progress(&self, progress: Progress<'_>);
+    /// Gives up waiting for work that was stopped, and has nothing to write.
+    fn abandon(&self);
+}
+
+/// One invocation of a command: its results folder, with a frontend and the means to stop.
 pub struct Session {
     pub context: Context,
-    pub terminal: Terminal,
+    /// How much of a family `learn` lists, whatever its flags say.
+    pub listing: Option<Listing>,
+    /// What `run` or `learn` has found.
+    pub kept: Option<Kept>,
+    frontend: Arc<dyn Frontend>,
     folder: Folder,
 }
 
@@ -94,27 +116,25 @@ impl DerefMut for Session {
 }
 
 impl Session {
-    pub fn start(args: GlobalArgs) -> Result<Self> {
-        let terminal = Terminal::new(args.quiet);
-        let mut context = Context::default().with_progress(terminal.listener());
-        crate::signals::listen(context.clone())?;
+    /// `words` are the whole command line, for the report.
+    pub fn new(args: &GlobalArgs, words: &[OsString], frontend: Arc<dyn Frontend>) -> Self {
+        let [listener, warner] = [frontend.clone(), frontend.clone()];
+        let mut context = Context::default().with_progress(move |progress| listener.progress(progress));
         if let Some(limit) = args.time_limit {
             context = context.with_time_limit(limit);
         }
         if args.verify {
             context = context.verifying();
         }
-        match args.threads.map(NonZeroUsize::get) {
-            Some(1) => context = context.single_threaded(),
-            Some(threads) => rayon::ThreadPoolBuilder::new().num_threads(threads.min(1024)).build_global()?,
-            None => {}
+        if args.threads() == Some(1) {
+            context = context.single_threaded();
         }
-        let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect_vec();
-        let mut folder = Folder::new(args.out, &context);
+        let words: Vec<_> = words.iter().skip(1).map(|word| word.to_string_lossy()).collect();
+        let mut folder = Folder::new(&args.out, &context);
         folder.command_line =
-            Some(format!("boolsieve {}", shlex::try_join(words.iter().map(String::as_str))?));
-        (folder.spelling, folder.on_warning) = (FLAGS, Box::new(terminal.warning_listener()));
-        Ok(Self { context, terminal, folder })
+            shlex::try_join(words.iter().map(AsRef::as_ref)).ok().map(|words| format!("boolsieve {words}"));
+        (folder.spelling, folder.on_warning) = (FLAGS, Box::new(move |text: &str| warner.warn(text)));
+        Self { context, listing: None, kept: None, frontend, folder }
     }
 
     /// Reads a file with `parse`, records it as an input, and puts its name on any error.
@@ -126,15 +146,15 @@ impl Session {
         self.abandonable(|session| parse(&session.read_bytes(path).in_file(path)?).in_file(path))
     }
 
-    /// Does `work` that has no partial result, and ends the program if a stop finds it busy for long.
+    /// Does `work` that has no partial result, and abandons it if a stop finds it busy for long.
     pub fn abandonable<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (context, (_working, done)) = (self.context.clone(), mpsc::channel::<()>());
+        let (context, frontend) = (self.context.clone(), self.frontend.clone());
+        let (_working, done) = mpsc::channel::<()>();
         std::thread::spawn(move || {
             let is_busy_after = |wait| done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
             while is_busy_after(PATIENCE / 10) {
                 if context.check().is_err() && is_busy_after(PATIENCE) {
-                    crate::terminal::error(format_args!("{Stopped}, so nothing was written"));
-                    std::process::exit(3);
+                    return frontend.abandon();
                 }
             }
         });
@@ -148,7 +168,12 @@ impl Session {
 
     /// Prints a line of the result.
     pub fn say(&self, text: impl std::fmt::Display) {
-        self.terminal.say(text);
+        self.frontend.say(&text.to_string());
+    }
+
+    /// Prints a table of the result.
+    pub fn table(&self, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
+        self.say(crate::terminal::table(header, rows));
     }
 
     /// Ends a command: saves its result with `save`, and prints it.
@@ -160,9 +185,15 @@ impl Session {
         for block in blocks {
             match block {
                 Block::Text(text) => self.say(text),
-                Block::Table(header, rows) => self.terminal.table(header, rows),
+                Block::Table(header, rows) => self.table(header, rows),
             }
         }
         Ok(Status::done_if(finished))
+    }
+
+    /// The same for a result that is kept, so that Python can walk its family and save it again.
+    pub fn conclude_and_keep(&mut self, found: impl Found + 'static) -> Result<Status> {
+        let kept = Kept::new(found, self);
+        self.kept.insert(kept).clone().conclude(self)
     }
 }

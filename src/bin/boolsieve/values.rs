@@ -6,10 +6,14 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 /// The name, meaning and help of each value that a flag can have.
 pub type Choices<T> = &'static [(&'static str, T, &'static str)];
 
-/// Parses one of `choices`.
-pub fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
+/// Parses one of `choices`. A second name for a meaning is left out of the help.
+pub fn one_of<T: Copy + PartialEq + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
     let names =
-        PossibleValuesParser::new(choices.iter().map(|&(name, _, help)| PossibleValue::new(name).help(help)));
+        PossibleValuesParser::new(choices.iter().enumerate().map(|(index, &(name, meaning, help))| {
+            PossibleValue::new(name)
+                .help(help)
+                .hide(choices[..index].iter().any(|earlier| earlier.1 == meaning))
+        }));
     names.map(|name| choices.iter().find(|choice| choice.0 == name).expect("the parser knows no other").1)
 }
 

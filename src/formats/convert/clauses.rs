@@ -13,7 +13,7 @@ use crate::model::{Catalog, Clause, Names, Network, Regulator, Setup, Sign};
 ///
 /// With a setup, a species without a clause is an input if it is a stimulus, and otherwise constant.
 /// Without one, every such species is an input.
-pub(super) fn network_model(catalog: &Catalog, network: &Network, setup: Option<&Setup>) -> Model {
+pub fn network_model(catalog: &Catalog, network: &Network, setup: Option<&Setup>) -> Model {
     let mut used = Catalog::new(Names::default());
     network.clauses().iter().for_each(|&id| _ = used.adopt(catalog, id));
     for name in

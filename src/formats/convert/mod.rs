@@ -12,7 +12,7 @@ mod write;
 
 use std::num::NonZeroUsize;
 
-use clauses::network_model;
+pub use clauses::network_model;
 use itertools::Itertools;
 pub use read::{Content, Models, Parsed, read, read_model, read_models, read_prior};
 use regulations::Signs;

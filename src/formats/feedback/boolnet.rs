@@ -135,7 +135,7 @@ fn whole_rule(line: &str, separator: char) -> Option<(String, Rule)> {
 /// A species with no rule and a constant start value becomes that constant. Other start values,
 /// and ranks, are left out. A rule with `Random` is refused as [`io::ErrorKind::InvalidInput`].
 pub fn write(mut out: impl Write, model: &Model) -> io::Result<Vec<Renamed>> {
-    let spelling = Spelling::new(model.names(), |name| respelled(name, "", RESERVED));
+    let spelling = spelling(model);
     write_with(&mut out, model, &|species| spelling.name(species).to_owned())?;
     spelling.finish(&mut out, Comment::SENTENCE)
 }
@@ -145,11 +145,30 @@ pub fn write_as_named(mut out: impl Write, model: &Model) -> io::Result<()> {
     write_with(&mut out, model, &|species| quoted(model.names().name(species)))
 }
 
-fn write_with(out: &mut dyn Write, model: &Model, name: &dyn Fn(Species) -> String) -> io::Result<()> {
+/// A species and its rule, as text.
+pub type Formula = (String, String);
+
+/// Each species with its formula as [`write()`] spells them, and the names that had to change.
+pub fn formulas(model: &Model) -> io::Result<(Vec<Formula>, Vec<Renamed>)> {
+    let spelling = spelling(model);
+    let formulas = lines(model, &|species| spelling.name(species).to_owned())?.collect();
+    Ok((formulas, spelling.renamed))
+}
+
+fn spelling(model: &Model) -> Spelling {
+    Spelling::new(model.names(), |name| respelled(name, "", RESERVED))
+}
+
+fn lines(model: &Model, name: &dyn Fn(Species) -> String) -> io::Result<impl Iterator<Item = Formula>> {
     refuse_coins(model, "BoolNet")?;
-    writeln!(out, "targets, factors")?;
-    model.names().species().zip(model.constant_starts()).try_for_each(|(species, start)| {
+    Ok(model.names().species().zip(model.constant_starts()).map(move |(species, start)| {
         let kept = start.map_or(Rule::Species(species), Rule::Constant);
-        writeln!(out, "{}, {}", name(species), SIGNS.text(model.rule(species).unwrap_or(&kept), name))
-    })
+        (name(species), SIGNS.text(model.rule(species).unwrap_or(&kept), name))
+    }))
+}
+
+fn write_with(out: &mut dyn Write, model: &Model, name: &dyn Fn(Species) -> String) -> io::Result<()> {
+    let mut lines = lines(model, name)?;
+    writeln!(out, "targets, factors")?;
+    lines.try_for_each(|(name, formula)| writeln!(out, "{name}, {formula}"))
 }

@@ -22,7 +22,8 @@ use crate::{Context, Stopped};
 use grid::{Grid, Span};
 use number::{Marks, Number};
 pub(crate) use number::{is_among, is_missing};
-pub(crate) use text::{check_name, decode, protect, statements, trim, unprotect};
+pub(crate) use text::{check_name, decode, statements, trim};
+pub use text::{protect, unprotect};
 pub(crate) use write::Writer;
 
 /// Whether a file is a zip archive, as every `.xlsx` file is.

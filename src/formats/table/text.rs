@@ -55,12 +55,12 @@ fn needs_protection(text: &str) -> bool {
 
 /// `text`, behind an apostrophe if a spreadsheet would run it as a formula, or a reader take it
 /// for a comment.
-pub(crate) fn protect(text: &str) -> Cow<'_, str> {
+pub fn protect(text: &str) -> Cow<'_, str> {
     if needs_protection(text) { format!("'{text}").into() } else { text.into() }
 }
 
 /// Undoes [`protect`].
-pub(crate) fn unprotect(text: &str) -> &str {
+pub fn unprotect(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| needs_protection(rest)).unwrap_or(text)
 }
 

@@ -165,6 +165,26 @@ impl Diagram {
         ControlFlow::Continue(())
     }
 
+    /// The network at `index` in the order of [`Self::for_each`], found without visiting the others.
+    pub fn get(&self, mut index: u128) -> Option<(Network, Score)> {
+        let (mut node, mut path) = (self.root(), Vec::new());
+        while node != END as usize {
+            let branch = self.nodes[node].iter().find(|branch| {
+                let beyond = index.checked_sub(self.paths[branch.next as usize]);
+                index = beyond.unwrap_or(index);
+                beyond.is_none()
+            })?;
+            path.push(&self.choices[branch.choice as usize]);
+            node = branch.next as usize;
+        }
+        let score = Score {
+            rss: path.iter().map(|choice| choice.rss).sum(),
+            mse: self.instance.fit.mean(path.iter().map(|choice| choice.squared_error).sum()),
+            size: path.iter().map(|choice| choice.size).sum(),
+        };
+        Some((path.iter().flat_map(|choice| choice.rule.iter().copied()).collect(), score))
+    }
+
     /// The first `most` networks as a list, which is marked complete if that is the whole family.
     pub fn list(&self, most: usize) -> Family {
         let mut members = Vec::new();

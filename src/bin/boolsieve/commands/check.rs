@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use boolsieve::formats::Setting;
 use boolsieve::learn::{Error, Problem};
 use boolsieve::prepare;
 use serde::Serialize;
@@ -37,11 +38,16 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         let reading = &inputs.files[0].1;
         let time = reading.time(args.time.or(reading.times().pop())).in_file(&args.data)?;
         let dataset = reading.outline_at(time).project(&inputs.setup);
-        if let Err(error) = reading.at(Some(time)) {
-            session.warn(format_args!(
+        match reading.at(Some(time)) {
+            Ok(_) => {}
+            // Raw values are what `run` expects, so they call for no warning.
+            Err(error) if error.settings.contains(&Setting::Clip) => session.say(
+                "Some values are outside [0, 1]. `run` fits them as they are; binary levels need `boolsieve normalize` first.",
+            ),
+            Err(error) => session.warn(format_args!(
                 "`run` can fit these data, but binary levels would be refused: {error} ({})",
                 flags(&error).unwrap_or_default()
-            ));
+            )),
         }
         warn_in(session, &args.data, &reading.left_out_at(time));
         let problem = match Problem::new(&inputs.prior, &dataset, &args.problem.options()?) {

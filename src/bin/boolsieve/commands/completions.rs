@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::session::{Session, Status};
@@ -20,7 +19,7 @@ pub struct Args {
 pub fn run(args: &Args, _: &mut Session) -> Result<Status> {
     // The generator panics if it cannot write, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::Cli::command(), "boolsieve", &mut script);
+    clap_complete::generate(args.shell, &mut crate::invocation::parser(), "boolsieve", &mut script);
     match io::stdout().write_all(&script) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(Status::Done),

@@ -7,7 +7,7 @@ use crate::session::{Session, Status};
 /// Pairs each name in `datasets` with its content.
 macro_rules! bundle {
     ($($name:literal),* $(,)?) => {
-        &[$(($name, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/datasets/", $name)))),*]
+        &[$(($name, include_bytes!(concat!("../../../../datasets/", $name)))),*]
     };
 }
 
@@ -16,6 +16,7 @@ const FILES: &[(&str, &[u8])] = bundle![
     "signalling/aliases.csv",
     "signalling/data.csv",
     "signalling/planted.csv",
+    "signalling/plate-2.csv",
     "signalling/plate.csv",
     "signalling/prior.sif",
     "signalling/raw.csv",

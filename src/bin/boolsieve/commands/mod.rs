@@ -52,31 +52,31 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(&self, session: &mut Session) -> Result<Status> {
+    pub fn run(self, session: &mut Session) -> Result<Status> {
         if !matches!(self, Self::Completions(_)) {
             session.check_writable().context("--out")?;
         }
         match self {
-            Self::Run(args) => run::run(args, session),
-            Self::Learn(args) => learn::run(args, session),
-            Self::Classify(args) => classify::run(args, session),
-            Self::Design(args) => design::run(args, session),
-            Self::Predict(args) => predict::run(args, session),
-            Self::Control(args) => control::run(args, session),
-            Self::Score(args) => score::run(args, session),
-            Self::Visualize(args) => visualize::run(args, session),
-            Self::Campaign(args) => campaign::run(args, session),
-            Self::Cohorts(args) => cohorts::run(args, session),
-            Self::Simulate(args) => simulate::run(args, session),
-            Self::Infer(args) => infer::run(args, session),
-            Self::Refine(args) => refine::run(args, session),
-            Self::Sensitivity(args) => sensitivity::run(args, session),
-            Self::Check(args) => check::run(args, session),
-            Self::Normalize(args) => normalize::run(args, session),
-            Self::Convert(args) => convert::run(args, session),
-            Self::Merge(args) => merge::run(args, session),
-            Self::Example(args) => example::run(args, session),
-            Self::Completions(args) => completions::run(args, session),
+            Self::Run(args) => run::run(*args, session),
+            Self::Learn(args) => learn::run(*args, session),
+            Self::Classify(args) => classify::run(&args, session),
+            Self::Design(args) => design::run(&args, session),
+            Self::Predict(args) => predict::run(&args, session),
+            Self::Control(args) => control::run(&args, session),
+            Self::Score(args) => score::run(&args, session),
+            Self::Visualize(args) => visualize::run(&args, session),
+            Self::Campaign(args) => campaign::run(&args, session),
+            Self::Cohorts(args) => cohorts::run(&args, session),
+            Self::Simulate(args) => simulate::run(&args, session),
+            Self::Infer(args) => infer::run(&args, session),
+            Self::Refine(args) => refine::run(&args, session),
+            Self::Sensitivity(args) => sensitivity::run(&args, session),
+            Self::Check(args) => check::run(&args, session),
+            Self::Normalize(args) => normalize::run(&args, session),
+            Self::Convert(args) => convert::run(&args, session),
+            Self::Merge(args) => merge::run(&args, session),
+            Self::Example(args) => example::run(&args, session),
+            Self::Completions(args) => completions::run(&args, session),
         }
     }
 }

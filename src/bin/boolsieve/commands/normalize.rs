@@ -120,7 +120,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         [tally.readout].into_iter().chain(counts.map(|count| count.to_string())).collect()
     });
     let decreases = if args.keep_signs { "Decreases" } else { "Decreases, now 0" };
-    session.terminal.table(&["Readout", "Values", decreases, "Out of range", "No reference"], rows);
+    session.table(&["Readout", "Values", decreases, "Out of range", "No reference"], rows);
     session.say(format_args!("Wrote {}", session.out.join("normalized.csv").display()));
     Ok(Status::Done)
 }

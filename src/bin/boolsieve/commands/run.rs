@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use boolsieve::design::Plan;
+use boolsieve::learn::Learned;
 use boolsieve::plan::Plate;
-use boolsieve::study::StudyOptions;
+use boolsieve::study::{Study, StudyOptions};
 use itertools::Itertools;
 
 use super::design::DesignArgs;
 use super::learn::{HEADING, LearnArgs, Levels};
 use crate::inputs::StudyArgs;
+use crate::kept::Found;
 use crate::session::{Session, Status};
 use crate::values::{Choices, non_negative, one_of};
 
@@ -71,9 +73,9 @@ pub struct Args {
     reading: StudyArgs,
 }
 
-pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let tables = [&args.data].into_iter().chain(&args.add).map(PathBuf::as_path).collect_vec();
-    let Args { learning, reading, prior, .. } = args;
+    let Args { learning, reading, prior, .. } = &args;
     let is_exact =
         learning.is_exact() || args.design.is_exact() || args.ladder.is_some() || args.committee == Some(0);
     let round =
@@ -110,5 +112,20 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
     }
     session.warn_about(&round, options.tolerance);
     let study = round.study(&options, &session.context)?;
-    session.conclude(|folder| folder.save_study(&study, args.max_networks, args))
+    session.conclude_and_keep(Studied { args, study })
+}
+
+struct Studied {
+    args: Args,
+    study: Study,
+}
+
+impl Found for Studied {
+    fn learned(&self) -> &Learned {
+        &self.study.exact.findings.learned
+    }
+
+    fn conclude(&self, session: &mut Session) -> Result<Status> {
+        session.conclude(|folder| folder.save_study(&self.study, self.args.max_networks, &self.args))
+    }
 }

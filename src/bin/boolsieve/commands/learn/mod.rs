@@ -5,18 +5,21 @@ mod levels;
 mod resampling;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context as _, Result, ensure};
 use boolsieve::formats::results::FileRecord;
-use boolsieve::learn::{Problem, Search};
+use boolsieve::learn::{Learned, Problem, Search};
 use boolsieve::results::{Listing, Output};
-use boolsieve::study::Findings;
+use boolsieve::study::{Findings, Fitted};
+use boolsieve::validation::Trials;
 
 pub use flags::{HEADING, LearnArgs, ProblemArgs, ToleranceArgs};
 pub use levels::{Levels, LevelsArgs, SCALES};
 use resampling::ResamplingArgs;
 
 use crate::inputs::StudyArgs;
+use crate::kept::Found;
 use crate::session::{InFile, Session, Status};
 use crate::values::non_negative;
 
@@ -48,7 +51,7 @@ pub struct Args {
     reading: StudyArgs,
 }
 
-pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
+pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     let (learning, context) = (&args.learning, session.context.clone());
     let round = if learning.levels.or(Levels::Binary)? == Levels::Fitted {
         ensure!(
@@ -74,9 +77,32 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         learning.edges(),
         &context,
     );
-    let listing = if args.count { Listing::Nothing } else { Listing::All };
-    let trials = || args.resampling.run(&findings.learned, &learning.problem.options()?, &context);
-    session.conclude(|folder| folder.save_family(&findings, round.fitted.as_ref(), listing, trials, args))
+    session.conclude_and_keep(Family { args, findings, fitted: round.fitted, trials: OnceLock::new() })
+}
+
+struct Family {
+    args: Args,
+    findings: Findings,
+    fitted: Option<Fitted>,
+    /// They are run when the family is first saved.
+    trials: OnceLock<Trials>,
+}
+
+impl Found for Family {
+    fn learned(&self) -> &Learned {
+        &self.findings.learned
+    }
+
+    fn conclude(&self, session: &mut Session) -> Result<Status> {
+        let (Self { args, findings, fitted, .. }, context) = (self, session.context.clone());
+        let listing = session.listing.unwrap_or(if args.count { Listing::Nothing } else { Listing::All });
+        let trials = || {
+            let run = || args.resampling.run(&findings.learned, &args.learning.problem.options()?, &context);
+            let trials = self.trials.get().cloned().map_or_else(run, Ok)?;
+            anyhow::Ok(self.trials.get_or_init(|| trials).clone())
+        };
+        session.conclude(|folder| folder.save_family(findings, fitted.as_ref(), listing, trials, args))
+    }
 }
 
 /// Writes the WCNF file, whole or not at all, and never over an input.

@@ -1,0 +1,5 @@
+"""`python -m boolsieve`, which is the command."""
+
+from ._native import main
+
+main()
