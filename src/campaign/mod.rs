@@ -8,10 +8,13 @@
 //! Each run draws from streams of its own, so it gives the same result whatever else is run, on
 //! whichever thread or machine.
 
+mod error;
 mod record;
 mod rounds;
 pub(crate) mod saved;
+mod settings;
 mod strategy;
+mod streams;
 mod summary;
 mod testbed;
 mod truth;
@@ -20,130 +23,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::{Either, Itertools};
 
+pub use error::Error;
 pub use record::{Campaign, FamilyRecord, RoundRecord, Run, Stop, Trajectory};
-pub use strategy::Strategy;
+pub use settings::{Settings, Strategy};
 pub use summary::{Curve, Estimate, Point, Summary};
 pub use testbed::{Simulation, Split, Testbed};
 
-use crate::design::CueLimits;
-use crate::ensemble;
-use crate::learn::{self, Problem, Search, Tolerance};
+use crate::learn::{Problem, Search};
 use crate::model::Measurements;
-use crate::random::{self, Random};
-use crate::{Context, Share, Stopped};
+use crate::{Context, Share};
+use error::unless_stopped;
 use rounds::Runner;
-
-/// Why a campaign or a comparison could not be made.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// Learning failed.
-    #[error(transparent)]
-    Learn(#[from] learn::Error),
-    /// No ensemble could be fitted.
-    #[error(transparent)]
-    Fit(#[from] ensemble::Error),
-    /// A family was asked for, and the values are not on its scale.
-    #[error("binary levels and the paper's designs need values from 0 to 1")]
-    NotBinary,
-    /// A replay would have nothing left to choose.
-    #[error("{held_out} conditions are to be held out, but the start leaves only {others}")]
-    TooFewToHoldOut {
-        /// How many are to be held out.
-        held_out: usize,
-        /// How many conditions are not in the start.
-        others: usize,
-    },
-    /// Designing failed.
-    #[error(transparent)]
-    Design(#[from] crate::design::Error),
-    /// The limits on cues allow too many perturbations.
-    #[error("the cues make more than the limit of {} perturbations", CueLimits::MAX_PERTURBATIONS)]
-    TooManyCandidates,
-    /// So do those of the start.
-    #[error("the start has more than the limit of {} perturbations", CueLimits::MAX_PERTURBATIONS)]
-    StartTooLarge,
-    /// No network of the prior can respond to the setup.
-    #[error("no stimulus reaches a readout in the prior; check that the setup names the prior's species")]
-    NothingReached,
-    /// No network of the kind asked for was found.
-    #[error(
-        "found no truth of the size asked for that regulates every readout and uses every stimulus; the nearest has size \
-         {size} and {and_clauses} AND clauses"
-    )]
-    NoTruth {
-        /// The size of the nearest network.
-        size: usize,
-        /// Its clauses with several regulators.
-        and_clauses: usize,
-    },
-    /// A replay has nothing to start from.
-    #[error(
-        "no row of the start has a value for a readout of the full data and uses only its cues; give both files the same headings"
-    )]
-    EmptyStart,
-    /// The start alone uses up the budget.
-    #[error("the budget of {budget} experiments includes the {start} of the start")]
-    BudgetSpent {
-        /// The budget.
-        budget: usize,
-        /// The experiments of the start.
-        start: usize,
-    },
-}
-
-impl From<Stopped> for Error {
-    fn from(stopped: Stopped) -> Self {
-        Self::Learn(stopped.into())
-    }
-}
-
-/// What is run, and how often.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// How many runs there are. In silico each has its own truth.
-    pub runs: usize,
-    /// The seed of every random choice.
-    pub seed: u64,
-    /// The strategies, each of which goes through every run.
-    pub strategies: Vec<Strategy>,
-    /// Whether each round is judged by an ensemble with fitted levels, and not by the family with binary ones.
-    pub is_fitted: bool,
-    /// The most experiments in one round.
-    pub max_experiments: usize,
-    /// The most experiments in all, with those of the start.
-    pub budget: usize,
-    /// The tolerance of the family that each round and each random draw records. The paper has none.
-    pub tolerance: Tolerance,
-    /// What to add to that, in turn, while there is one behaviour.
-    pub widening: Vec<Tolerance>,
-    /// The numbers of experiments that the random control adds.
-    pub random_sizes: Vec<usize>,
-    /// How many draws of each size a run takes.
-    pub draws: usize,
-}
-
-impl Settings {
-    /// Whether a family is learned, which takes values from 0 to 1 at one time.
-    pub fn needs_family(&self) -> bool {
-        !self.is_fitted || self.strategies.iter().any(|strategy| strategy.is_design())
-    }
-}
-
-/// What a stream of random numbers is for.
-#[derive(Clone, Copy)]
-enum Purpose {
-    Truth,
-    Noise,
-    Testing,
-    Design,
-    Control,
-}
-
-/// The random numbers for `purpose` at one `place`.
-fn stream(seed: u64, purpose: Purpose, place: impl IntoIterator<Item = usize>) -> Random {
-    random::stream(seed, [purpose as usize].into_iter().chain(place))
-}
 
 /// Does the runs that fall to `share`, in parallel.
 ///
@@ -198,12 +88,4 @@ pub fn run(
 fn optimal_mse(testbed: &Testbed<'_>, whole: &Measurements, context: &Context) -> Result<f64, Error> {
     let problem = Problem::new(testbed.prior, &testbed::binary(whole)?, testbed.options)?;
     Ok(Search::new(&problem).optimum(context)?.proved()?.score.mse)
-}
-
-/// Tells being stopped, which gives `None`, from failing.
-fn unless_stopped<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
-    match result {
-        Err(Error::Learn(learn::Error::Stopped(_)) | Error::Fit(ensemble::Error::Stopped(_))) => Ok(None),
-        result => result.map(Some),
-    }
 }

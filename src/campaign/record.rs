@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Strategy, saved};
+use super::saved;
+use super::settings::Strategy;
 use crate::model::{Catalog, Setup};
 
 /// The runs of a study, or of one shard of it.

@@ -3,12 +3,12 @@
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 
+use super::error::{Error, unless_stopped};
+use super::record::{FamilyRecord, RoundRecord, Run, Stop, Trajectory};
+use super::settings::{Settings, Strategy};
 use super::strategy::{Choice, Situation, spread};
-use super::testbed::{SimulatedLab, binary};
-use super::{
-    Error, FamilyRecord, Purpose, RoundRecord, Run, Settings, Stop, Strategy, Testbed, Trajectory, stream,
-    unless_stopped,
-};
+use super::streams::{Purpose, stream};
+use super::testbed::{SimulatedLab, Testbed, binary};
 use crate::Context;
 use crate::design::{self, Candidates, Done};
 use crate::ensemble::{self, Ensemble, EnsembleOptions, Errors};

@@ -3,50 +3,20 @@
 //! All but `run` and `spread` follow the paper: widen the family until it has several behaviours, and ask
 //! `design` for experiments that tell those apart.
 
-use std::fmt;
-
 use itertools::Itertools;
 use rand::Rng;
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
 
-use super::{Error, Random, Settings, Stop, Testbed};
+use super::error::Error;
+use super::record::Stop;
+use super::settings::{Settings, Strategy};
+use super::testbed::Testbed;
 use crate::Context;
 use crate::design::{Candidates, Done, Objective, Options, design};
 use crate::learn::{Search, Tolerance};
 use crate::model::Perturbation;
+use crate::random::Random;
 use crate::study::Classified;
-
-/// How a round's experiments are chosen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Strategy {
-    /// The best design among all candidates, less the experiments that are done.
-    Paper,
-    /// The best design among the candidates that are not done.
-    Fresh,
-    /// As `fresh`, separating the most pairs where not all can be.
-    Pairs,
-    /// As `fresh`, gaining the most information.
-    Entropy,
-    /// The ranked plan of a study with the defaults, among the candidates that are not done.
-    Run,
-    /// The experiments that differ most in their cues from all before them, whatever was measured.
-    Spread,
-}
-
-impl Strategy {
-    /// Whether it takes an exact design, and so needs a family.
-    pub(super) fn is_design(self) -> bool {
-        !matches!(self, Self::Run | Self::Spread)
-    }
-}
-
-impl fmt::Display for Strategy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
 
 /// The next experiments, or why there are none.
 pub(super) type Choice = Result<Vec<Perturbation>, Stop>;

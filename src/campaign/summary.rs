@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Campaign, RoundRecord, Run, Stop, Strategy};
+use super::record::{Campaign, RoundRecord, Run, Stop};
+use super::settings::Strategy;
 
 /// A mean over runs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -6,7 +6,9 @@ use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::{Error, Purpose, stream, truth};
+use super::error::Error;
+use super::streams::{Purpose, stream};
+use super::truth;
 use crate::Context;
 use crate::design::{Candidates, CueLimits};
 use crate::ensemble::Scale;
@@ -204,7 +206,8 @@ impl<'a> SimulatedLab<'a> {
         match &testbed.source {
             Source::Simulated(simulation) => {
                 let wiring = Wiring::new(testbed.catalog(), testbed.setup());
-                lab.truth = Some(truth::draw(&wiring, simulation, random, context)?);
+                lab.truth =
+                    Some(truth::draw(&wiring, &simulation.size, &simulation.and_clauses, random, context)?);
             }
             Source::Replayed { split, .. } => {
                 lab.start.shuffle(random);

@@ -10,9 +10,10 @@ use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::{Error, Random, Simulation};
+use super::error::Error;
 use crate::Context;
 use crate::model::{ClauseId, Network, Species};
+use crate::random::Random;
 use crate::simulate::Wiring;
 
 /// How many orders are tried.
@@ -20,7 +21,8 @@ const ATTEMPTS: usize = 500;
 
 pub(super) fn draw(
     wiring: &Wiring<'_>,
-    simulation: &Simulation,
+    sizes: &RangeInclusive<usize>,
+    and_counts: &RangeInclusive<usize>,
     random: &mut Random,
     context: &Context,
 ) -> Result<Network, Error> {
@@ -39,12 +41,7 @@ pub(super) fn draw(
             let (network, used) = upstream(wiring, rules.iter().flatten().copied());
             let (size, and_clauses) = shape(&network);
             // An unused stimulus outweighs the rest, so that the nearest network is one that could be asked for.
-            (
-                gap(size, &simulation.size)
-                    + gap(and_clauses, &simulation.and_clauses)
-                    + 4.0 * (stimuli - used) as f64,
-                network,
-            )
+            (gap(size, sizes) + gap(and_clauses, and_counts) + 4.0 * (stimuli - used) as f64, network)
         };
         let mut present = judge(&rules);
         if present.1.clauses().is_empty() {

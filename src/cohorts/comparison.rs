@@ -20,6 +20,17 @@ pub const LEAST_GAP: f64 = 0.5;
 /// The same for its means in the groups. Without it, 0.95 in every cohort of one would differ from 1 in another.
 pub const LEAST_GROUP_GAP: f64 = 0.2;
 
+/// What was measured in one cohort.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Measured {
+    /// What the results call it.
+    pub name: String,
+    /// The cell line that its table names.
+    pub cell_line: Option<String>,
+    /// Its samples, under the setup of all cohorts.
+    pub measurements: Measurements,
+}
+
 /// The models of some cohorts, or those of one shard.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Comparison {
@@ -27,15 +38,20 @@ pub struct Comparison {
     pub names: Vec<String>,
     /// Their groups, if they have any.
     pub groups: Option<Groups>,
-    /// The model of each, by its position.
+    /// The model of each that was finished, by its position.
     pub fits: BTreeMap<usize, Fit>,
+    /// What those were fitted to.
+    pub data: BTreeMap<usize, Measured>,
+    /// False if it was stopped. Then models or tests are missing, and nothing can be compared.
+    pub complete: bool,
     /// How many conditions were measured in more than one.
     pub shared_conditions: usize,
     /// The cues and readouts that some have and others lack.
     pub uncommon: Vec<String>,
     /// The scores are in the order of the cohorts' names.
     tests: BTreeMap<NamedEdge, Test>,
-    seed: u64,
+    /// The seed of the models and the permutations.
+    pub seed: u64,
 }
 
 /// No model could be fitted.
@@ -77,10 +93,10 @@ impl Difference {
 }
 
 impl Comparison {
-    /// Fits those of the named `cohorts` that fall to `share`, as `run` would. They must have one setup.
+    /// Fits those of `cohorts` that fall to `share`, as `run` would. If stopped, it has the models that were finished.
     pub fn new(
         prior: &Prior,
-        cohorts: &[(String, Measurements)],
+        cohorts: &[Measured],
         groups: Option<Groups>,
         options: &EnsembleOptions,
         share: Share,
@@ -88,33 +104,33 @@ impl Comparison {
     ) -> Result<Self, Unfitted> {
         let blame = |index| {
             move |cause| {
-                let is_general = matches!(cause, ensemble::Error::Prior(_) | ensemble::Error::Stopped(_));
+                let is_general = matches!(cause, ensemble::Error::Prior(_));
                 Unfitted { index: Option::filter(index, |_| !is_general), cause }
             }
         };
-        let names = cohorts.iter().map(|(name, _)| name.clone()).collect_vec();
-        let responses = by_name(&names)
-            .into_iter()
-            .map(|index| ensemble::responses(&cohorts[index].1, options).map_err(blame(Some(index))));
-        let (responses, like): (Vec<_>, _) = (responses.try_collect()?, &cohorts[0].1);
+        let names = cohorts.iter().map(|cohort| cohort.name.clone()).collect_vec();
+        let responses = by_name(&names).into_iter().map(|index| {
+            ensemble::responses(&cohorts[index].measurements, options).map_err(blame(Some(index)))
+        });
+        let (responses, like): (Vec<_>, _) = (responses.try_collect()?, &cohorts[0].measurements);
         let (panel, silent) = (Panel::new(&like.setup, &responses), context.clone().silent());
+        let shared_conditions = panel.rows.iter().map(|(perturbation, _)| perturbation).dedup().count();
 
         let mut fits = BTreeMap::new();
         for index in share.of(0..cohorts.len()) {
             context.report("cohorts", format_args!("fitting {} of {}", index + 1, cohorts.len()));
-            fits.insert(
-                index,
-                ensemble::fit(prior, &cohorts[index].1, options, &silent).map_err(blame(Some(index)))?,
-            );
+            let fit = unless_stopped(ensemble::fit(prior, &cohorts[index].measurements, options, &silent));
+            // A model that was cut short may not have settled, and would seem to differ.
+            let Some(fit) = fit.map_err(blame(Some(index)))?.filter(Fit::is_finished) else { break };
+            fits.insert(index, fit);
         }
         // The test needs no cohort's model, so one shard can do it.
-        let tests = share.is_first().then(|| {
+        let mut tests = Some(BTreeMap::new());
+        if share.is_first() {
             context.report("cohorts", format_args!("testing the edges"));
-            conditions::test(prior, (&panel, cohorts.len()), like, options, &silent).map_err(blame(None))
-        });
-
-        // A model that was cut short may not have settled, and would seem to differ.
-        context.check().map_err(|stopped| blame(None)(stopped.into()))?;
+            let tested = conditions::test(prior, (panel, cohorts.len()), like, options, &silent);
+            tests = unless_stopped(tested).map_err(blame(None))?;
+        }
 
         let is_uncommon =
             |has: &dyn Fn(&_) -> bool| !responses.iter().map(|samples| samples.iter().any(has)).all_equal();
@@ -128,14 +144,16 @@ impl Comparison {
         Ok(Self {
             names,
             groups,
+            data: fits.keys().map(|&index| (index, cohorts[index].clone())).collect(),
+            complete: fits.len() == share.of(0..cohorts.len()).count() && tests.is_some(),
             fits,
-            shared_conditions: panel.rows.iter().map(|(perturbation, _)| perturbation).dedup().count(),
+            shared_conditions,
             uncommon: cues
                 .map(|cue| &like.labels.cues[cue.index()])
                 .chain(readouts.map(|own| own.1))
                 .cloned()
                 .collect(),
-            tests: tests.transpose()?.unwrap_or_default(),
+            tests: tests.unwrap_or_default(),
             seed: options.seed,
         })
     }
@@ -144,12 +162,14 @@ impl Comparison {
     #[must_use]
     pub fn merge(mut self, other: Self) -> Self {
         self.fits.extend(other.fits);
+        self.data.extend(other.data);
         self.tests.extend(other.tests);
+        self.complete &= other.complete;
         self
     }
 
     /// Each edge of the prior, and each that some cohort proposes: those that differ first, then those
-    /// whose values do, each by the gap in its probabilities. Every shard must have been merged.
+    /// whose values do, each by the gap in its probabilities. It must be [`Self::complete`], with every shard merged.
     pub fn differences(&self, context: &Context) -> Result<Vec<Difference>, Stopped> {
         let mut edges = IndexMap::<_, (bool, Vec<f64>)>::new();
         for (&index, fit) in &self.fits {
@@ -191,6 +211,14 @@ impl Comparison {
                 .then_with(|| one.edge.cmp(&other.edge))
         });
         Ok(ranked.collect())
+    }
+}
+
+/// Tells being stopped, which gives `None`, from failing.
+fn unless_stopped<T>(result: Result<T, ensemble::Error>) -> Result<Option<T>, ensemble::Error> {
+    match result {
+        Err(ensemble::Error::Stopped(_)) => Ok(None),
+        result => result.map(Some),
     }
 }
 

@@ -1,14 +1,15 @@
 //! The test between cohorts: do the values that an edge governs differ beyond chance?
 //!
-//! If the cohorts are alike, their values in one condition can be exchanged. Its readouts, times and
-//! replicates share their errors, so they move together.
+//! If the cohorts are alike, their departures from one another in a condition could as well have the
+//! other sign. For two cohorts that is to exchange them; for more, exchanging would take them to be equally
+//! noisy. A condition's readouts, times and replicates share their errors, so they turn together.
 //!
 //! Fitting each permutation would be far too slow, so the statistic is a score. An edge has a
 //! *pattern*: how each value changes when it is cut. A cohort's score is how far its departures from
 //! the other cohorts follow that pattern, which is a sum over conditions.
 //!
 //! Patterns from the cohorts' own ensembles would have been fitted to the very noise that is being
-//! tested. So they come from two ensembles that no permutation changes: one is fitted to the highest
+//! tested. So they come from two ensembles that do not know which cohort is which: one is fitted to the highest
 //! value that any cohort has in each place, and one to the lowest. An edge that only a single cohort
 //! has still shows in one of them.
 
@@ -36,17 +37,10 @@ pub(super) struct Test {
     pub scores: Vec<Option<f64>>,
 }
 
-/// The values of one condition that the same cohorts have.
-struct Block {
-    cohorts: Vec<usize>,
-    /// For each of them, what it adds to the score of each pattern.
-    scores: Vec<Vec<f64>>,
-}
-
 /// Tests each edge that has a pattern in `panel`, which was made of `count` cohorts `like` this one.
 pub(super) fn test(
     prior: &Prior,
-    (panel, count): (&Panel, usize),
+    (mut panel, count): (Panel, usize),
     like: &Measurements,
     options: &EnsembleOptions,
     context: &Context,
@@ -56,27 +50,24 @@ pub(super) fn test(
     for pick in [f64::max, f64::min].into_iter().filter(|_| !panel.rows.is_empty()) {
         patterns.add(prior, &panel.envelope(like, pick), &linear, context)?;
     }
-    let (conditions, width) = (blocks(panel, &patterns), patterns.iter().len());
-    let mut variances = vec![vec![0.0; width]; count];
-    for Block { cohorts, scores } in conditions.iter().flatten() {
-        for pattern in 0..width {
-            let variance = mean(scores.iter().map(|scores| scores[pattern].powi(2)));
-            cohorts.iter().for_each(|&cohort| variances[cohort][pattern] += variance);
-        }
-    }
-    // Each condition puts the cohorts in an order, and each of its blocks is dealt out in that order.
-    let sums = |place: &mut dyn FnMut(usize) -> u64| {
+    panel.match_gains(&patterns.responses);
+    let (conditions, width) = (contributions(&panel, count, &patterns), patterns.iter().len());
+    let sums = |sign: &mut dyn FnMut() -> f64| {
         let mut sums = vec![vec![0.0; width]; count];
-        for blocks in &conditions {
-            let places = (0..count).map(&mut *place).collect_vec();
-            for Block { cohorts, scores } in blocks {
-                for (&cohort, scores) in cohorts.iter().sorted_by_key(|&&cohort| places[cohort]).zip(scores) {
-                    sums[cohort].iter_mut().zip(scores).for_each(|(sum, score)| *sum += score);
-                }
+        for scores in &conditions {
+            let sign = sign();
+            for (sums, scores) in sums.iter_mut().zip(scores) {
+                sums.iter_mut().zip(scores).for_each(|(sum, score)| *sum += sign * score);
             }
         }
         sums
     };
+    let variance = |cohort: usize, pattern: usize| {
+        conditions.iter().map(|own| own[cohort][pattern].powi(2)).sum::<f64>()
+    };
+    let variances = (0..count)
+        .map(|cohort| (0..width).map(|pattern| variance(cohort, pattern)).collect_vec())
+        .collect_vec();
     let score = |sums: &[Vec<f64>], cohort: usize, pattern: usize| {
         (variances[cohort][pattern] > NEGLIGIBLE)
             .then(|| sums[cohort][pattern] / variances[cohort][pattern].sqrt())
@@ -86,9 +77,10 @@ pub(super) fn test(
             |pattern| (0..count).filter_map(|cohort| score(sums, cohort, pattern)).map(|own| own * own).sum();
         (0..width).map(squares).collect::<Vec<f64>>()
     };
-    let observed = sums(&mut |cohort| cohort as u64);
-    let (sizes, permuted) =
-        (statistics(&observed), |random: &mut Random| statistics(&sums(&mut |_| random.random())));
+    let observed = sums(&mut || 1.0);
+    let (sizes, permuted) = (statistics(&observed), |random: &mut Random| {
+        statistics(&sums(&mut || if random.random() { 1.0 } else { -1.0 }))
+    });
     let p_values = adjusted(&sizes, permuted, options.seed, context)?;
 
     // Of the patterns of one edge, the one with the largest statistic comes last, and stays.
@@ -103,11 +95,12 @@ pub(super) fn test(
     Ok(tests)
 }
 
-/// The blocks of each condition.
-fn blocks(panel: &Panel, patterns: &Patterns) -> Vec<Vec<Block>> {
+/// What each condition adds, for each of `count` cohorts, to the score of each pattern.
+fn contributions(panel: &Panel, count: usize, patterns: &Patterns) -> Vec<Vec<Vec<f64>>> {
     let runs = panel.rows.chunk_by(|one, next| one.0 == next.0).enumerate();
     let condition_of = runs.flat_map(|(condition, rows)| rows.iter().map(move |_| condition)).collect_vec();
-    let mut conditions = vec![BTreeMap::new(); condition_of.last().map_or(0, |last| last + 1)];
+    let mut conditions =
+        vec![vec![vec![0.0; patterns.iter().len()]; count]; condition_of.last().map_or(0, |last| last + 1)];
     for (pattern, (_, readouts)) in patterns.iter().enumerate() {
         for ((&readout, changes), rows) in readouts.iter().cartesian_product(&panel.times) {
             let rows = rows.iter().copied().filter(|&row| !panel.cells[row][readout].is_empty());
@@ -115,19 +108,15 @@ fn blocks(panel: &Panel, patterns: &Patterns) -> Vec<Vec<Block>> {
             let common = mean(rows.clone().map(|row| changes[row]));
             for row in rows {
                 let cell = &panel.cells[row][readout];
-                let scores = conditions[condition_of[row]]
-                    .entry(cell.iter().map(|own| own.0).collect_vec())
-                    .or_insert_with(|| vec![vec![0.0; patterns.iter().len()]; cell.len()]);
                 let centre = mean(cell.iter().map(|own| own.1));
-                for (scores, (_, value)) in scores.iter_mut().zip(cell) {
-                    scores[pattern] += (changes[row] - common) * (value - centre);
+                for &(cohort, value) in cell {
+                    conditions[condition_of[row]][cohort][pattern] +=
+                        (changes[row] - common) * (value - centre);
                 }
             }
         }
     }
-    let blocks =
-        |all: BTreeMap<_, _>| all.into_iter().map(|(cohorts, scores)| Block { cohorts, scores }).collect();
-    conditions.into_iter().map(blocks).collect()
+    conditions
 }
 
 #[cfg(test)]
@@ -139,8 +128,8 @@ mod tests {
     use crate::random::stream;
 
     /// The tests of three cohorts in which x = a OR b, and y = c; in the last, x = a if `is_cut`. They
-    /// have other levels, noise that a well's readouts share, and gaps.
-    fn planted(is_cut: bool, seed: u64) -> BTreeMap<String, f64> {
+    /// have other levels, noise that a well's readouts share, and gaps. The first has `noise`, and the others 0.1.
+    fn planted(is_cut: bool, noise: f64, seed: u64) -> BTreeMap<String, f64> {
         let (mut prior, mut random) = (Prior::default(), stream(seed, []));
         for (source, target) in [("a", "x"), ("b", "x"), ("c", "y"), ("d", "y")] {
             prior.add_edge(source, Sign::Positive, target);
@@ -152,7 +141,7 @@ mod tests {
             let samples = (0..32).map(|row| {
                 let (has, well) = (|cue: usize| row >> cue & 1 == 1, random.sample::<f64, _>(StandardNormal));
                 let values = [has(0) || has(1) && !(is_cut && cohort == 2), has(2)].map(|on| {
-                    let noise = 0.1 * (well + random.sample::<f64, _>(StandardNormal));
+                    let noise = [noise, 0.1, 0.1][cohort] * (well + random.sample::<f64, _>(StandardNormal));
                     random.random_bool(0.9).then_some(off + step * (f64::from(on) + noise))
                 });
                 Sample {
@@ -171,20 +160,28 @@ mod tests {
             vehicles: Vec::new(),
         };
         let tests =
-            test(&prior, (&panel, 3), &like, &EnsembleOptions::default(), &Context::default()).unwrap();
+            test(&prior, (panel, 3), &like, &EnsembleOptions::default(), &Context::default()).unwrap();
         tests.into_iter().map(|(edge, test)| (edge.to_string(), test.p_value)).collect()
     }
 
     #[test]
     fn cohorts_that_are_wired_alike_seldom_get_a_small_p_value() {
-        let least = (0..12).map(|seed| planted(false, seed).into_values().fold(1.0, f64::min)).collect_vec();
+        let least =
+            (0..12).map(|seed| planted(false, 0.1, seed).into_values().fold(1.0, f64::min)).collect_vec();
         let below = |level| least.iter().filter(|&&p_value| p_value <= level).count();
         assert!(below(0.05) <= 2 && (2..=10).contains(&below(0.5)), "{least:?}");
     }
 
     #[test]
+    fn a_noisier_cohort_is_no_difference() {
+        let least =
+            (0..12).map(|seed| planted(false, 0.4, seed).into_values().fold(1.0, f64::min)).collect_vec();
+        assert!(least.iter().filter(|&&p_value| p_value <= 0.05).count() <= 2, "{least:?}");
+    }
+
+    #[test]
     fn an_edge_that_one_cohort_lacks_gets_a_small_p_value() {
-        let p_values = planted(true, 0);
+        let p_values = planted(true, 0.1, 0);
         assert!(p_values["b->x"] <= 0.05 && p_values["c->y"] > 0.05, "{p_values:?}");
     }
 }

@@ -12,7 +12,7 @@ mod panel;
 mod permutation;
 mod tables;
 
-pub use comparison::{Comparison, Difference, LEAST_GAP, LEAST_GROUP_GAP, LEVEL, Unfitted};
+pub use comparison::{Comparison, Difference, LEAST_GAP, LEAST_GROUP_GAP, LEVEL, Measured, Unfitted};
 pub use contrasts::{Contrast, Sharing};
 pub use families::{Cohort, Cohorts, Failure};
 pub use groups::Groups;

@@ -7,11 +7,15 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use crate::ensemble::Pattern;
+use crate::groups::group_by;
 use crate::model::{Measurements, Perturbation, Sample, Setup};
 
 /// A readout is scaled as if it varied at least this much, as a share of how much its cohort's
 /// readouts do. Or the noise of a flat one would be blown up to the size of a signal.
 const LEAST_SPREAD: f64 = 0.5;
+/// A readout that follows the networks less than this, as a share of how well it does in another cohort, has lost its response.
+const LEAST_GAIN: f64 = 0.5;
 /// How often the cohorts' baselines are matched. If all have the same conditions, none is needed.
 const ALIGNMENTS: usize = 10;
 
@@ -61,8 +65,7 @@ impl Panel {
                 .then(|| ((first.perturbation.clone(), first.time), cells))
         });
         let (rows, cells): (Vec<_>, Vec<_>) = shared.unzip();
-        let times =
-            crate::groups::group_by(0..rows.len(), |&row| rows[row].1.to_bits()).into_values().collect();
+        let times = group_by(0..rows.len(), |&row| rows[row].1.to_bits()).into_values().collect();
         let mut panel = Self { rows, cells, times };
         panel.standardize(cohorts.len(), setup.readouts().len());
         panel
@@ -104,6 +107,33 @@ impl Panel {
                 value / variance.sqrt().max(f64::EPSILON)
             });
             (0..ALIGNMENTS).for_each(|_| centre(cells, own, &|value, common| value - common));
+        }
+    }
+
+    /// Gives each readout the same gain in all cohorts, along what the networks expect of it: its `responses`.
+    /// Scaling by its spread has shrunk the signal of a noisier cohort, which would pass for weaker edges.
+    pub fn match_gains(&mut self, responses: &Pattern) {
+        for ((&readout, response), rows) in responses.iter().cartesian_product(&self.times) {
+            let values = rows.iter().flat_map(|&row| {
+                self.cells[row][readout]
+                    .iter()
+                    .enumerate()
+                    .map(move |(place, &(cohort, value))| (cohort, row, place, value))
+            });
+            let lines = group_by(values, |own| own.0).into_values().filter_map(|values| {
+                let centre = mean(values.iter().map(|own| response[own.1]));
+                let along = |row: usize| response[row] - centre;
+                let variance = mean(values.iter().map(|own| along(own.1).powi(2)));
+                let gain = mean(values.iter().map(|own| along(own.1) * own.3)) / variance;
+                (variance > f64::EPSILON).then_some((gain, centre, values))
+            });
+            let lines = lines.collect_vec();
+            let most = lines.iter().map(|line| line.0).fold(0.0, f64::max);
+            for (gain, centre, values) in lines.into_iter().filter(|line| line.0 > LEAST_GAIN * most) {
+                for (_, row, place, _) in values {
+                    self.cells[row][readout][place].1 += (most - gain) * (response[row] - centre);
+                }
+            }
         }
     }
 

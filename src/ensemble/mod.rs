@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use draws::EdgeDraws;
 pub use edges::{EdgeBelief, MissingEdge, NamedEdge};
 pub use levels::Levels;
-pub(crate) use patterns::{Patterns, responses};
+pub(crate) use patterns::{Pattern, Patterns, responses};
 pub use predict::{Estimate, Prediction};
 pub use scale::Scale;
 pub use score::{Errors, Scored};

@@ -27,7 +27,11 @@ pub(crate) type Pattern = BTreeMap<usize, Vec<f64>>;
 
 /// A pattern for each edge and each way of cutting it.
 #[derive(Default)]
-pub(crate) struct Patterns(BTreeMap<(NamedEdge, Cut), Pattern>);
+pub(crate) struct Patterns {
+    cuts: BTreeMap<(NamedEdge, Cut), Pattern>,
+    /// What the whole network adds.
+    pub responses: Pattern,
+}
 
 impl Patterns {
     /// Fits an ensemble to `measurements`, and adds the patterns of its members. Any that were added
@@ -67,6 +71,12 @@ impl Patterns {
                 }
             }
             let whole = member.signals(frame, &batch);
+            for (readout, (response, &species)) in member.responses.iter().zip(&frame.readouts).enumerate() {
+                let Some(response) = response else { continue };
+                let sums = self.responses.entry(readout).or_insert_with(|| vec![0.0; batch.len()]);
+                ones(whole.measured(species).iter().copied())
+                    .for_each(|row| sums[row] += f64::from(response.step));
+            }
             for ((&edge, uses), cut) in uses.iter().cartesian_product([Cut::Input, Cut::Clause]) {
                 let rest = member.signals_with(&without(member, uses, cut), frame, &batch);
                 for (readout, (response, &species)) in
@@ -77,7 +87,7 @@ impl Patterns {
                     else {
                         continue;
                     };
-                    let pattern = self.0.entry((edge.clone(), cut)).or_default();
+                    let pattern = self.cuts.entry((edge.clone(), cut)).or_default();
                     let changes = pattern.entry(readout).or_insert_with(|| vec![0.0; batch.len()]);
                     for row in ones(before.iter().zip(after).map(|(before, after)| before ^ after)) {
                         changes[row] +=
@@ -90,7 +100,7 @@ impl Patterns {
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&NamedEdge, &Pattern)> {
-        self.0.iter().map(|((edge, _), pattern)| (edge, pattern))
+        self.cuts.iter().map(|((edge, _), pattern)| (edge, pattern))
     }
 }
 

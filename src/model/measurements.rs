@@ -7,7 +7,7 @@ use super::setup::Projection;
 use super::{Cue, Dataset, Experiment, Perturbation, Setup};
 
 /// What was measured under one perturbation at one time.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     /// The cues that were present.
     pub perturbation: Perturbation,
@@ -27,7 +27,7 @@ pub struct Labels {
 }
 
 /// The samples of one cell line.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Measurements {
     /// The cues and readouts, as the prior spells them. Those that it lacks are here too.
     pub setup: Setup,

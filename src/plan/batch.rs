@@ -117,7 +117,8 @@ impl<'a> Controls<'a> {
             )
         });
         // An inhibitor alone is a reference for normalising, which raw intensities do without.
-        let has_inhibitors_alone = ensemble.scale() != Scale::Log;
+        // That of a time course is its start.
+        let has_inhibitors_alone = ensemble.scale() != Scale::Log && times.len() == 1;
         Self { bench, bridges: best_bridges(bench, sums), has_matched: true, has_inhibitors_alone }
     }
 

@@ -17,9 +17,12 @@ const MOST_VALUES: usize = 24_000;
 const LEAST_CANDIDATES: usize = 128;
 /// The most conditions whose predictions stand for all.
 const TARGETS: usize = 96;
-/// A cue is idle if it switches a readout in less than this share of the networks, and is
-/// expected to shift none by this many times its noise.
-const IDLE: (f64, f64) = (0.2, 1.5);
+/// An inhibitor is idle if it switches a readout in less than this share of the networks. Basal activity alone gives some.
+const IDLE_INHIBITOR: f64 = 0.2;
+/// The same for a stimulus. One that did nothing alone may act with another, which few networks foresee.
+const IDLE_STIMULUS: f64 = 0.03;
+/// No cue is idle that is expected to shift a readout by this many times its noise.
+const LEAST_SHIFT: f64 = 1.5;
 
 pub(super) struct Pool {
     /// Each candidate at each time, the simplest first.
@@ -138,7 +141,7 @@ fn without_idle(
         for cue in bench.chosen(perturbation) {
             let without = bench.apply(perturbation.present().filter(|&other| other != cue));
             if is_allowed(&without) {
-                rows.push(row);
+                rows.push((row, if bench.setup.is_stimulus(cue) { IDLE_STIMULUS } else { IDLE_INHIBITOR }));
                 whole.push((perturbation.clone(), *time));
                 simpler.push((without, *time));
             }
@@ -146,8 +149,8 @@ fn without_idle(
     }
     let contrasts = rows.into_iter().zip(ensemble.contrasts([&whole, &simpler]));
     let idle: FxHashSet<_> = contrasts
-        .filter(|(_, own)| own.switching < IDLE.0 && own.shift < IDLE.1)
-        .map(|(row, _)| row)
+        .filter(|&((_, least), own)| own.switching < least && own.shift < LEAST_SHIFT)
+        .map(|((row, _), _)| row)
         .collect();
     experiments
         .into_iter()

@@ -4,15 +4,17 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::Experiment;
-use super::edges::{ACTING, UncertainEdge, UncertainEdges};
+use super::edges::{UncertainEdge, UncertainEdges};
 use crate::ensemble::{Ensemble, NamedEdge};
 
 /// The most decisions that are given for one experiment.
 const MOST_DECISIONS: usize = 3;
+/// Cutting the edge switches the readout in at least this share of the networks that have it.
+const LEAST_EFFECT: f32 = 0.25;
 /// The two outcomes lie at least this many times the noise apart.
 const LEAST_GAP: f64 = 1.0;
 /// The edge's probability differs by at least this much between them.
-const LEAST_SWING: f64 = 0.15;
+const LEAST_SWING: f64 = 0.3;
 /// The outcome accounts for at least this share of the edge's variance, which the chance of a sample seldom does.
 const LEAST_EXPLAINED: f64 = 0.03;
 /// How much an edge still counts if an experiment above decides it too.
@@ -86,7 +88,7 @@ impl Outcomes {
         let (with, without) = if effect > 0.0 { (1, 0) } else { (0, 1) };
         let swing = after[with] - after[without];
         let removed = self.high_share * (1.0 - self.high_share) * swing * swing;
-        let is_clear = effect.abs() >= ACTING
+        let is_clear = effect.abs() >= LEAST_EFFECT
             && swing >= LEAST_SWING
             && removed >= LEAST_EXPLAINED * probability * (1.0 - probability);
         is_clear.then(|| {

@@ -11,7 +11,7 @@ const CERTAINTY: f64 = 0.03;
 const MOST_EDGES: usize = 256;
 const MOST_PER_READOUT: usize = 48;
 /// An edge acts on a readout if cutting it switches that in this share of the networks that have it.
-pub(super) const ACTING: f32 = 0.25;
+pub(super) const ACTING: f32 = 0.1;
 
 pub(super) struct UncertainEdge {
     pub draws: EdgeDraws,

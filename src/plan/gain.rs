@@ -17,11 +17,11 @@ use crate::model::Perturbation;
 use crate::{Context, Stopped};
 
 /// The share of the uncertainty that is put down to the edges, and not to the predictions.
-const WIRING: f32 = 0.2;
+const WIRING: f32 = 0.3;
 
-/// The noise is taken to be this many times larger. That of a fit to few samples is too small, and
-/// a value says less about other conditions than normal covariances claim.
-const CAUTION: f64 = 2.0;
+/// The noise of a fit to few conditions is too small, so with this many it counts double. With
+/// many it counts as it is, or the list would ask the same question over and over.
+const FEW_CONDITIONS: f64 = 8.0;
 
 /// A value is given away once this share of its variance is accounted for.
 const GIVEN_AWAY: f32 = 0.75;
@@ -77,8 +77,10 @@ impl Readout {
         let (deviations, targets): (Vec<_>, Vec<_>) =
             draws.iter().map(|own| (scaled(&own[..open]), scaled(&own[open..]))).unzip();
 
+        let caution =
+            1.0 + FEW_CONDITIONS / ensemble.conditions().count().max(FEW_CONDITIONS as usize) as f64;
         let variances = pool.open.iter().map(|(perturbation, time)| match is_heeded(perturbation) {
-            true => ((CAUTION * noise(*time) / unit).powi(2) as f32).max(f32::MIN_POSITIVE),
+            true => ((caution * noise(*time) / unit).powi(2) as f32).max(f32::MIN_POSITIVE),
             false => f32::INFINITY,
         });
         let mut variances = variances.collect_vec();

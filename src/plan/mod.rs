@@ -22,7 +22,7 @@ pub use plate::{Plate, Well};
 
 use crate::Context;
 use crate::design::{Candidates, Cost};
-use crate::ensemble::{Fit, Verdict};
+use crate::ensemble::{Estimate, Fit, Verdict};
 use crate::model::{Cue, Measurements, Perturbation};
 use bench::Bench;
 use gain::Uncertainty;
@@ -33,6 +33,8 @@ const USUAL_COUNT: usize = 10;
 const LITTLE_GAIN: f64 = 0.15;
 /// What each cue leaves of an experiment's worth, so that of two that are about as good the simpler wins.
 const CUE_DISCOUNT: f64 = 0.98;
+/// What a further time of harvest leaves of it, since each has its own controls.
+const HARVEST_DISCOUNT: f64 = 0.7;
 /// With fewer conditions than this, a readout that is not predicted yet may only lack data.
 const TELLING_CONDITIONS: usize = 20;
 /// The most readouts that an experiment is said to rest on.
@@ -87,6 +89,8 @@ pub struct Ranked {
     pub gain: f64,
     /// The positions of the readouts that it rests on, the most telling first.
     pub readouts: Vec<usize>,
+    /// What is expected of the first of those.
+    pub expected: Option<Estimate>,
     /// The same stimuli without the inhibitors, if it has any.
     pub control: Option<Perturbation>,
     /// Whether the data have this perturbation already.
@@ -159,9 +163,11 @@ pub fn rank(fit: &Fit, measurements: &Measurements, options: &Options, context: 
         let (Ok(uncertainty), Ok(())) = (&mut uncertainty, context.check()) else { break End::Stopped };
         let gains = uncertainty.gains();
         let worth = |row: usize| {
-            let perturbation = &pool.open[row].0;
+            let (perturbation, time) = &pool.open[row];
+            let harvest =
+                if experiments.iter().any(|above| above.time == *time) { 1.0 } else { HARVEST_DISCOUNT };
             let price = options.budget.map_or(1, |_| lab.cost_with_readouts(perturbation).max(1));
-            gains[row] * CUE_DISCOUNT.powi(bench.chosen(perturbation).count() as i32) / price as f64
+            gains[row] * harvest * CUE_DISCOUNT.powi(bench.chosen(perturbation).count() as i32) / price as f64
         };
         let best_first =
             left.iter().map(|&row| (row, worth(row))).sorted_by(|one, other| other.1.total_cmp(&one.1));
@@ -194,6 +200,7 @@ pub fn rank(fit: &Fit, measurements: &Measurements, options: &Options, context: 
             time,
             gain: gains[row],
             readouts: telling.take(NAMED_READOUTS).collect(),
+            expected: None,
             control: bench.control(&perturbation),
             is_repeat: bench.earlier.iter().any(|earlier| bench.are_alike(earlier, &perturbation)),
             untested: ensemble.untested(&perturbation),
@@ -201,12 +208,16 @@ pub fn rank(fit: &Fit, measurements: &Measurements, options: &Options, context: 
             perturbation,
         });
     };
-    for (experiment, decides) in
-        experiments.iter_mut().zip(decisions::of(ensemble, &chosen, &edges, &deciding))
-    {
+    // So few take no time, and a list that was stopped still needs them.
+    let asked = chosen.iter().map(|(perturbation, time)| (perturbation.clone(), Some(*time))).collect_vec();
+    let predictions =
+        ensemble.predict(&asked, &Context::default().single_threaded()).expect("there is no limit");
+    let decisions = decisions::of(ensemble, &chosen, &edges, &deciding);
+    for (experiment, decides, prediction) in itertools::izip!(&mut experiments, decisions, predictions) {
         let named =
             decides.iter().map(|decision| decision.readout).chain(experiment.readouts.iter().copied());
         (experiment.readouts, experiment.decides) = (named.unique().take(NAMED_READOUTS).collect(), decides);
+        experiment.expected = experiment.readouts.first().and_then(|&readout| prediction.estimates[readout]);
     }
 
     let rows = controls.rows(&chosen);

@@ -17,7 +17,7 @@ use super::space::{Origin, Space};
 use super::walk::Objective;
 use crate::ensemble::{Accuracy, HeldOut, Observations, Scale, deal};
 use crate::model::feedback::{Ensemble, Model, Rule};
-use crate::model::{Edge, Measurements, Prior, Regulator, Setup, Species};
+use crate::model::{Edge, Measurements, Prior, Regulator, Setup, Sign, Species};
 use crate::{Context, Share, attractors};
 
 /// What networks are learned from.
@@ -39,7 +39,7 @@ pub struct EdgeUse {
     /// The edge.
     #[serde(flatten)]
     pub edge: Edge,
-    /// Whether it closes a loop of the prior, by leading back towards the stimuli.
+    /// Whether it closes a loop of the prior, by leading back towards the stimuli. The other edges form none.
     pub is_feedback: bool,
     /// The share of the sampled networks that have it on a path from a cue to a readout.
     pub frequency: f64,
@@ -246,13 +246,24 @@ fn uses(scaffold: &Scaffold, models: &[Model]) -> Vec<EdgeUse> {
         between(count, &model.rules().flat_map(into).collect_vec(), &scaffold.cues, &scaffold.readouts)
     });
     let (used, depths) = (used.collect_vec(), from(&scaffold.stimuli, &scaffold.edges));
+
+    // A loop is blamed on the edge that comes last. Those that lead away from the stimuli are first, and
+    // form none. A shortcut makes other forward edges look like feedback, which more often inhibits.
+    let order = scaffold.edges.iter().sorted_by_key(|edge| {
+        let [source, target] =
+            [edge.source, edge.target].map(|end| depths[end.index()].unwrap_or(0) as isize);
+        (source >= target, edge.sign == Sign::Negative, source - target)
+    });
+    let mut forward = Vec::new();
+    for edge in order {
+        forward.extend((!is_in_loop(edge, &forward)).then_some(*edge));
+    }
     let uses = scaffold.edges.iter().map(|edge| {
         let having = used.iter().filter(|edges| edges.contains(edge));
-        let is_feedback = is_in_loop(edge, &scaffold.edges);
-        let looping = having.clone().filter(|edges| is_feedback && is_in_loop(edge, edges)).count();
+        let can_loop = is_in_loop(edge, &scaffold.edges);
+        let looping = having.clone().filter(|edges| can_loop && is_in_loop(edge, edges)).count();
         let [frequency, in_loop] = [having.count(), looping].map(|count| count as f64 / models.len() as f64);
-        let is_feedback = is_feedback && depths[edge.source.index()] >= depths[edge.target.index()];
-        EdgeUse { edge: *edge, is_feedback, frequency, in_loop }
+        EdgeUse { edge: *edge, is_feedback: !forward.contains(edge), frequency, in_loop }
     });
     uses.collect()
 }

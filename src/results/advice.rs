@@ -109,7 +109,7 @@ impl Advice {
     }
 
     /// A model that has no signal has not earned a say on what an outcome would mean.
-    fn of_ranking(plan: PlanWords<'_>, has_signal: bool) -> Self {
+    pub fn of_ranking(plan: PlanWords<'_>, has_signal: bool) -> Self {
         let Ranking { experiments, rows, plate, readouts, .. } = plan.ranking;
         if experiments.is_empty() {
             return Self { headline: plan.ending(), ..Self::default() };
@@ -120,8 +120,11 @@ impl Advice {
         let name = |&readout: &usize| plan.readout(readout).to_owned();
         let steps = experiments.iter().map(|own| {
             let (decision, notes) = (own.decides.first().filter(|_| has_signal), plan.notes(own));
-            let aim = if has_signal { "sharpens the predictions" } else { "looks for a signal" };
-            let aim = decision.map_or(aim.to_owned(), |decision| plan.decision(decision, Graph::edge_name));
+            let aim = match decision {
+                Some(decision) => plan.decision(decision, Graph::edge_name),
+                None if has_signal => plan.other_purpose(own),
+                None => "looks for a signal".to_owned(),
+            };
             let why = [aim].into_iter().chain((!notes.is_empty()).then(|| notes.join("; ")));
             let edge = decision.into_iter().map(|decision| decision.edge.to_string());
             Step {
@@ -141,6 +144,8 @@ impl Advice {
             wells[well.row][well.column] =
                 listed.iter().position(|&one| one == (&row.perturbation, row.time));
         }
+        let undecided = (has_signal && experiments.iter().all(|own| own.decides.is_empty()))
+            .then(|| "None of them decides an edge by itself; they improve the predictions.".to_owned());
         Self {
             headline: format!(
                 "{} to do next, the most informative first:",
@@ -151,7 +156,7 @@ impl Advice {
                 .map(|row| Step::control(row, cues(&row.perturbation), experiments))
                 .collect(),
             readouts: readouts.iter().map(name).collect(),
-            remarks: vec![plan.ending()],
+            remarks: undecided.into_iter().chain([plan.ending()]).collect(),
             plate: wells,
         }
     }
@@ -176,9 +181,7 @@ impl Step {
         let (brief, why) = match purpose {
             Purpose::Untreated => ("untreated", "Untreated control."),
             Purpose::InhibitorAlone => ("each inhibitor alone", "The inhibitor alone."),
-            Purpose::Bridge => {
-                ("a bridge to the earlier data", "Bridge: a repeat that shows whether the batches agree.")
-            }
+            Purpose::Bridge => ("a bridge", "Bridge: a repeat that shows whether the batches agree."),
             Purpose::TimeZero => ("time 0", "The resting state."),
             _ => (
                 "the same without inhibitors",

@@ -11,16 +11,17 @@ use crate::ensemble::{Accuracy, Fit, LEAST_CONDITIONS, MissingEdge, Scale, Verdi
 use crate::formats::results::fitted;
 use crate::groups::group_by;
 use crate::study::{Exact, Fitted};
-use crate::words::{counted, grouped, list, list_with, percent};
+use crate::words::{LISTED, counted, grouped, list_with, percent};
 
 /// The name of the stored ensemble.
 pub(super) const MODEL: &str = "model.json";
 /// A species is said to lack an input from this probability on.
 const LACKING: f64 = 0.5;
-/// What a sentence names at most: such species, the sources for each, and readouts with one verdict.
+/// The most such species that a sentence names, and the most sources for each.
 const NAMED_TARGETS: usize = 2;
 const NAMED_SOURCES: usize = 3;
-const NAMED_READOUTS: usize = 6;
+/// The characters in a line of a terminal. Sentences name no more than fit, so that all are on one screen.
+const LINE: usize = 100;
 
 /// Its part of `run.json` and `learn.json`.
 #[derive(Serialize)]
@@ -44,6 +45,11 @@ pub(super) struct FittedWords<'a> {
 /// Three significant digits.
 pub(super) fn figure(number: f64) -> String {
     format!("{number:.2e}").parse::<f64>().map_or_else(|_| number.to_string(), |rounded| rounded.to_string())
+}
+
+/// The first of `wordings` that has at most `width` characters, or else the last.
+fn first_within(width: usize, wordings: impl Iterator<Item = String>) -> Option<String> {
+    wordings.take_while_inclusive(|wording| wording.chars().count() > width).last()
 }
 
 /// How a model's error compares with the mean's, if it saves the share `skill` of that.
@@ -130,12 +136,10 @@ impl<'a> FittedWords<'a> {
                 Verdict::None => name.to_string(),
                 _ => format!("{name} ({})", percent(accuracy.skill())),
             };
-            let names = list_with(
-                ", ",
-                NAMED_READOUTS,
-                ranked.iter().filter(|(_, accuracy)| accuracy.verdict == verdict).map(named),
-            );
-            (!names.is_empty()).then(|| format!("{heading}: {names}."))
+            let names =
+                ranked.iter().filter(|(_, accuracy)| accuracy.verdict == verdict).map(named).collect_vec();
+            let counts = (1..=names.len().min(LISTED)).rev();
+            first_within(LINE, counts.map(|most| format!("{heading}: {}.", list_with(", ", most, &names))))
         });
         let remedy =
             (validation.verdict() != Verdict::Predictive && !validation.is_stopped).then(|| self.remedy());
@@ -163,15 +167,14 @@ impl<'a> FittedWords<'a> {
     /// What was fitted, and on which scale.
     pub fn scope(&self) -> String {
         let Fit { ensemble, validation, .. } = &self.fitted.fit;
-        let times = if ensemble.times().len() == 1 { "time" } else { "the times" };
+        let times = match ensemble.times() {
+            [time] => format!("time {time}"),
+            times => counted(times.len(), "time"),
+        };
         let (conditions, scale) = (counted(validation.conditions.len(), "condition"), ensemble.scale());
         let other =
             self.fitted.options.scale.is_none().then(|| self.spelling.spell(" ($scale changes that)"));
-        format!(
-            "It was fitted to {conditions} at {times} {}, as {scale}{}.",
-            list(ensemble.times()),
-            other.unwrap_or_default()
-        )
+        format!("It was fitted to {conditions} at {times}, as {scale}{}.", other.unwrap_or_default())
     }
 
     /// For each species that probably lacks an input, its missing edges, the likeliest first.
@@ -183,21 +186,26 @@ impl<'a> FittedWords<'a> {
 
     /// The likeliest edges that the prior lacks, if the model has earned a say.
     pub fn missing_edges(&self) -> Option<String> {
-        let targets = self.lacking().into_iter().map(|edges| {
-            let mut named = edges
-                .iter()
-                .take(NAMED_SOURCES)
-                .map(|one| format!("{} {}", one.edge, percent(one.probability)));
-            format!(
-                "into {} ({}: {})",
-                edges[0].edge.target,
-                percent(edges[0].target_probability),
-                named.join(", or ")
-            )
+        let lacking = self.lacking();
+        if lacking.is_empty() || self.fitted.fit.validation.verdict() == Verdict::None {
+            return None;
+        }
+        let wordings = (1..=NAMED_SOURCES).rev().map(|sources| {
+            let targets = lacking.iter().map(|edges| {
+                let named = edges
+                    .iter()
+                    .take(sources)
+                    .map(|one| format!("{} {}", one.edge, percent(one.probability)));
+                format!(
+                    "into {} ({}: {})",
+                    edges[0].edge.target,
+                    percent(edges[0].target_probability),
+                    named.format(", or ")
+                )
+            });
+            format!("The prior seems to lack an edge {}.", list_with("; ", NAMED_TARGETS, targets))
         });
-        let named = list_with("; ", NAMED_TARGETS, targets);
-        (!named.is_empty() && self.fitted.fit.validation.verdict() != Verdict::None)
-            .then(|| format!("The prior seems to lack an edge {named}."))
+        first_within(2 * LINE, wordings)
     }
 
     /// What the exact search under these levels proved.

@@ -67,8 +67,8 @@ pub(super) fn untested_feedback(problem: &Problem) -> Option<String> {
     let prior = problem.candidates().prior().cut(problem.dataset().setup(), usize::MAX);
     let looped = prior.feedback_groups().concat();
     (!looped.is_empty()).then(|| {
-        let through = list_with(", ", 3, looped);
-        format!("The prior has feedback through {through}, which these networks cannot keep; `boolsieve refine PRIOR DATA` tests it.")
+        let through = list_with(", ", 1, looped);
+        format!("The prior has feedback through {through}, which only `boolsieve refine` can test.")
     })
 }
 

@@ -5,6 +5,7 @@
 //! library that opens files.
 
 mod advice;
+mod advice_table;
 mod attractors;
 mod campaign;
 mod check;

@@ -118,17 +118,23 @@ impl<'a> PlanWords<'a> {
         )
     }
 
+    /// What `experiment` is for, if it decides no edge.
+    pub fn other_purpose(&self, experiment: &Ranked) -> String {
+        let Some((&readout, expected)) = experiment.readouts.first().zip(experiment.expected) else {
+            return "explores, since no readout can be predicted yet".to_owned();
+        };
+        let [low, high] = [expected.low, expected.high].map(|value| amount(self.ensemble.scale(), value));
+        format!(
+            "no edge by itself; it pins down {}, expected between {low} and {high}",
+            self.readout(readout)
+        )
+    }
+
     /// Each decision of `experiment` or, if it has none, what else it is for.
     fn purposes(&self, experiment: &Ranked) -> Vec<String> {
-        match (
-            &experiment.decides[..],
-            list(experiment.readouts.iter().map(|&readout| self.readout(readout))),
-        ) {
-            ([], readouts) if readouts.is_empty() => {
-                vec!["explores, since no readout can be predicted yet".to_owned()]
-            }
-            ([], readouts) => vec![format!("no edge by itself; it sharpens the predictions of {readouts}")],
-            (decisions, _) => {
+        match &experiment.decides[..] {
+            [] => vec![self.other_purpose(experiment)],
+            decisions => {
                 decisions.iter().map(|decision| self.decision(decision, NamedEdge::to_string)).collect()
             }
         }
@@ -189,11 +195,13 @@ impl<'a> PlanWords<'a> {
         PlanSummary { candidates, end, plate, experiments: experiments.collect() }
     }
 
-    /// Writes `plan.csv` and, for a plate, `plate-map.csv`.
-    pub fn write(&self, output: &mut Output) -> io::Result<()> {
-        output.write("plan.csv", |out| self.write_list(out))?;
+    /// Writes `plan.csv` and, for a plate, `plate-map.csv`, with `prefix` before each name.
+    pub fn write(&self, output: &mut Output, prefix: &str) -> io::Result<()> {
+        output.write(&format!("{prefix}plan.csv"), |out| self.write_list(out))?;
         let plate = self.ranking.plate.filter(|_| !self.ranking.rows.is_empty());
-        plate.map_or(Ok(()), |plate| output.write("plate-map.csv", |out| self.write_map(out, plate)))
+        plate.map_or(Ok(()), |plate| {
+            output.write(&format!("{prefix}plate-map.csv"), |out| self.write_map(out, plate))
+        })
     }
 
     fn write_list(&self, out: impl io::Write) -> io::Result<()> {

@@ -62,7 +62,7 @@ impl Folder {
         self.inputs.retain(|input| forms.iter().all(|form| form.sha256 != input.sha256));
 
         let plan = PlanWords::of(study, self.spelling);
-        plan.iter().try_for_each(|plan| plan.write(&mut run))?;
+        plan.iter().try_for_each(|plan| plan.write(&mut run, ""))?;
         let briefing = Briefing {
             study,
             exact: &exact,

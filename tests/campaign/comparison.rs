@@ -63,6 +63,30 @@ fn a_planted_edge_is_found_between_lines_and_between_the_right_groups() {
 }
 
 #[test]
+fn a_cohort_gets_the_plan_that_run_gives_it() {
+    let workspace = planted(&["m1", "w1"]);
+    workspace.succeed("cohorts prior.sif lines.csv --seed 3");
+    workspace.succeed("run prior.sif lines.csv --cell-line w1 --seed 3 --out alone");
+    for file in ["plan.csv", "next-experiments.csv"] {
+        assert_eq!(workspace.read(&format!("out/cohort-2/{file}")), workspace.read(&format!("alone/{file}")));
+    }
+}
+
+#[test]
+fn a_stopped_comparison_keeps_its_finished_cohorts_and_tests_nothing() {
+    let workspace = planted(&["m1", "w1"]);
+    workspace.run("cohorts prior.sif lines.csv --shard 1/2 --time-limit 0").code(3);
+    workspace.succeed("cohorts prior.sif lines.csv --shard 2/2");
+    workspace.run("merge").code(3);
+    let summary = workspace.json("out/cohorts.json");
+    assert!(summary["complete"] == false && summary["differing"].is_null(), "{summary}");
+    assert_eq!(summary["verdicts"], serde_json::json!([null, "predictive"]));
+    assert!(workspace.read("out/report.html").contains("stopped with 1 of 2 cohorts"));
+    let files = ["cohort-1/model.json", "cohort-2/model.json", "cohort-edges.csv"];
+    assert_eq!(files.map(|file| workspace.path(&format!("out/{file}")).exists()), [false, true, false]);
+}
+
+#[test]
 fn lines_that_differ_only_in_their_levels_are_alike_in_any_order_and_in_shards() {
     let workspace = planted(&["m1", "m2"]);
     workspace.write("groups.csv", "cohort,group\nm1,one\nm2,other\n");

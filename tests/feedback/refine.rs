@@ -335,3 +335,14 @@ fn a_planted_loop_is_learned_and_a_decoy_is_not() {
     assert_eq!(workspace.read("parts/edges.csv"), workspace.read("out/edges.csv"));
     assert_eq!(workspace.json("parts/refine.json")["held_out_mse"], loops["held_out_mse"]);
 }
+
+#[test]
+fn a_shortcut_makes_no_forward_edge_a_feedback() {
+    // By way of T, B is nearer to a stimulus than A is. The loop through X and Y is closed by an activation.
+    let workspace = planted_loop(0);
+    workspace.write("prior.sif", "S 1 R\nR 1 A\nA 1 B\nT 1 B\nB 1 C\nC -1 A\nT -1 X\nX -1 Y\nY 1 X\nY 1 Z\n");
+    workspace.succeed("refine prior.sif data.csv --runs 1 --no-cross-validation");
+    let edges = rows(&workspace.read("out/edges.csv"));
+    let feedback = edges.iter().filter(|row| row["feedback"] == "1");
+    assert_eq!(feedback.map(|row| [&row["source"], &row["target"]]).collect_vec(), [["C", "A"], ["Y", "X"]]);
+}

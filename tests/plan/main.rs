@@ -125,6 +125,17 @@ fn a_long_list_has_no_silly_row() {
         assert_eq!(own["cues"], serde_json::json!(cues));
         assert!(!own.to_string().contains("static"), "{own}");
     }
+    // A row that decides nothing says what it is for, with values that hold what the cells do.
+    let rows = table(&workspace, "out/plan.csv");
+    let undecided = rows.iter().zip(&experiments).filter_map(|(row, cues)| {
+        let rest = row["decides"].strip_prefix("no edge by itself; it pins down ")?;
+        let (readout, range) = rest.split_once(", expected between ").unwrap();
+        let [low, high] =
+            range.split(" and ").map(|end| end.parse::<f64>().unwrap()).collect_array().unwrap();
+        let at = ["ERK", "NFkB", "STAT3"].iter().position(|name| *name == readout).unwrap();
+        Some((low - 0.05..high + 0.05).contains(&cells(|cue| cues.contains(&cue), 0)[at]))
+    });
+    assert_eq!(undecided.dedup().collect_vec(), [true]);
     assert!(
         table(&workspace, "out/next-experiments.csv")
             .iter()
@@ -195,6 +206,52 @@ fn a_plate_is_full_of_replicates_and_matched_controls_and_goes_back_in() {
     assert!(probability(&workspace, ["MEK", "ERK"]) > 0.9);
     assert!(table(&workspace, "out/next-experiments.csv").iter().map(|row| &row["ID:well"]).ne(&wells));
     workspace.refuse("run prior.sif data.csv --plate 24 --size 1", &["--plate", "exact design"]);
+}
+
+#[test]
+fn every_size_of_plate_is_filled_with_its_replicates() {
+    let workspace = lab();
+    for (letters, columns, replicates) in [('A'..='F', 8, 2), ('A'..='H', 12, 3), ('A'..='P', 24, 3)] {
+        let all = letters.cartesian_product(1..=columns).map(|(row, column)| format!("{row}{column:02}"));
+        let all = all.collect_vec();
+        let (experiments, summary) = plan(&workspace, &format!("--plate {}", all.len()));
+        let form = table(&workspace, "out/next-experiments.csv");
+        assert!(form.iter().map(|row| &row["ID:well"]).sorted().eq(&all) && summary["plate"] == all.len());
+        let counts = form.iter().filter(|row| row["DA:ERK"] == "30").map(cues).counts();
+        for cues in &experiments {
+            let control = cues.iter().copied().filter(|cue| !cue.ends_with('i')).collect_vec();
+            assert!(counts[cues] >= replicates && counts[&control] >= replicates, "{cues:?}");
+        }
+        let map = table(&workspace, "out/plate-map.csv");
+        let wells = map.iter().flat_map(|row| (1..=columns).map(move |column| &row[&column.to_string()]));
+        assert_eq!(wells.filter(|cell| !cell.is_empty()).count(), all.len());
+    }
+}
+
+#[test]
+fn the_whole_list_keeps_to_so_many_distinct_inhibitors() {
+    let workspace = lab();
+    let inhibitors = |flags: &str| {
+        let (experiments, _) = plan(&workspace, &format!("--nexp 12 {flags}"));
+        experiments.concat().into_iter().filter(|cue| cue.ends_with('i')).sorted().dedup().collect_vec()
+    };
+    assert_eq!(inhibitors(""), ["IKKi", "MEKi"]);
+    assert_eq!(inhibitors("--distinct-inhibitors 1"), ["MEKi"]);
+}
+
+#[test]
+fn stimuli_that_did_nothing_alone_are_tried_together() {
+    // The prior lets any two of them need each other. Only `e` has been seen to act.
+    let workspace = Workspace::new();
+    workspace.write("prior.sif", "a 1 r\nb 1 r\nc 1 r\ne 1 r\n");
+    let rows = itertools::iproduct!(0..5, 0..4).map(|(cue, well)| {
+        let value = if cue == 3 { 0.85 } else { 0.15 } + 0.02 * f64::from((cue + well * 3) % 4);
+        format!("{},30,{value:.2}\n", (0..4).map(|own| u8::from(own == cue)).format(","))
+    });
+    workspace.write("data.csv", format!("TR:a,TR:b,TR:c,TR:e,DA:ALL,DV:r\n{}", rows.format("")));
+    workspace.succeed("run prior.sif data.csv --nexp 3");
+    let chosen = table(&workspace, "out/plan.csv").into_iter().map(|row| row["stimuli"].clone());
+    assert_eq!(chosen.sorted().collect_vec(), ["a + b", "a + c", "b + c"]);
 }
 
 #[test]
@@ -284,4 +341,20 @@ fn every_experiment_of_a_simulated_cell_shows_its_wiring() {
         table(&workspace, "out/rounds.csv").into_iter().map(|row| row["wiring_error"].parse().unwrap());
     let errors: Vec<f64> = errors.collect();
     assert!(errors[0] > 0.15 && errors[errors.len() - 1] < 0.02, "{errors:?}");
+}
+
+#[test]
+fn the_advice_on_a_time_course_with_long_names_is_short_and_decisive() {
+    let Some(folder) = support::published("hpn-dream") else { return };
+    let workspace = Workspace::new();
+    let said = workspace.copy_from(&folder).succeed("run merge_hpn_cmpr_CS.sif BT20Refined-remove-ready.csv");
+    let lines: usize = said.lines().map(|line| line.chars().count().div_ceil(100).max(1)).sum();
+    assert!(lines <= 30, "{said}");
+    let experiments = workspace.json("out/run.json")["plan"]["experiments"].as_array().unwrap().clone();
+    let controls = table(&workspace, "out/next-experiments.csv").len() - experiments.len();
+    assert!(controls <= experiments.len() + 5, "{controls} controls for {said}");
+    for decision in experiments.iter().flat_map(|own| own["decides"].as_array().unwrap()) {
+        let [with, without] = ["if_with", "if_without"].map(|key| decision[key].as_f64().unwrap());
+        assert!(with - without >= 0.3, "{decision}");
+    }
 }

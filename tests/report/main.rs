@@ -4,6 +4,7 @@
 mod support;
 
 mod browser;
+mod cohorts;
 mod figures;
 mod fitted;
 mod help;

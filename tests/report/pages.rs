@@ -178,6 +178,18 @@ fn the_report_of_an_inference_counts_its_misses() {
 }
 
 #[test]
+fn the_report_of_a_refinement_has_its_changes_and_its_misses() {
+    let workspace = Workspace::new();
+    workspace.write("model.bnet", "a, a\nb, b\nr, a & b\n");
+    workspace.write("data.csv", "SET:a,SET:b,SET:r,DV:r\n0,0,,0\n1,0,,1\n0,1,,1\n1,1,0,1\n");
+    workspace.succeed("refine model.bnet data.csv --runs 2");
+    let Some([view]) = open(&workspace, ["out"]) else { return };
+    assert_in_order(&view.text, &["from 1.000 to 3.000, of 4", "not cross-validated", "Old rule"]);
+    assert_eq!(view.tables[0][1][..4], ["r", "2.00", "a and b", "a or b"]);
+    assert_eq!(view.facts["Observations missed"], "1 of 4");
+}
+
+#[test]
 fn a_campaign_says_which_strategy_won() {
     let workspace = example();
     let printed = workspace.succeed(

@@ -8,10 +8,8 @@ use serde::Serialize;
 use super::tables;
 use crate::cohorts::{Comparison, Difference, LEVEL, PERMUTATIONS};
 use crate::ensemble::{Fit, Scale, Verdict};
-use crate::formats::results::edges;
-use crate::formats::setup;
 use crate::report::{Page, cohort_edges};
-use crate::results::fitted::{against_the_mean, write_fit};
+use crate::results::fitted::against_the_mean;
 use crate::results::{Folder, Written};
 use crate::words::{counted, list, p_value};
 
@@ -25,7 +23,7 @@ const EDGES: &[&str] = &["Edge", "Likely in", "Unlikely in", "p"];
 const CAPTION: &str = "The probability that each edge carries a signal to a readout, in an ensemble fitted to each cohort \
                        alone. The edges that differ beyond chance come first, then those with a small p. This figure is cohort-edges.svg.";
 const BETWEEN_COHORTS: &str = "Between cohorts, p is for the measurements that an edge governs, with each readout centred and \
-                               scaled in each cohort. They were permuted among the cohorts within each condition. The edges \
+                               scaled in each cohort. Each permutation reverses, in random conditions, how the cohorts depart from their mean. The edges \
                                of one route govern the same measurements, so which of them is to blame rests on their \
                                probabilities. A batch that changes how one cohort responds counts as a difference.";
 const BETWEEN_GROUPS: &str =
@@ -36,49 +34,56 @@ const BETWEEN_GROUPS: &str =
 struct Summary<'a> {
     levels: &'static str,
     cohorts: &'a [String],
-    verdicts: Vec<Verdict>,
+    verdicts: Vec<Option<Verdict>>,
     shared_conditions: usize,
     permutations: usize,
-    differing: usize,
+    differing: Option<usize>,
     groups: Option<&'a [String]>,
     differing_between_groups: Option<usize>,
     complete: bool,
 }
 
 impl Folder {
-    /// Saves a whole `comparison`: its tables, figure and report, and a results folder for each cohort.
+    /// Saves `comparison`: its tables, figure and report, and a results folder for each cohort. One that
+    /// was stopped has only the folders that were finished.
     pub fn save_comparison(
         &mut self,
         comparison: &Comparison,
         options: &impl Serialize,
     ) -> io::Result<Written> {
-        let differences = comparison.differences(&self.context.with_grace()).map_err(io::Error::other)?;
-        let Comparison { names, groups, fits, shared_conditions, .. } = comparison;
+        let Comparison { names, groups, fits, shared_conditions, complete, .. } = comparison;
+        let grace = self.context.with_grace();
+        let differences = complete.then(|| comparison.differences(&grace).ok()).flatten();
         cautions(comparison).for_each(|caution| self.warn(caution));
-
-        let (mut output, figure) =
-            (self.output("cohorts"), cohort_edges(&differences, names, groups.as_ref()));
+        let mut output = self.output("cohorts");
         output.write("cohorts.csv", |out| tables::write_verdicts(out, comparison))?;
-        output.write("cohort-edges.csv", |out| tables::write_differences(out, comparison, &differences))?;
-        output.write("cohort-edges.svg", |out| writeln!(out, "{figure}"))?;
-        for (index, fit @ Fit { ensemble, .. }) in fits {
-            let folder = format!("cohort-{}/", index + 1);
-            write_fit(&mut output, &folder, fit)?;
-            output.write(&format!("{folder}edges.csv"), |out| {
-                edges::write(out, &ensemble.prior(), &[], &ensemble.edges())
-            })?;
-            output.write(&format!("{folder}setup.json"), |out| setup::write(out, ensemble.setup()))?;
-        }
+        let are_plans_finished = self.write_cohort_folders(&mut output, comparison, &grace)?;
 
-        let findings =
-            [Some(between_cohorts(comparison, &differences)), between_groups(comparison, &differences)];
-        let (mut page, mut written) = (Page::new("How the cohorts differ"), Written::new(true));
-        findings.iter().flatten().for_each(|finding| page.answer(&finding.sentence));
-        let unsettled = unsettled(&differences);
-        unsettled.iter().for_each(|sentence| page.text(sentence));
-        page.figure(&figure, CAPTION);
+        let (mut page, mut written) =
+            (Page::new("How the cohorts differ"), Written::new(differences.is_some() && are_plans_finished));
+        let (mut findings, mut doubts) = ([None, None], None);
+        if let Some(differences) = &differences {
+            let figure = cohort_edges(differences, names, groups.as_ref());
+            output
+                .write("cohort-edges.csv", |out| tables::write_differences(out, comparison, differences))?;
+            output.write("cohort-edges.svg", |out| writeln!(out, "{figure}"))?;
+            findings =
+                [Some(between_cohorts(comparison, differences)), between_groups(comparison, differences)];
+            doubts = unsettled(differences);
+            findings.iter().flatten().for_each(|finding| page.answer(&finding.sentence));
+            doubts.iter().for_each(|sentence| page.text(sentence));
+            page.figure(&figure, CAPTION);
+        } else {
+            let stopped = format!(
+                "The comparison was stopped with {} of {} cohorts fitted, so no edge was tested.",
+                fits.len(),
+                names.len()
+            );
+            page.answer(&stopped);
+            written.say(stopped);
+        }
         page.section("The cohorts");
-        page.text("A verdict says how well a cohort's model predicts conditions that it has not seen. Each folder can be given to `boolsieve predict` and `boolsieve control`.");
+        page.text("A verdict says how well a cohort's model predicts conditions that it has not seen. Each folder has its own report.html, with the experiments to do next, and can be given to `boolsieve predict` and `boolsieve control`.");
         page.table(COHORTS, verdicts(comparison));
         written.table(COHORTS, verdicts(comparison));
         for Finding { heading, method, sentence, rows } in findings.iter().flatten() {
@@ -90,22 +95,24 @@ impl Folder {
                 written.table(EDGES, rows.iter().take(SHOWN).cloned());
             }
         }
-        written.say_all(unsettled.map(|sentence| format!("\n{sentence}")));
+        written.say_all(doubts.map(|sentence| format!("\n{sentence}")));
         let report = output.write_report(page, self)?;
         written
-            .say(format_args!("\nThe report is {}, and cohort-edges.csv has every edge.", report.display()));
+            .say(format_args!("\nThe report is {}, and each cohort's folder has its own.", report.display()));
 
         let [differing, between_groups] = findings.map(|finding| finding.map(|finding| finding.rows.len()));
         let summary = Summary {
             levels: "fitted",
             cohorts: names,
-            verdicts: fits.values().map(|fit| fit.validation.verdict()).collect(),
+            verdicts: (0..names.len())
+                .map(|index| fits.get(&index).map(|fit| fit.validation.verdict()))
+                .collect(),
             shared_conditions: *shared_conditions,
             permutations: PERMUTATIONS,
-            differing: differing.unwrap_or_default(),
+            differing,
             groups: groups.as_ref().map(|groups| groups.names()),
             differing_between_groups: between_groups,
-            complete: true,
+            complete: written.finished,
         };
         output.finish(self, options, summary).map(|()| written)
     }
@@ -207,7 +214,7 @@ fn unsettled(differences: &[Difference]) -> Option<String> {
     (!edges.is_empty()).then(|| {
         format!(
             "The values downstream of these edges seem to differ, but their probabilities do not settle it, so the \
-             cause may be their strength, a nearby edge or unequal noise: {edges}."
+             cause may be their strength or a nearby edge: {edges}."
         )
     })
 }

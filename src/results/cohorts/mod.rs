@@ -2,4 +2,5 @@
 
 mod comparison;
 mod families;
+mod folders;
 mod tables;

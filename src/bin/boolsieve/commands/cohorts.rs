@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use boolsieve::Share;
-use boolsieve::cohorts::{self, Cohorts, Comparison, Name};
+use boolsieve::cohorts::{self, Cohorts, Comparison, Measured, Name};
 use boolsieve::design::CueLimits;
 use boolsieve::ensemble::EnsembleOptions;
 use boolsieve::formats::groups;
@@ -107,7 +107,10 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         })?;
     let share = shard.map_or(Share::ALL, Shard::share);
     let piece = if is_fitted { fit } else { learn }(args, session, &inputs, &cohorts, share)?;
-    let is_complete = !matches!(&piece, Piece::Binary(_, families) if !families.is_complete());
+    let is_complete = match &piece {
+        Piece::Fitted(comparison) => comparison.complete,
+        Piece::Binary(_, families) => families.is_complete(),
+    };
     match shard {
         Some(shard) => shard.save(session, "cohorts", args, &piece, Status::done_if(is_complete)),
         None => save(&piece, &serde_json::to_value(args)?, session),
@@ -123,7 +126,13 @@ fn fit(args: &Args, session: &mut Session, inputs: &Inputs, cohorts: &[Name], sh
         .transpose()?;
     let options = args.levels.options(session, &args.reading.prior, args.problem.options()?.clauses)?;
     let options = EnsembleOptions { time: args.time, seed: args.seed, ..options };
-    let measured = names.into_iter().zip(inputs.each_measured()).collect_vec();
+    let measured = itertools::izip!(names, &inputs.files, inputs.each_measured())
+        .map(|(name, (_, file), measurements)| Measured {
+            name,
+            cell_line: file.cell_line.clone(),
+            measurements,
+        })
+        .collect_vec();
     let comparison = Comparison::new(&inputs.prior, &measured, groups, &options, share, &session.context);
     comparison
         .map(Piece::Fitted)
