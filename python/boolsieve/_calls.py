@@ -51,6 +51,8 @@ class Call(NamedTuple):
                     f". Did you mean {one!r}?" for one in difflib.get_close_matches(name, known, 1)
                 )
                 raise TypeError(f"{command}() got an unexpected keyword argument {name!r}{hint}")
+            if value is None and known[name].is_required:
+                raise TypeError(f"{command}() needs `{name}`")
             if value is not None and name != "out":
                 call.words.extend(call.spell(known[name], value))
         return call

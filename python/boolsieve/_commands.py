@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._calls import PARAMETERS, Call, Ended
 from ._native import Parameter
+from ._networks import Network
 from ._results import Family, Models, Result, Study
 
 if TYPE_CHECKING:
@@ -75,6 +76,11 @@ def call(name: str, options: Mapping[str, Any], /, **arguments: object) -> tuple
     return name, Call.of(name, {**arguments, **options}).run(out, lists=False if out is None else None)
 
 
+def as_networks(source: object) -> object:
+    """A network of a family as a row of it, and anything else as it is."""
+    return io.BytesIO(source._row) if isinstance(source, Network) and source._row else source
+
+
 def by_behaviors(source: Any, setup: object) -> dict[str, object]:
     """The arguments of `design` and `predict`, for which a family is classified and brings its setup."""
     if isinstance(source, Study):
@@ -85,7 +91,7 @@ def by_behaviors(source: Any, setup: object) -> dict[str, object]:
             "behaviors": io.BytesIO(source._behaviors),
             "setup": source._setup if setup is None else setup,
         }
-    return {"behaviors": source, "setup": setup}
+    return {"behaviors": as_networks(source), "setup": setup}
 
 
 @command
@@ -110,6 +116,8 @@ def design(behaviors: Rules, setup: Rules | None = None, **options: Unpack[_opti
 
     A `Family` or a `Study` needs no setup.
     """
+    if options.get("suggest") and options.get("networks") is None and isinstance(behaviors, (Family, Study)):
+        options["networks"] = behaviors.family if isinstance(behaviors, Study) else behaviors
     return Result(*call("design", options, **by_behaviors(behaviors, setup)))
 
 
@@ -136,7 +144,7 @@ def control(networks: Rules, scenarios: Table | None = None, **options: Unpack[_
     """
     if isinstance(networks, Family) and options.get("setup") is None:
         options["setup"] = networks._setup
-    return Result(*call("control", options, networks=networks, scenarios=scenarios))
+    return Result(*call("control", options, networks=as_networks(networks), scenarios=scenarios))
 
 
 @command
@@ -175,7 +183,9 @@ def score(
     networks: Rules, data: Table, time: float | None = None, **options: Unpack[_options.Score]
 ) -> Result:
     """Scores a study, a family or a network on data, and shows where it fails."""
-    return Result(*call("score", options, networks=networks, data=data, time=time))
+    is_acyclic = options.get("dynamics") in (None, "acyclic")
+    source = as_networks(networks) if is_acyclic else networks
+    return Result(*call("score", options, networks=source, data=data, time=time))
 
 
 @command

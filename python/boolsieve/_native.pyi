@@ -26,6 +26,7 @@ class Job(Generic[_T]):
 class Parameter:
     name: str
     flag: str | None
+    is_required: bool
     is_switch: bool
     is_repeated: bool
     is_path: bool
@@ -45,6 +46,7 @@ class Networks:
     @staticmethod
     def read(path: Path, setup: Path | None = None) -> Job[Networks]: ...
     def get(self, index: int) -> Network | None: ...
+    def row(self, index: int) -> bytes | None: ...
     def behaviors(self) -> Job[bytes]: ...
 
 class Found:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import operator
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, SupportsIndex, overload
 
 from . import _native
@@ -16,10 +17,18 @@ if TYPE_CHECKING:
 
 
 class Network(Input):
-    """A Boolean network. It can stand for a model in `simulate`, `score` and `refine`, or for a prior."""
+    """A Boolean network. It can stand for a model or a prior, and if it is of a family, for networks."""
 
-    def __init__(self, native: _native.Network) -> None:
-        self._native = native
+    def __init__(self, native: _native.Network, row: Callable[[], bytes | None] | None = None) -> None:
+        self._native, self._make_row = native, row
+
+    @cached_property
+    def _row(self) -> bytes | None:
+        """The network as a `networks.csv`, which the commands for acyclic networks read."""
+        return self._make_row() if self._make_row else None
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"_native": self._native, "_row": self._row}
 
     @property
     def rules(self) -> dict[str, str | None]:
@@ -107,4 +116,4 @@ class Networks:
     def _get(self, index: int) -> Network:
         native = self._networks.get(index)
         assert native is not None
-        return Network(native)
+        return Network(native, partial(self._networks.row, index))

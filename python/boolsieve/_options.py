@@ -77,7 +77,7 @@ class Fitting(Check, Scale, Seed, total=False):
 
 class Learning(Fitting, total=False):
     max_mse: float | None
-    optimum: Rules | None
+    optimum: Table | Folder | None
     explain_edges: bool
 
 

@@ -164,7 +164,7 @@ class Family(Result, Networks):
     """Every network within a tolerance of the best fit, from `learn`.
 
     It can be iterated, indexed and sampled without being listed. Only `networks`, `save`, `control`,
-    `score` and pickling list it.
+    `score`, `suggest` and pickling list it.
     """
 
     @property
@@ -256,7 +256,7 @@ class Study(Result):
         """The proposed rows of the form, the best first. `plan` says what each decides."""
         form, roles = self.form, (self.summary["next_experiments"] or {}).get("rows", [])
         rows = [row for row, role in enumerate(roles) if role == "proposed"]
-        return form.iloc[rows].filter(regex="^(TR|DA):").reset_index(drop=True)
+        return form.iloc[rows].filter(regex="^(TR|DA):(?!.*:CellLine$)").reset_index(drop=True)
 
     @cached_property
     def family(self) -> Family:

@@ -27,6 +27,7 @@ pub struct Parameter {
     name: String,
     /// As it is typed; none for an argument.
     flag: Option<String>,
+    is_required: bool,
     is_switch: bool,
     is_repeated: bool,
     is_path: bool,
@@ -41,6 +42,7 @@ impl From<&Arg> for Parameter {
         Self {
             name: arg.get_id().to_string(),
             flag: arg.get_long().map(|long| format!("--{long}")),
+            is_required: arg.is_required_set(),
             is_switch: matches!(arg.get_action(), ArgAction::SetTrue),
             is_repeated: matches!(arg.get_action(), ArgAction::Append),
             is_path: arg.get_value_parser().type_id() == TypeId::of::<PathBuf>(),

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context as _, bail};
+use anyhow::bail;
 use boolsieve::Context;
 use boolsieve::classify::classify;
 use boolsieve::formats::convert::{Models, network_model, read_models};
+use boolsieve::formats::networks::{Completeness, Writer};
 use boolsieve::formats::{results::families, setup};
-use boolsieve::model::Setup;
+use boolsieve::model::{self, Catalog, Setup};
 use boolsieve::results::Folder;
 use pyo3::prelude::*;
 
@@ -57,22 +58,21 @@ impl Networks {
 
     /// The network at `index`, from 0.
     fn get(&self, index: u128) -> Option<Network> {
-        match &*self.0 {
-            Source::Found(kept) => {
-                let learned = kept.found.learned();
-                let (family, setup) = (learned.family.value(), learned.problem.dataset().setup());
-                let (network, score) = family.get(index)?;
-                Some(Network {
-                    model: network_model(family.catalog(), &network, Some(setup)),
-                    mse: Some(score.mse),
-                })
-            }
-            Source::Listed(Models::Clauses(family), setup) => {
-                let member = family.members.get(usize::try_from(index).ok()?)?;
-                Some(network_model(&family.catalog, &member.network, setup.as_ref()).into())
-            }
-            Source::Listed(models, _) => models.get(index.try_into().ok()?).map(Network::from),
+        if let Some((catalog, network, mse)) = self.0.member(index) {
+            return Some(Network { model: network_model(catalog, &network, self.0.setup()), mse });
         }
+        let Source::Listed(models, _) = &*self.0 else { return None };
+        models.get(index.try_into().ok()?).map(Network::from)
+    }
+
+    /// The same as a `networks.csv` of one row, if it is of a family.
+    fn row(&self, index: u128) -> PyResult<Option<Vec<u8>>> {
+        let Some((catalog, network, _)) = self.0.member(index) else { return Ok(None) };
+        let mut table = Vec::new();
+        let mut writer = Writer::new(&mut table, catalog, &[], Completeness::Complete)?;
+        writer.row(network.clauses(), &[])?;
+        writer.finish()?;
+        Ok(Some(table))
     }
 
     /// Starts to classify a family, which gives the bytes of a `behaviors.csv`.
@@ -83,11 +83,33 @@ impl Networks {
 }
 
 impl Source {
+    fn setup(&self) -> Option<&Setup> {
+        match self {
+            Self::Found(kept) => Some(kept.found.learned().problem.dataset().setup()),
+            Self::Listed(_, setup) => setup.as_ref(),
+        }
+    }
+
+    /// The network at `index` of a family, with its MSE if that is known.
+    fn member(&self, index: u128) -> Option<(&Catalog, model::Network, Option<f64>)> {
+        match self {
+            Self::Found(kept) => {
+                let family = kept.found.learned().family.value();
+                family.get(index).map(|(network, score)| (family.catalog(), network, Some(score.mse)))
+            }
+            Self::Listed(Models::Clauses(family), _) => {
+                let member = family.members.get(usize::try_from(index).ok()?)?;
+                Some((&family.catalog, member.network.clone(), None))
+            }
+            Self::Listed(..) => None,
+        }
+    }
+
     fn behaviors(&self, context: &Context) -> anyhow::Result<Vec<u8>> {
         let behaviors = match self {
             Self::Found(kept) => kept.found.learned().family.value().behaviors(context)?,
-            Self::Listed(Models::Clauses(family), setup) => {
-                classify(family, setup.as_ref().context("there is no setup")?, context)?.proved()?
+            Self::Listed(Models::Clauses(family), Some(setup)) => {
+                classify(family, setup, context)?.proved()?
             }
             Self::Listed(..) => bail!("these networks are no family of `learn`"),
         };

@@ -1,6 +1,7 @@
 """Families that are walked without a list, and networks in the forms of other tools."""
 
 import itertools
+import pickle
 from collections import Counter
 
 import networkx
@@ -64,6 +65,18 @@ def test_a_family_goes_on_to_the_other_steps_as_its_files_do(family: boolsieve.F
         assert_frame_equal(boolsieve.predict(source), pandas.read_csv("out/predictions.csv"))
         found = boolsieve.control(source, "scenarios.csv")
         assert_frame_equal(found.strategies, pandas.read_csv("out/strategies.csv"))
+
+
+def test_one_network_of_a_family_is_scored_and_predicts(family: boolsieve.Family) -> None:
+    predictions = []
+    for network in pickle.loads(pickle.dumps(list(family))):
+        assert boolsieve.score(network, "data.csv").summary["mse"] == pytest.approx(network.mse)
+        predictions.append(boolsieve.predict(network, family.setup, list="plate-2.csv").filter(like="AVG:"))
+    assert_frame_equal(
+        sum(predictions) / 14, boolsieve.predict(family, list="plate-2.csv").filter(like="AVG:")
+    )
+    assert len(boolsieve.control(family[0], "scenarios.csv").strategies) >= 2
+    assert len(boolsieve.design(family, suggest=True).suggestions) > 0
 
 
 def test_minibn_computes_from_the_formulas_the_error_that_was_learned(family: boolsieve.Family) -> None:

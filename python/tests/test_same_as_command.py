@@ -104,6 +104,8 @@ def test_an_error_has_the_message_of_the_command(line: str, keywords: dict[str, 
 def test_a_bad_keyword_is_refused_before_any_work() -> None:
     with pytest.raises(TypeError, match="'always_one'. Did you mean 'always_on'"):
         boolsieve.run("prior.sif", "data.csv", always_one="RAS")  # type: ignore[call-arg]
+    with pytest.raises(TypeError, match="needs `setup`"):
+        boolsieve.design("planted.csv")
     with pytest.raises(TypeError, match="`count` must be True or False"):
         boolsieve.learn("prior.sif", "data.csv", count="no")  # type: ignore[arg-type]
     with pytest.raises(TypeError, match="`data` must be a path, a data frame or the like, not list"):

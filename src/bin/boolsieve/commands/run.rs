@@ -34,9 +34,9 @@ const PLATES: Choices<Plate> = &[
 #[command(after_help = "Examples:\n  boolsieve run prior.sif data.csv --stimuli 3 --inhibitors 2\n  \
                         boolsieve run prior.sif data.csv --add out/next-experiments.csv --previous out")]
 pub struct Args {
-    /// The prior network (SIF)
+    /// The prior: SIF, a table of edges, or a model whose regulations are taken
     prior: PathBuf,
-    /// The measurements (MIDAS)
+    /// The measurements: MIDAS or a long table, as text or .xlsx
     data: PathBuf,
     /// The time point to fit [default: all, or with binary levels the only one after 0]
     #[arg(value_parser = non_negative)]

@@ -40,7 +40,7 @@ pub struct DesignArgs {
     /// The most inhibitors in one experiment; -1 for no limit [default: as for --stimuli]
     #[arg(long, value_name = "I", allow_negative_numbers = true, value_parser = from_minus_one, help_heading = HEADING)]
     inhibitors: Option<i64>,
-    /// The most experiments [default: 10, or for `run` as many of those as add much]
+    /// The most experiments [default: 10; the ranked plan ends sooner if more would add little]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u16).range(1..=1000), help_heading = HEADING)]
     pub nexp: Option<u16>,
     /// Choose only among the rows of this table of TR: columns, whatever the limits on cues

@@ -27,9 +27,9 @@ use crate::values::non_negative;
 #[derive(clap::Args, serde::Serialize)]
 #[command(after_help = "Example:\n  boolsieve learn prior.sif data.csv 30 --fit 0.04 --length 2")]
 pub struct Args {
-    /// The prior network (SIF)
+    /// The prior: SIF, a table of edges, or a model whose regulations are taken
     prior: PathBuf,
-    /// The measurements (MIDAS)
+    /// The measurements: MIDAS or a long table, as text or .xlsx
     data: PathBuf,
     /// The time point to fit [default: the only one after 0]
     #[arg(value_parser = non_negative)]
