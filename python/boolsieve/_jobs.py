@@ -51,7 +51,7 @@ class Progress:
         line = f"[{int(elapsed)} s] {self.message}"
         if self.is_live:
             line = line[: shutil.get_terminal_size().columns - 1]
-            print(f"\r{line:{self.width}}", end="", file=sys.stderr, flush=True)
+            print(f"\r{line.ljust(self.width)}", end="", file=sys.stderr, flush=True)
             self.width = len(line)
         else:
             print(line, file=sys.stderr, flush=True)
@@ -59,7 +59,7 @@ class Progress:
 
     def clear(self) -> None:
         if self.width:
-            print(f"\r{'':{self.width}}\r", end="", file=sys.stderr, flush=True)
+            print(f"\r{' ' * self.width}\r", end="", file=sys.stderr, flush=True)
             self.width = 0
 
 
