@@ -106,6 +106,9 @@ def test_a_sweep_runs_in_threads_or_in_forked_processes() -> None:
         families = list(threads.map(learn, range(3)))
     with multiprocessing.get_context("fork").Pool(2) as processes:
         forked = processes.map_async(learn, range(3)).get(timeout=120)
+        # Workers that are killed leave their temporary folders behind.
+        processes.close()
+        processes.join()
     assert [family.count for family in families] == [2, 14, 56]
     assert [set(family) for family in forked] == [set(family) for family in families]
 
