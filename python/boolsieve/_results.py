@@ -139,7 +139,7 @@ class Result(Input):
         return self._ended.text or f"<{type(self).__name__} in {self.folder}>"
 
     def _repr_html_(self) -> str | None:
-        name = next((name for name in self._steps if name.endswith(".html")), None)
+        name = next((name for name in self._steps if name.endswith(".html") and "/" not in name), None)
         if name is None:
             return None
         # A frame keeps the report's styles and the notebook's apart, and the base keeps links inside it.

@@ -49,6 +49,14 @@ def test_the_report_is_shown_apart_from_the_notebook_and_names_no_temporary_fold
     assert study.folder.name not in shown + str(study)
 
 
+def test_cohorts_show_the_report_of_their_comparison_and_have_a_model_each() -> None:
+    with pytest.warns(boolsieve.BoolsieveWarning, match="share only 4 conditions"):
+        compared = boolsieve.cohorts("fork.sif", [fork_data(), fork_data()], quiet=True)
+    assert "How to reproduce this" in str(compared._repr_html_())
+    assert len(compared.table("cohort-2/edges")) == 4
+    assert len(boolsieve.predict(compared.folder / "cohort-2", list=fork_data())) == 4
+
+
 def test_a_study_is_the_same_when_loaded_copied_or_unpickled(study: boolsieve.Study) -> None:
     study.save("saved")
     boolsieve.load("saved").save("copy")
