@@ -11,7 +11,7 @@ use crate::ensemble::{Accuracy, Fit, LEAST_CONDITIONS, MissingEdge, Scale, Verdi
 use crate::formats::results::fitted;
 use crate::groups::group_by;
 use crate::study::{Exact, Fitted};
-use crate::words::{LISTED, counted, grouped, list_with, percent};
+use crate::words::{LISTED, counted, list_with, percent};
 
 /// The name of the stored ensemble.
 pub(super) const MODEL: &str = "model.json";
@@ -219,8 +219,8 @@ impl<'a> FittedWords<'a> {
         }
         let (count, tolerance) = (learned.family.value().count(), self.spelling.tolerance(learned.tolerance));
         format!(
-            "Under these levels, the exact search proved that the networks within `{tolerance}` of the optimum number {}.",
-            grouped(count)
+            "Under these levels, the exact search found {} within `{tolerance}` of the optimum, and proved that there is no other.",
+            counted(count, "network")
         )
     }
 }

@@ -10,6 +10,8 @@ use crate::report::Page;
 /// The rows of each table, and the values that a row of experiments names.
 const WORST: usize = 5;
 const NAMED: usize = 2;
+/// A readout is flat if its variance is below this share of the mean squared error of all.
+const FLAT: f64 = 1e-3;
 
 /// A value beside what a model and the readout's mean predict of it, all on the fitted scale.
 pub(super) struct Compared<'a> {
@@ -68,7 +70,10 @@ pub(super) fn tabulate(
             .values()
             .any(|all| !all.iter().map(|one| one.measured).all_equal())
     };
-    let varied = group_by(values, |one| one.readout).into_values().filter(varies);
+    // Any error is large beside that of a flat readout's mean. On a linear scale, it may only have a smaller unit.
+    let flat = FLAT * values.iter().map(Compared::error).sum::<f64>() / values.len() as f64;
+    let is_flat = |own: &[&Compared<'_>]| scale != Scale::Linear && spread(own) < flat * own.len() as f64;
+    let varied = group_by(values, |one| one.readout).into_values().filter(|own| varies(own) && !is_flat(own));
     let rows = worst(varied, |own| squares(own) / spread(own)).map(|(ratio, own)| {
         let error =
             if ratio < 3.0 { against_the_mean(1.0 - ratio) } else { format!("{ratio:.0} times as much") };

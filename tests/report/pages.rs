@@ -131,11 +131,11 @@ fn the_report_of_a_run_has_its_numbers_and_shows_names_as_text() {
 
 #[test]
 fn outcomes_name_their_wiring_and_expect_only_what_the_data_bear_out() {
-    // `q` answers to `a`, which the prior cannot explain. `z` is off throughout.
+    // `q` answers to `a`, which the prior cannot explain. `z` is off throughout, and all but flat.
     let workspace = Workspace::new();
     workspace.write("prior.sif", "a 1 x\nx 1 r\na 1 r\nq 1 z\n");
     let resting = "0,0,5,0,0.1,0.1\n".repeat(44);
-    workspace.write("data.csv", format!("TR:a,TR:xi,DA:ALL,DV:r,DV:q,DV:z\n{resting}1,0,5,1,0.9,0.1\n"));
+    workspace.write("data.csv", format!("TR:a,TR:xi,DA:ALL,DV:r,DV:q,DV:z\n{resting}1,0,5,1,0.9,0.101\n"));
     workspace.succeed("run prior.sif data.csv --size 1");
     let Some([view]) = open(&workspace, ["out"]) else { return };
     let outcomes = view.outcomes[0][1..].iter().map(|row| [&row[0], &row[1]]).sorted().collect_vec();
