@@ -1,9 +1,10 @@
 //! Every other file that a user gives us.
 #![no_main]
 
+use boolsieve::cohorts::Name;
 use boolsieve::formats::experiments::{lab, list, scenarios};
-use boolsieve::formats::feedback::{conditions, constraints};
-use boolsieve::formats::{midas, networks, setup};
+use boolsieve::formats::feedback::{boolmore, conditions, constraints};
+use boolsieve::formats::{groups, midas, networks, results, setup};
 use boolsieve::infer::Space;
 use boolsieve::model::Labels;
 
@@ -22,5 +23,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     _ = list::read_planned(bytes, &roles, &Labels::default(), &options);
     _ = scenarios::read(bytes, &family, Some(&roles));
     _ = constraints::apply(bytes, &mut Space::unrestricted(&names).unwrap());
+    _ = boolmore::read_observations(bytes, &names);
+    _ = boolmore::read_config(bytes, &names);
+    _ = results::fitted::read_unpredicted(bytes);
+    let lines = ["EGF", "MEK", "ERK"].map(str::to_owned);
+    let cohorts = lines.clone().map(|path| Name { path, cell_line: None, shares_file: false });
+    _ = groups::read(bytes, &cohorts, &lines);
     _ = conditions::read(bytes, |name| Ok(names.intern(name)));
 });
