@@ -126,6 +126,10 @@ impl Context {
         }
     }
 
+    pub(crate) fn has_limit(&self) -> bool {
+        self.deadline.is_some() || self.work.is_some()
+    }
+
     /// The ticks that are left under [`Self::with_work_limit`]. They end at or a little below 0.
     pub fn work_left(&self) -> Option<i64> {
         self.work.as_ref().map(|work| work.left.load(Ordering::Relaxed))
@@ -176,10 +180,14 @@ impl Context {
     /// allows a little more time, so that the best found so far can be put in order and written.
     #[must_use]
     pub fn with_grace(&self) -> Self {
+        self.with_grace_of(GRACE)
+    }
+
+    pub(crate) fn with_grace_of(&self, grace: Duration) -> Self {
         if self.is_interrupted() {
-            Self { stop: Arc::default(), deadline: None, ..self.with_own_work(None) }.with_time_limit(GRACE)
+            Self { stop: Arc::default(), deadline: None, ..self.with_own_work(None) }.with_time_limit(grace)
         } else if self.check().is_err() {
-            self.with_own_work(Some(GRACE.as_nanos() as i64))
+            self.with_own_work(Some(grace.as_nanos() as i64))
         } else {
             self.clone()
         }

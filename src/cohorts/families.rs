@@ -86,7 +86,8 @@ impl Cohorts {
         share: Share,
         context: &Context,
     ) -> Result<Self, Failure> {
-        let blank = Problem::new(prior, &Dataset::new(setup.clone(), Vec::new()), options)
+        // Only whole families can be compared, so a prior that is too large for that is refused.
+        let blank = Problem::as_given(prior, &Dataset::new(setup.clone(), Vec::new()), options)
             .map_err(|cause| Failure { index: None, cause })?;
         let datasets = datasets.iter().map(|dataset| dataset.project(setup)).collect_vec();
         let own = share.of(0..datasets.len()).collect_vec();

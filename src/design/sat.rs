@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::kernel::Kernel;
 use super::{Method, Options};
 use crate::bits::{count, ones};
-use crate::sat::{Formula, Lit, Objective, Solver};
+use crate::sat::{Formula, Lit, Objective, Solver, minimize};
 use crate::{Context, Stopped};
 
 /// Up to this many literals in the clauses, the solver takes about a millisecond at worst. Its time
@@ -75,14 +75,13 @@ impl Covers {
 
     /// Keeps the covers whose columns have the least total `weight`, and gives that, if there is any cover.
     fn keep_least(&mut self, weight: impl Fn(usize) -> u64) -> Result<Option<u64>, Stopped> {
-        let mut total =
-            Objective::new(self.taken.iter().enumerate().map(|(column, &lit)| (lit, weight(column))));
-        let least = total.minimize(&mut self.solver, |_, _| {})?;
-        if let Some(least) = least {
+        let total = Objective::new(self.taken.iter().enumerate().map(|(column, &lit)| (lit, weight(column))));
+        Ok(minimize(total, u64::MAX, &mut self.solver)?.map(|total| {
+            let least = total.lower_bound();
             // With no slack, the limit is exact and needs no enforcing.
             total.at_most(&mut self.solver, least);
-        }
-        Ok(least)
+            least
+        }))
     }
 
     /// Removes a cover, and gives its columns.

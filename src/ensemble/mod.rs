@@ -7,6 +7,7 @@
 //!
 //! [`fit`] draws the ensemble and cross-validates it. Nothing here is proved: it is a sample.
 
+pub(crate) mod draft;
 mod draws;
 mod edges;
 mod intervention;

@@ -29,3 +29,10 @@ pub enum Error {
     #[error(transparent)]
     Stopped(#[from] Stopped),
 }
+
+impl Error {
+    /// Whether the problem is past a limit on its size.
+    pub fn is_too_large(&self) -> bool {
+        matches!(self, Self::TooLarge { .. } | Self::Prior(prepare::Error::TooManyClauses { .. }))
+    }
+}

@@ -15,10 +15,18 @@ pub(super) type Rule = Box<[ClauseId]>;
 pub struct Thresholds {
     /// In strongly connected components of this many species, differences are traced along edges.
     pub least_component: usize,
+    /// That starts once one core of the RSS takes the solver this effort: about a tenth of a second.
+    pub effort_before_differences: u64,
     /// Up to this many open inputs, a value is tied to its species' truth table.
     pub max_table_inputs: usize,
     /// On a formula of this many clauses, listing the fits costs less than counting the RSS.
     pub least_clauses_to_list: usize,
+    /// Annealing starts as if the solver had done so many ticks.
+    pub head_start: usize,
+    /// The ticks that a clause of an acyclic case is expected to take. With 0, cycles are split into cases at once.
+    pub ticks_per_case_clause: usize,
+    /// The solver's effort for each variable at which a core of the size is hard, and guessing starts.
+    pub hard_core: usize,
     /// How many dead ends the diagram bears before it asks the solver which signals occur together.
     pub first_dead_ends: usize,
     /// It does not ask about the least varied species, while they make only so many combinations.
@@ -29,8 +37,12 @@ impl Default for Thresholds {
     fn default() -> Self {
         Self {
             least_component: 12,
+            effort_before_differences: 1_500_000,
             max_table_inputs: 7,
             least_clauses_to_list: 10_000,
+            head_start: 0,
+            ticks_per_case_clause: 3_000,
+            hard_core: 250,
             first_dead_ends: 1_500,
             harmless_variety: 64,
         }
@@ -38,7 +50,7 @@ impl Default for Thresholds {
 }
 
 /// The clauses to choose from, and what each prediction costs.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Instance {
     /// Its species include every readout.
     pub catalog: Catalog,
@@ -66,6 +78,14 @@ impl Instance {
     /// The usable clauses of `species`.
     pub fn clauses_of(&self, species: Species) -> impl Iterator<Item = &Clause> + Clone {
         self.usable.of(species).iter().map(|&id| &self.catalog[id])
+    }
+
+    /// The same, without the clauses that have one of the `edges` (source, target).
+    pub fn without(&self, edges: &[(Species, Species)]) -> Self {
+        let is_left = |id: &ClauseId| {
+            self.catalog.sources([id]).all(|source| !edges.contains(&(source, self.catalog[*id].target)))
+        };
+        Self { usable: UsableClauses::new(&self.wiring(), self.usable.all().filter(is_left)), ..self.clone() }
     }
 
     pub fn scored(&self, network: Network) -> (Network, Score) {

@@ -4,10 +4,11 @@
 //! four stages, each in a folder that uses only those before it.
 //!
 //! 1. `encode` writes a formula whose models are the admissible networks.
-//! 2. `optimize` proves the least RSS and then the least size, working up from below.
+//! 2. `optimize` proves the least RSS and then the least size, working up from below. `anneal` works down from above.
 //! 3. `enumerate` finds every rule and signal that any species has within the [`Bounds`] of a [`Tolerance`].
 //! 4. `diagram` combines those into a [`Diagram`], from which networks are counted, listed or classified.
 
+mod anneal;
 mod decomposition;
 mod diagram;
 pub mod edges;

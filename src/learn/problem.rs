@@ -7,7 +7,7 @@ use super::obstacle::{Obstacle, obstacles};
 use super::{Error, Instance, Thresholds};
 use super::{encode, optimize};
 use crate::model::{Catalog, Dataset, Prior};
-use crate::prepare::{CandidateClauses, ClauseOptions};
+use crate::prepare::{self, CandidateClauses, ClauseOptions};
 use crate::score::{Discretization, Fit, Score};
 use crate::simulate::Wiring;
 use crate::{Context, Stopped};
@@ -16,6 +16,11 @@ use crate::{Context, Stopped};
 const MAX_SPECIES: usize = 2_000;
 const MAX_COMPONENT: usize = 300;
 const MAX_CLAUSE_VALUES: usize = 10_000_000;
+
+/// Where clauses of any length are too many, the first of these lengths that fits is the limit.
+const SHORTER_LENGTHS: [usize; 2] = [2, 1];
+/// The work after which the search of such a prior ends, unless it has a limit already: about ten seconds.
+const CAPPED_WORK: u64 = 10_000_000_000;
 
 /// Which networks are admissible, and how they are scored.
 #[derive(Clone, Debug, Default)]
@@ -41,12 +46,42 @@ impl Options {
 pub struct Problem {
     candidates: Arc<CandidateClauses>,
     dataset: Arc<Dataset>,
+    length_cap: Option<usize>,
     pub(super) instance: Arc<Instance>,
 }
 
 impl Problem {
     /// Compresses and expands `prior` for the setup of `dataset`.
+    ///
+    /// If the length of clauses has no limit and they are too many, it gets one: see [`Self::length_cap`].
     pub fn new(prior: &Prior, dataset: &Dataset, options: &Options) -> Result<Self, Error> {
+        // The cap follows from the prior and the setup alone, so other data for them get the same clauses.
+        Self::capping(prior, dataset, options, |error| {
+            matches!(error, Error::Prior(prepare::Error::TooManyClauses { .. }))
+        })
+    }
+
+    /// The same, with a cap on any error that `calls_for_cap`.
+    pub(crate) fn capping(
+        prior: &Prior,
+        dataset: &Dataset,
+        options: &Options,
+        calls_for_cap: fn(&Error) -> bool,
+    ) -> Result<Self, Error> {
+        let mut problem = Self::as_given(prior, dataset, options);
+        for length in SHORTER_LENGTHS.into_iter().filter(|_| options.clauses.length == 0) {
+            if problem.as_ref().is_err_and(calls_for_cap) {
+                let options =
+                    Options { clauses: ClauseOptions { length, ..options.clauses.clone() }, ..*options };
+                problem = Self::as_given(prior, dataset, &options)
+                    .map(|own| Self { length_cap: Some(length), ..own });
+            }
+        }
+        problem
+    }
+
+    /// The same, with no cap.
+    pub(crate) fn as_given(prior: &Prior, dataset: &Dataset, options: &Options) -> Result<Self, Error> {
         let candidates = CandidateClauses::new(prior, dataset.setup(), &options.clauses)?;
         let (usable, fit) = (candidates.usable.clone(), Fit::new(dataset, options.discretization));
         let regulated = usable.clauses.iter().filter(|clauses| !clauses.is_empty()).count();
@@ -72,7 +107,25 @@ impl Problem {
             forbidden: options.clauses.forbidden.clone(),
             thresholds: options.thresholds,
         };
-        Ok(Self { candidates: candidates.into(), dataset: dataset.clone().into(), instance: instance.into() })
+        Ok(Self {
+            candidates: candidates.into(),
+            dataset: dataset.clone().into(),
+            length_cap: None,
+            instance: instance.into(),
+        })
+    }
+
+    /// The most regulators in a clause, if that was limited only because the prior is so large. Whatever is
+    /// proved then holds among such networks.
+    pub fn length_cap(&self) -> Option<usize> {
+        self.length_cap
+    }
+
+    /// `context`, with a limit of about ten seconds' work if it has none and the length was capped. The search
+    /// of such a prior has a good network at once, but may take days to prove anything.
+    pub fn limit(&self, context: &Context) -> Context {
+        let needs_limit = self.length_cap.is_some() && !context.has_limit();
+        if needs_limit { context.clone().with_work_limit(CAPPED_WORK) } else { context.clone() }
     }
 
     /// What was made of the prior.
@@ -114,6 +167,6 @@ impl Problem {
 
     /// The score of a network with the least RSS, whatever its size. `None` if no network is admissible.
     pub(crate) fn best_fit(&self, context: &Context) -> Result<Option<Score>, Stopped> {
-        optimize::best_fit(&self.instance, None, context)
+        optimize::best_fit(&self.instance, context)
     }
 }

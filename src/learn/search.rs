@@ -1,11 +1,16 @@
 //! The search for a problem's optimum and families: whole, or in subproblems where it has some.
 
+use itertools::Itertools;
+
 use super::decomposition::Decomposition;
 use super::optimize::{Goal, Optimizer, Optimum};
 use super::stages;
 use super::{Anchor, Bounds, Cutoff, Diagram, Error, Learned, Problem};
 use crate::score::Score;
 use crate::{Context, Outcome};
+
+/// The work of enlarging a family after a stop, which nobody should notice.
+const SAMPLING_TICKS: usize = 20_000_000;
 
 /// A search on one problem. It keeps what it has proved, so further families are cheap.
 pub struct Search {
@@ -52,8 +57,22 @@ impl Search {
         };
         // Bounds around an optimum that is not proved may be the wrong ones.
         let proved = family.is_proved() && anchor.searched().is_none_or(Outcome::is_proved);
-        let family = family.into_value().into_outcome(proved);
-        Ok(Learned { problem: self.problem.clone(), anchor, tolerance, bounds, family })
+        let family =
+            if family.is_proved() { family.into_value() } else { self.enlarged(family.value(), &bounds) };
+        Ok(Learned {
+            problem: self.problem.clone(),
+            anchor,
+            tolerance,
+            bounds,
+            family: family.into_outcome(proved),
+        })
+    }
+
+    /// The `part` of a family that a stopped search has met, with other members that annealing finds near it.
+    fn enlarged(&mut self, part: &Diagram, bounds: &Bounds) -> Diagram {
+        let met = part.list(usize::MAX).members.into_iter().map(|member| member.network).collect_vec();
+        let near = met.first().map(|start| self.whole.annealer.sample(start, bounds, SAMPLING_TICKS));
+        Diagram::of_networks(&self.problem.instance, met.iter().chain(near.iter().flatten()).unique())
     }
 
     /// The network with the least RSS, and among those the least size.

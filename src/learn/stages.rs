@@ -26,14 +26,14 @@ pub(super) fn family_from(
     context: &Context,
 ) -> Result<Outcome<Diagram>, Error> {
     let (instance, mut domain) = (&optimizer.instance, Domain::new(&optimizer.instance));
+    let known = optimizer.incumbents.front.iter().filter(|(_, score)| bounds.admit(score));
+    let known = known.map(|(network, _)| network);
     let compiled = solver.and_then(|solver| {
         let formula = optimizer.formula(bounds.rss).expect("the solver is for it");
         let mut enumerator = Enumerator::new(instance, formula, solver, bounds, &mut domain);
-        let domain = enumerator.complete()?.clone();
+        let domain = enumerator.complete(known.clone().next())?.clone();
         Diagram::compile(instance, &domain, bounds, formula.size.core_bound(), &mut enumerator, context)
     });
-    let known = optimizer.incumbents.front.iter().filter(|(_, score)| bounds.admit(score));
-    let known = known.map(|(network, _)| network);
     match compiled {
         Ok(diagram) => Ok(diagram.checked(bounds, known, context)),
         Err(Error::Stopped(_)) => {

@@ -138,6 +138,10 @@ impl ProposalWords<'_> {
                     .then(|| format!("{cause} {}", self.spelling.spell(self.blame()))),
             );
         }
+        if !self.proposal.complete {
+            remarks
+                .push("It is for the behaviours of an incomplete family, which may have others.".to_owned());
+        }
         if designs.is_heuristic() {
             remarks.push("It comes from a heuristic, and is not proved to give the most.".to_owned());
         } else if !self.proposal.designs.is_proved() {

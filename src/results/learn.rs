@@ -57,6 +57,7 @@ pub(super) struct LearnSummary<'a> {
     lower_bounds: Option<LowerBounds>,
     optimum: Option<Vec<String>>,
     clauses: usize,
+    length_cap: Option<usize>,
     experiments: usize,
     measurements: usize,
     rss_floor: Floor,
@@ -79,7 +80,7 @@ impl Folder {
         round.warnings.iter().for_each(|warning| self.warn(warning));
         // An ensemble has its own answers to all that follows.
         if round.fitted.is_some() {
-            return;
+            return self.warn_of_cap(&round.problem, "");
         }
         self.warn_of_obstacles(&round.problem);
         let cases = disagreements(round.problem.dataset()).len();
@@ -96,10 +97,22 @@ impl Folder {
 
     /// Warns of what no network of `problem` can show.
     pub fn warn_of_obstacles(&mut self, problem: &Problem) {
+        self.warn_of_cap(
+            problem,
+            "; `learn` and `run` then end it after about 10 s, unless $length or $time_limit is given",
+        );
         for obstacle in problem.obstacles() {
             let advice =
                 obstacle.calls_for_always_on().then(|| self.spelling.spell(format_args!(". {ALWAYS_ON}")));
             self.warn(format_args!("{obstacle}{}", advice.unwrap_or_default()));
+        }
+    }
+
+    fn warn_of_cap(&mut self, problem: &Problem, sequel: &str) {
+        if let Some(length) = problem.length_cap().map(|length| counted(length, "regulator")) {
+            self.warn(self.spelling.spell(format_args!(
+                "the prior is so large that the exact search covers only clauses of up to {length}{sequel}"
+            )));
         }
     }
 
@@ -236,6 +249,7 @@ impl<'a> LearnSummary<'a> {
                 .map(|optimum| LowerBounds { rss: optimum.least_rss, size: optimum.least_size }),
             optimum: optimum.map(|optimum| optimum.network.clauses().iter().map(name).collect()),
             clauses: problem.catalog().len(),
+            length_cap: problem.length_cap(),
             experiments: problem.dataset().experiments().len(),
             measurements: problem.dataset().measurements().count(),
             rss_floor: Floor::new(problem),

@@ -68,15 +68,16 @@ impl FamilyWords<'_> {
             counted(problem.catalog().len(), "candidate clause"),
         ));
         let fit = format!("MSE {:.6} (RSS {}) at size {}", score.mse, grouped(score.rss), score.size);
+        let among = problem.length_cap().map(|length| format!(" for `$length={length}`")).unwrap_or_default();
         lines.push(match anchor {
-            Anchor::Searched(Outcome::Proved(_)) => format!("The best fit, proved optimal, is {fit}."),
+            Anchor::Searched(Outcome::Proved(_)) => format!("The best fit, proved optimal{among}, is {fit}."),
             Anchor::Given(_) => format!("The best network of $optimum has {fit}; it is taken on trust."),
             Anchor::Searched(Outcome::BestFound(best)) if best.least_rss < score.rss => format!(
-                "Stopped early. The best fit found is {fit}; no network has an RSS below {}.",
+                "Stopped early. The best fit found is {fit}; no network has an RSS below {}{among}.",
                 grouped(best.least_rss)
             ),
             Anchor::Searched(Outcome::BestFound(best)) => format!(
-                "Stopped early. The best fit is {fit}; no network that fits as well has a size below {}.",
+                "Stopped early. The best fit is {fit}; no network that fits as well has a size below {}{among}.",
                 best.least_size
             ),
         });

@@ -6,9 +6,7 @@
 //!
 //! > cost = lower bound + the weights of the remaining terms that hold,
 //!
-//! and the first model that pays for no remaining term is optimal.
-
-use std::cmp::Reverse;
+//! and the first model that pays for no remaining term is optimal. [`Minimizer`](super::Minimizer) finds the cores.
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -16,10 +14,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::lower_bound::Step;
 use super::{CoreLowerBound, Formula, Limit, Lit, Solver, Totalizer};
-use crate::Stopped;
-
-/// The [`Solver::effort`] that shrinking one core may take: a few seconds.
-const SHRINKING_EFFORT: u64 = 32 << 20;
 
 /// A cost to minimise, and the rewriting of it that the cores so far have proved.
 #[derive(Clone, Debug, Default)]
@@ -86,74 +80,52 @@ impl Objective {
         self.lower_bound
     }
 
-    fn cost(&self, solver: &Solver) -> u64 {
+    pub(super) fn cost(&self, solver: &Solver) -> u64 {
         self.original.iter().filter(|(lit, _)| solver.value(*lit)).map(|(_, weight)| weight).sum()
     }
 
-    /// The least cost of a model, or `None` if there is no model.
-    ///
-    /// On the way, `observe` gets each new lower bound, and the solver whenever it has a model.
-    /// The last of those is optimal.
-    pub fn minimize(
-        &mut self,
-        solver: &mut Solver,
-        mut observe: impl FnMut(Option<&Solver>, u64),
-    ) -> Result<Option<u64>, Stopped> {
-        // Only the terms of at least this weight are assumed unpaid, so heavy cores come first.
-        let stratum_of = |heaviest: Option<&u64>| heaviest.map_or(1, |weight| weight / 2 + 1);
-        let mut stratum = stratum_of(self.terms.values().max());
-        // Counters wait until the stratum is satisfiable, so that its cores are disjoint.
-        let mut waiting = Vec::new();
-        let mut upper_bound = u64::MAX;
-        loop {
-            solver.context().ensure(self.lower_bound <= upper_bound, "a lower bound passed a known cost")?;
-            self.terms.retain(|_, weight| *weight > 0);
-            let unpaid = self.terms.iter().filter(|(_, weight)| **weight >= stratum).map(|(&lit, _)| !lit);
-            let effort = solver.effort();
-            if solver.solve(&unpaid.collect_vec())? {
-                observe(Some(solver), self.lower_bound);
-                if waiting.is_empty() {
-                    let paid = self.terms.iter().filter(|(lit, _)| solver.value(**lit));
-                    stratum = stratum_of(paid.map(|(_, weight)| weight).max());
-                }
-                waiting.drain(..).for_each(|counter| _ = self.extend(solver, counter));
-                upper_bound = upper_bound.min(self.cost(solver));
-                if self.cost(solver) == self.lower_bound {
-                    return Ok(Some(self.lower_bound));
-                }
-                continue;
-            }
-            let (mut core, mut allowance) = (solver.suspects(), 0);
-            // A small core says much more, but shrinking takes up to a call like this for each member.
-            if (solver.effort() - effort) * core.len() as u64 <= 4 * SHRINKING_EFFORT {
-                core.sort_by_cached_key(|&lit| Reverse(self.terms[&!lit]));
-                allowance = SHRINKING_EFFORT;
-            }
-            let core = solver.shrink(core, allowance)?;
-            if core.is_empty() {
-                return Ok(None);
-            }
-            self.pay(core.into_iter().map(|lit| !lit).collect(), &mut waiting);
-            observe(None, self.lower_bound);
-        }
+    /// The literals in which the cost is first written.
+    pub(super) fn literals(&self) -> impl Iterator<Item = Lit> {
+        let inputs = self.counters.iter().flat_map(|counter| counter.totalizer.inputs());
+        self.terms().map(|(lit, _)| lit).chain(inputs)
     }
 
-    /// Rewrites the cost, given that one of the terms `members` holds. The counters that then
-    /// need another output go into `waiting`.
-    fn pay(&mut self, members: Vec<Lit>, waiting: &mut Vec<usize>) {
+    pub(super) fn weight(&self, term: Lit) -> u64 {
+        self.terms[&term]
+    }
+
+    /// Forbids the terms that no model up to `ceiling` can pay for.
+    pub(super) fn harden(&mut self, formula: &mut Formula, ceiling: u64) {
+        self.terms.retain(|&lit, &mut weight| {
+            let is_too_heavy = weight > ceiling - self.lower_bound;
+            if is_too_heavy {
+                formula.add([!lit]);
+                self.tops.remove(&lit);
+            }
+            weight > 0 && !is_too_heavy
+        });
+    }
+
+    /// Rewrites the cost, given that one of the terms `members` holds. Gives the counters that then
+    /// need another output.
+    pub(super) fn pay(&mut self, members: Vec<Lit>) -> Vec<usize> {
         let weight = members.iter().map(|lit| self.terms[lit]).min().unwrap_or(0);
         self.lower_bound += weight;
-        for lit in &members {
-            self.terms[lit] -= weight;
-            waiting.extend(self.tops.remove(lit));
-        }
-        waiting.push(self.counters.len());
+        members.iter().for_each(|lit| self.terms[lit] -= weight);
+        let waiting =
+            members.iter().filter_map(|lit| self.tops.remove(lit)).chain([self.counters.len()]).collect();
         let totalizer = Totalizer::new(&members);
         self.counters.push(Counter { totalizer, members, outputs: vec![None], weight });
+        waiting
+    }
+
+    /// The inputs of a counter, and how many of them may hold before its highest output does.
+    pub(super) fn highest_output(&self, index: usize) -> (Vec<Lit>, usize) {
+        (self.counters[index].totalizer.inputs(), self.counters[index].outputs.len() - 1)
     }
 
     /// Makes the next output of a counter a term, if it has one.
-    fn extend(&mut self, formula: &mut Formula, index: usize) -> Option<Lit> {
+    pub(super) fn extend(&mut self, formula: &mut Formula, index: usize) -> Option<Lit> {
         let Counter { totalizer, outputs, weight, .. } = &mut self.counters[index];
         let output =
             Some(totalizer.more_than(formula, outputs.len())).filter(|&output| output != Lit::FALSE)?;

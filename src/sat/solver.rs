@@ -39,22 +39,26 @@ pub(crate) struct Solver {
     /// The variables that varisat has met.
     known: FixedBitSet,
     model: Vec<bool>,
-    effort: Rc<Cell<u64>>,
+    effort: Rc<Effort>,
+    /// The ticks that are not in `effort`.
+    overhead: usize,
     context: Context,
 }
 
 impl Solver {
     pub fn new(formula: Formula, context: &Context) -> Self {
         let mut inner = varisat::Solver::new();
-        // Our calls are many and short, and each pays for every learned clause that is kept.
+        // Our calls are many and short, and each pays for every learned clause that is kept. Few would ever
+        // reach the usual time for a restart.
         let config = SolverConfigUpdate {
             reduce_locals_interval: Some(2000),
             reduce_mids_interval: Some(2000),
+            luby_restart_interval_scale: Some(16),
             ..SolverConfigUpdate::new()
         };
         inner.config(&config).expect("the intervals are positive");
-        let effort = Rc::default();
-        let sink = ProofSink { context: context.clone(), bytes: Rc::clone(&effort) };
+        let effort = Rc::new(Effort { spent: Cell::new(0), most: Cell::new(u64::MAX) });
+        let sink = ProofSink { context: context.clone(), effort: Rc::clone(&effort) };
         inner.write_proof(sink, ProofFormat::Varisat);
         if context.is_verifying() {
             inner.enable_self_checking();
@@ -67,6 +71,7 @@ impl Solver {
             known: FixedBitSet::from_iter([0]),
             model: Vec::new(),
             effort,
+            overhead: 0,
             context: context.clone(),
         }
     }
@@ -84,7 +89,9 @@ impl Solver {
 
     fn search(&mut self, assumptions: &[Lit]) -> Result<bool, Stopped> {
         self.load(assumptions)?;
-        self.context.spend(TICKS_PER_VARIABLE * self.formula.variables());
+        let ticks = TICKS_PER_VARIABLE * self.formula.variables();
+        self.overhead += ticks;
+        self.context.spend(ticks);
         self.inner.assume(&assumptions.iter().map(|&lit| native(lit)).collect::<Vec<_>>());
         let satisfiable = self.inner.solve().map_err(|_| Stopped)?;
         if let Some(model) = self.inner.model() {
@@ -144,7 +151,22 @@ impl Solver {
     /// How much searching the solver has done: the length of its proof, which unlike the time
     /// is the same in every run.
     pub fn effort(&self) -> u64 {
-        self.effort.get()
+        self.effort.spent.get()
+    }
+
+    /// Gives up, as if stopped, after so much more [`Self::effort`]. Like a stop, that is final.
+    pub fn allow(&mut self, effort: u64) {
+        self.effort.most.set(self.effort().saturating_add(effort));
+    }
+
+    /// Whether the solver has passed what it was last allowed.
+    pub fn has_given_up(&self) -> bool {
+        self.effort() > self.effort.most.get()
+    }
+
+    /// The same in the ticks of [`Context::spend`], with what each call costs besides.
+    pub fn ticks(&self) -> usize {
+        self.overhead + TICKS_PER_BYTE * self.effort() as usize
     }
 
     /// Shrinks `core`, trying to drop its last members first, and confirms that the rest cannot hold
@@ -187,16 +209,24 @@ impl DerefMut for Solver {
     }
 }
 
+/// In bytes of proof.
+struct Effort {
+    spent: Cell<u64>,
+    most: Cell<u64>,
+}
+
 struct ProofSink {
     context: Context,
-    bytes: Rc<Cell<u64>>,
+    effort: Rc<Effort>,
 }
 
 impl io::Write for ProofSink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.bytes.update(|written| written + bytes.len() as u64);
+        let Effort { spent, most } = &*self.effort;
+        spent.update(|spent| spent + bytes.len() as u64);
         self.context.spend(TICKS_PER_BYTE * bytes.len());
-        self.context.check().map(|()| bytes.len()).map_err(io::Error::other)
+        let may_go_on = self.context.check().is_ok() && spent.get() <= most.get();
+        if may_go_on { Ok(bytes.len()) } else { Err(io::Error::other(Stopped)) }
     }
 
     fn flush(&mut self) -> io::Result<()> {

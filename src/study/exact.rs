@@ -163,11 +163,13 @@ fn propose(
 ) -> Result<Proposal, Shortfall> {
     let (behaviors, learned) = (behaviors.as_ref().map_err(Shortfall::clone)?, &findings.learned);
     let plan = options.plan.as_ref().ok_or(Shortfall::NotAsked)?;
-    if !behaviors.complete {
+    if !behaviors.complete && behaviors.members.len() < 2 {
         return Err(Shortfall::Stopped);
     } else if behaviors.members.is_empty() {
         return Err(Shortfall::NoNetwork);
     }
+    // After a stop, the behaviours that were met are still worth telling apart.
+    let context = &context.with_grace();
     let mut proposal = plan.propose(behaviors, learned.problem.dataset().setup(), context)?;
     proposal.mark_repeats(learned.problem.catalog(), learned.problem.dataset());
     if let Some(most) = options.suggest {

@@ -2,31 +2,17 @@
 
 use itertools::Itertools;
 
-use super::round::{Error, Round, treatment};
+use super::round::{Error, Fitted, Round, treatment};
 use crate::Context;
-use crate::ensemble::{self, EnsembleOptions, Fit};
+use crate::ensemble::{self, EnsembleOptions};
 use crate::inputs::Inputs;
 use crate::learn::{self, Problem};
-use crate::model::{Dataset, Experiment, Measurements, Prior};
-use crate::prepare;
+use crate::model::{Dataset, Measurements, Prior};
 use crate::score::Discretization;
-use crate::words::{counted, list};
+use crate::words::list;
 
-/// Where clauses of any length are too many for the exact search, it takes the first of these that is not.
-const SHORTER_LENGTHS: [usize; 2] = [2, 1];
 /// Two measurements of one experiment disagree if they lie this many times the noise apart.
 const DISAGREEMENT: f64 = 4.0;
-
-/// An ensemble, with what it was fitted to.
-#[derive(Clone, Debug)]
-pub struct Fitted {
-    /// The ensemble, its verdict and the edges that it proposes.
-    pub fit: Fit,
-    /// The samples of all tables, as they were measured.
-    pub measurements: Measurements,
-    /// How it was fitted.
-    pub options: EnsembleOptions,
-}
 
 impl Round {
     /// Fits an ensemble to all the tables of `inputs`, in their own units.
@@ -51,15 +37,17 @@ impl Round {
         discretization: Discretization,
         context: &Context,
     ) -> Result<Self, Error> {
-        // What the exact search cannot take is best known before the fit.
-        let mut exact = learn::Options {
+        let exact = learn::Options {
             clauses: options.clauses.within(prior),
             discretization,
             ..learn::Options::default()
         };
-        let mut warnings = Vec::from_iter(shorten(&mut exact, prior, &measurements)?);
+        // What the exact search cannot take is best known before the fit.
+        Problem::new(prior, &Dataset::new(measurements.setup.clone(), Vec::new()), &exact)?;
+        let mut warnings = Vec::new();
         let fit = ensemble::fit(prior, &measurements, options, context)?;
-        let problem = Problem::new(prior, &fit.ensemble.evidence(&measurements, options)?, &exact)?;
+        let evidence = fit.ensemble.evidence(&measurements, options)?;
+        let problem = Problem::capping(prior, &evidence, &exact, learn::Error::is_too_large)?;
         if let Some(extra) = &options.extra_edges {
             let known = fit.ensemble.prior();
             let is_known = |species| known.names().get(extra.names().name(species)).is_some();
@@ -71,35 +59,6 @@ impl Round {
         let fitted = Some(Fitted { fit, measurements, options: options.clone() });
         Ok(Self { time, warnings, fitted, ..Self::of(problem) })
     }
-}
-
-/// Caps the length of clauses, if none was given and the exact search would be too large, and says so.
-fn shorten(
-    exact: &mut learn::Options,
-    prior: &Prior,
-    measurements: &Measurements,
-) -> Result<Option<String>, learn::Error> {
-    let conditions = measurements.samples.iter().map(|sample| &sample.perturbation).unique();
-    let values = vec![Some(0.5); measurements.setup.readouts().len()];
-    let outline =
-        conditions.map(|condition| Experiment { perturbation: condition.clone(), values: values.clone() });
-    let (outline, given) =
-        (Dataset::new(measurements.setup.clone(), outline.collect()), exact.clauses.length);
-    let mut shorter = SHORTER_LENGTHS.into_iter().filter(|_| given == 0);
-    while let Err(error) = Problem::new(prior, &outline, exact) {
-        let is_large = matches!(
-            error,
-            learn::Error::TooLarge { .. } | learn::Error::Prior(prepare::Error::TooManyClauses { .. })
-        );
-        exact.clauses.length = shorter.next().filter(|_| is_large).ok_or(error)?;
-    }
-    let length = exact.clauses.length;
-    Ok((length != given).then(|| {
-        format!(
-            "the prior is so large that the exact search covers only clauses of up to {}",
-            counted(length, "regulator")
-        )
-    }))
 }
 
 impl Fitted {

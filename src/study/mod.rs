@@ -11,15 +11,13 @@ mod fitted;
 mod ladder;
 mod previous;
 mod round;
-
 mod widening;
 
 pub use exact::{Choice, Exact, StudyOptions};
 pub use findings::{EdgeAnalysis, Findings};
-pub use fitted::Fitted;
 pub use ladder::{Ladder, Rung};
 pub use previous::{Comparison, Previous};
-pub use round::{Error, Round};
+pub use round::{Error, Fitted, Round};
 pub(crate) use widening::Classified;
 pub use widening::Shortfall;
 
@@ -30,12 +28,14 @@ use crate::ensemble::{EnsembleOptions, Errors, Fit};
 use crate::formats::results::form::Form;
 use crate::inputs::Inputs;
 use crate::learn;
-use crate::model::Perturbation;
+use crate::model::{Measurements, Perturbation};
 use crate::plan::{self, End, Ranking};
 use crate::score::Discretization;
 
 /// What the exact search may spend under fitted levels, where the advice does not wait on it: about a second.
 const EXACT_WORK: u64 = 1_000_000_000;
+
+const RANKING_GRACE: Duration = Duration::from_secs(1);
 
 /// All that one round found.
 #[derive(Clone, Debug)]
@@ -61,13 +61,13 @@ impl Round {
                 let options = StudyOptions { ladder: Some(Duration::ZERO), ..options.clone() };
                 Exact::search(&self.problem, &options, &context.clone().with_work_limit(EXACT_WORK))
             }
-            false => Exact::search(&self.problem, options, context),
+            false => Exact::search(&self.problem, options, &self.problem.limit(context)),
         };
         // Under a limit on work the search keeps to one thread, which leaves the others to the ranking.
         let (exact, ranking) = match self.fitted.as_ref().zip(options.ranking()) {
             Some((Fitted { fit, measurements, options, .. }, asked)) => {
                 let asked = plan::Options { seed: options.seed, ..asked };
-                context.join(search, |context| Some(plan::rank(fit, measurements, &asked, context)))
+                context.join(search, |context| Some(rank(fit, measurements, &asked, context)))
             }
             None => (search(), None),
         };
@@ -75,6 +75,18 @@ impl Round {
         let foresight =
             foresight.and_then(|(previous, fitted)| previous.foresight(&fitted.measurements, context));
         Ok(Study { round: self, exact: exact?, ranking, foresight, is_exact_limited })
+    }
+}
+
+/// Ranks experiments. If a stop leaves none, it takes a moment more for the first few.
+fn rank(fit: &Fit, measurements: &Measurements, options: &plan::Options, context: &Context) -> Ranking {
+    let ranking = plan::rank(fit, measurements, options, context);
+    if ranking.end != End::Stopped || !ranking.experiments.is_empty() {
+        return ranking;
+    }
+    Ranking {
+        end: End::Stopped,
+        ..plan::rank(fit, measurements, options, &context.with_grace_of(RANKING_GRACE))
     }
 }
 

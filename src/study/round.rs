@@ -2,12 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Fitted;
-use crate::ensemble;
+use crate::ensemble::{self, EnsembleOptions, Fit};
 use crate::formats::{self, midas::Treatment};
 use crate::inputs::{Inputs, TimePoint};
 use crate::learn::{self, Problem};
-use crate::model::{Dataset, Perturbation, Setup};
+use crate::model::{Dataset, Measurements, Perturbation, Setup};
 use crate::validation::disagreements;
 use crate::words::{self, list};
 
@@ -23,6 +22,17 @@ pub enum Error {
     /// Learning failed.
     #[error(transparent)]
     Learn(#[from] learn::Error),
+}
+
+/// An ensemble, with what it was fitted to.
+#[derive(Clone, Debug)]
+pub struct Fitted {
+    /// The ensemble, its verdict and the edges that it proposes.
+    pub fit: Fit,
+    /// The samples of all tables, as they were measured.
+    pub measurements: Measurements,
+    /// How it was fitted.
+    pub options: EnsembleOptions,
 }
 
 /// The inputs of one round. Making it takes no exact search, so its warnings can be shown before one.

@@ -63,7 +63,8 @@ impl Classified {
         Ok(!differs && self.behaviors(context)?.members.len() < 2)
     }
 
-    /// If this family has one behaviour, that at the first of `steps` which has several.
+    /// If this family has one behaviour, that at the first of `steps` which has several. If the search for
+    /// this one was stopped, a part of each has to do.
     pub fn widen(
         &self,
         search: &mut Search,
@@ -71,9 +72,13 @@ impl Classified {
         context: &Context,
     ) -> Result<Option<Self>, Error> {
         let Learned { problem, family, .. } = &self.learned;
-        if family.is_proved() && problem.usable_clauses() > 0 && self.is_uniform(context) == Ok(true) {
+        if problem.usable_clauses() > 0 && self.is_uniform(context) == Ok(true) {
             for tolerance in steps {
-                let wider = Self::whole(search, tolerance, context)?;
+                let wider = if family.is_proved() {
+                    Self::whole(search, tolerance, context)
+                } else {
+                    Self::new(search, tolerance, context)
+                }?;
                 if !wider.is_uniform(context)? {
                     return Ok(Some(wider));
                 }

@@ -103,7 +103,8 @@ fn measurements_have_their_roles_and_values() {
                 }
                 _ => {
                     workspace.refuse(&check.replacen("check", "learn", 1), &[way_out]);
-                    let said = String::from_utf8(workspace.run(&check).get_output().stderr.clone()).unwrap();
+                    let output = workspace.run(&check).get_output().clone();
+                    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
                     assert!(said.contains(way_out), "{data}: {said}");
                 }
             }

@@ -22,6 +22,10 @@ use crate::naive::{Case, Clause, Known, Solution};
 /// `BOOLSIEVE_CASES` asks for more, and has all of them verified.
 const CASES: u64 = 5000;
 
+/// The stages that only a shortcut reports.
+const SHORTCUTS: [&str; 5] =
+    ["solving acyclic cases", "tracing differences", "listing the fits", "guessing cores", "pairing signals"];
+
 /// What the cases happened to cover, so that the test can tell that it was not idle.
 type Seen = BTreeSet<&'static str>;
 
@@ -33,7 +37,7 @@ fn learning_agrees_with_brute_force() {
     let (seen, failed): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
     assert!(failed.is_empty(), "seeds {failed:?} fail; the first is {:?}", random_case(failed[0]).0);
     let counts = seen.into_iter().flatten().counts();
-    let shortcuts = ["differences", "term gates", "listing the fits", "pairing signals"];
+    let shortcuts = ["differences", "term gates"].into_iter().chain(SHORTCUTS);
     for kind in [
         "contradiction",
         "behaviors",
@@ -60,9 +64,10 @@ fn check(seed: u64) -> Seen {
     let (case, mut random) = random_case(seed);
     let stages = Arc::new(Mutex::new(Seen::new()));
     let heard = Arc::clone(&stages);
-    let context = Context::default().single_threaded().with_progress(move |progress| {
-        let shortcut =
-            ["listing the fits", "pairing signals"].into_iter().find(|&stage| stage == progress.stage);
+    let context =
+        if seed.is_multiple_of(4) { Context::default() } else { Context::default().single_threaded() };
+    let context = context.with_progress(move |progress| {
+        let shortcut = SHORTCUTS.into_iter().find(|&stage| stage == progress.stage);
         heard.lock().unwrap().extend(shortcut);
     });
     let context = if seed.is_multiple_of(10) || std::env::var_os("BOOLSIEVE_CASES").is_some() {

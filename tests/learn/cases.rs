@@ -58,11 +58,21 @@ pub fn thresholds(seed: u64) -> Thresholds {
         least_component,
         max_table_inputs,
         least_clauses_to_list,
+        effort_before_differences,
+        ticks_per_case_clause,
+        head_start,
+        hard_core,
         first_dead_ends,
         harmless_variety,
     } = &mut thresholds;
-    for threshold in [least_component, max_table_inputs, least_clauses_to_list] {
+    for threshold in
+        [least_component, max_table_inputs, least_clauses_to_list, ticks_per_case_clause, hard_core]
+    {
         *threshold *= random.random_range(0..2);
+    }
+    *effort_before_differences *= random.random_range(0..2);
+    if random.random_bool(0.2) {
+        *head_start = 5_000_000;
     }
     if random.random_bool(0.8) {
         (*first_dead_ends, *harmless_variety) = (1, 0);

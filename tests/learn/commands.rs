@@ -233,7 +233,10 @@ fn a_stop_leaves_the_best_found_marked_as_partial() {
         let summary = workspace.json("out/learn.json");
         assert_eq!([&summary["optimal"], &summary["complete"]], [false, false]);
         assert!(summary["lower_bounds"]["rss"].as_u64() < summary["rss"].as_u64());
-        assert_eq!(column(&workspace.read("out/networks.csv"), "complete"), ["0"]);
+        assert_eq!(
+            column(&workspace.read("out/networks.csv"), "complete").into_iter().dedup().collect_vec(),
+            ["0"]
+        );
     }
 
     // The search takes no time here, and the list would take 35 GB.

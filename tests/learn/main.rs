@@ -5,6 +5,7 @@ mod brute_force;
 mod cases;
 mod commands;
 mod folder;
+mod large;
 mod laws;
 mod naive;
 mod pitfalls;

@@ -20,6 +20,7 @@ use rand::RngExt;
 pub(crate) use space::Space;
 
 use super::Error;
+use super::draft::accept;
 use super::member::Member;
 use super::observations::{Observations, Series};
 use super::signals::{Inhibition, Signals};
@@ -30,7 +31,7 @@ use crate::{Context, Outcome};
 use readout::{MAX_CUE_EFFECTS, Readout, Source};
 use shrinkage::Shrinkage;
 use terms::{SLOTS, Urn};
-use walk::{Likelihood, Walk, accept};
+use walk::{Likelihood, Walk};
 
 /// The steps of the walk in a sweep, for each species that has a rule.
 const STEPS_PER_SPECIES: usize = 4;
@@ -175,7 +176,7 @@ impl<'a> Chain<'a> {
             if let Some(series) = &training.series[readout] {
                 let species = space.frame.readouts[readout];
                 of_species[species.index()] = Some(all.len());
-                all.push(Readout::new(series, layout, walk.signals.measured(species)));
+                all.push(Readout::new(series, layout, walk.draft.signals.measured(species)));
             }
         }
         let slots = vec![[None; SLOTS]; all.len()];
@@ -214,8 +215,10 @@ impl<'a> Chain<'a> {
         let required =
             space.requirements.iter().flat_map(|required| &required.clauses).map(|clause| clause.target);
         let clauses = self.walk.clauses(measured.chain(required));
-        let inhibitions =
-            space.inhibited.iter().map(|&species| (species, self.walk.signals.inhibitions[species.index()]));
+        let inhibitions = space
+            .inhibited
+            .iter()
+            .map(|&species| (species, self.walk.draft.signals.inhibitions[species.index()]));
         let responses = space.frame.readouts.iter().map(|species| {
             of_species[species.index()]
                 .map(|at| all[at].response(&sources, &urn.slots[at], stream(seed, [at])))

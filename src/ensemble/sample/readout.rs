@@ -8,7 +8,7 @@ use rand_distr::StandardNormal;
 use super::regression::{Draw, MAX_FEATURES, Normal, Regression};
 use super::shrinkage::{Shrinkage, draw_variance};
 use super::terms::{SLOTS, Term, Urn};
-use super::walk::accept;
+use crate::ensemble::draft::accept;
 use crate::ensemble::layout::Layout;
 use crate::ensemble::member::Response;
 use crate::ensemble::observations::Series;

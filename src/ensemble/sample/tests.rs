@@ -204,7 +204,7 @@ fn the_walk_visits_each_network_as_often_as_its_posterior_says() {
                 .sorted()
                 .collect_vec()
         });
-        (rules, walk.signals.inhibitions[c.index()] as u8)
+        (rules, walk.draft.signals.inhibitions[c.index()] as u8)
     });
     let (visits, total) = (visits.counts(), expected.values().sum::<f64>());
     assert!(visits.keys().all(|network| expected.contains_key(network)));

@@ -1,8 +1,7 @@
 //! A Metropolis-Hastings walk over the acyclic networks of a [`Space`].
 //!
 //! Every species keeps a rule, whether or not a readout sees it. So a step that takes up an unused
-//! species gets a whole path with it. A step changes one clause, and only what lies downstream of a
-//! changed signal is computed again.
+//! species gets a whole path with it. A step changes one clause.
 //!
 //! The prior weight of a network is a product over its rules, and that of a rule a product over its
 //! clauses. A clause weighs the target's rate, times the chance that its length and its inputs are
@@ -14,6 +13,7 @@ use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
 use super::space::{Input, Space};
+use crate::ensemble::draft::{Conjunction, Draft, accept};
 use crate::ensemble::signals::{Inhibition, Signals};
 use crate::model::{Clause, Regulator, Species};
 use crate::random::Random;
@@ -33,11 +33,6 @@ const EXCHANGES: usize = 8;
 /// How many random orders are tried to meet the requirements without a cycle.
 const STARTS: usize = 100;
 
-/// The Metropolis rule.
-pub(crate) fn accept(log_odds: f64, random: &mut Random) -> bool {
-    log_odds >= 0.0 || random.random::<f64>() < log_odds.exp()
-}
-
 /// What the data say about a walk's signals.
 pub(crate) trait Likelihood {
     /// By how much the log likelihood would rise with `signals`, which differ from those that were
@@ -52,12 +47,10 @@ pub(crate) trait Likelihood {
 /// A clause, as the inputs whose AND it is.
 type Inputs<'a> = Vec<&'a Input>;
 
-fn regulators<'a>(clause: &[&'a Input]) -> impl Iterator<Item = &'a Regulator> + Clone {
-    clause.iter().flat_map(|input| &input.regulators)
-}
-
-fn contains(clause: &[&Input], other: &[&Input]) -> bool {
-    regulators(other).all(|regulator| regulators(clause).contains(regulator))
+impl<'a> Conjunction<'a> for Inputs<'a> {
+    fn regulators(&self) -> impl Iterator<Item = &'a Regulator> + Clone {
+        self.iter().flat_map(|input| &input.regulators)
+    }
 }
 
 /// The chance that a clause is drawn with `length` inputs.
@@ -78,25 +71,17 @@ struct Edit<'a> {
 
 pub(crate) struct Walk<'a> {
     space: &'a Space,
-    pub signals: Signals<'a>,
-    rules: Vec<Vec<Inputs<'a>>>,
-    /// For each species, the target of each clause that it is in.
-    targets: Vec<Vec<Species>>,
-    touched: FixedBitSet,
+    pub draft: Draft<'a, Inputs<'a>>,
+    /// Scratch for the species that a new clause must not have as regulators.
+    downstream: FixedBitSet,
 }
 
 impl<'a> Walk<'a> {
     /// Starts at a network with only what is required, if one without a cycle is found.
     pub fn new(space: &'a Space, batch: &'a Batch, random: &mut Random) -> Option<Self> {
         (0..STARTS).find_map(|_| {
-            let count = space.frame.roles.len();
-            let mut walk = Self {
-                space,
-                signals: Signals::new(&space.frame.roles, batch, vec![Inhibition::Full; count]),
-                rules: vec![Vec::new(); count],
-                targets: vec![Vec::new(); count],
-                touched: FixedBitSet::with_capacity(count),
-            };
+            let downstream = FixedBitSet::with_capacity(space.frame.roles.len());
+            let mut walk = Self { space, draft: Draft::new(&space.frame.roles, batch), downstream };
             let mut requirements = space.requirements.iter().collect_vec();
             requirements.shuffle(random);
             for requirement in requirements {
@@ -104,8 +89,8 @@ impl<'a> Walk<'a> {
                     let clause = requirement.clauses.choose(random)?;
                     let inputs =
                         space.inputs_of(clause).filter(|inputs| walk.can_add(clause.target, inputs))?;
-                    walk.link(clause.target, inputs);
-                    walk.spread(clause.target);
+                    walk.draft.link(clause.target, inputs);
+                    walk.draft.spread(clause.target);
                 }
             }
             Some(walk)
@@ -114,7 +99,7 @@ impl<'a> Walk<'a> {
 
     /// The regulators of each clause of `species`.
     fn rule(&self, species: Species) -> impl Iterator<Item = impl Iterator<Item = &'a Regulator> + Clone> {
-        self.rules[species.index()].iter().map(|clause| regulators(clause))
+        self.draft.rule(species).iter().map(Conjunction::regulators)
     }
 
     /// The clauses upstream of `roots`, by target, with regulators before their targets.
@@ -130,7 +115,7 @@ impl<'a> Walk<'a> {
                 );
             }
         }
-        let (mut seen, mut clauses) = (FixedBitSet::with_capacity(self.rules.len()), Vec::new());
+        let (mut seen, mut clauses) = (FixedBitSet::with_capacity(self.downstream.len()), Vec::new());
         roots.for_each(|root| visit(self, root, &mut seen, &mut clauses));
         clauses
     }
@@ -157,14 +142,14 @@ impl<'a> Walk<'a> {
         random: &mut Random,
     ) {
         for _ in 0..EXCHANGES {
-            let rule = self.rules[target.index()].iter().enumerate();
+            let rule = self.draft.rule(target).iter().enumerate();
             let missing = rule.flat_map(|(at, clause)| {
                 clause.iter().positions(|input| input.is_missing()).map(move |own| (at, own))
             });
             let Some((position, own)) = missing.choose(random) else { return };
             let Some(input) = self.space.draw_missing(target, random) else { continue };
             let (mut clause, choices) =
-                (self.rules[target.index()][position].clone(), self.space.choices(target));
+                (self.draft.rule(target)[position].clone(), self.space.choices(target));
             let odds = choices.odds(input) / choices.odds(std::mem::replace(&mut clause[own], input));
             self.step_rule(
                 target,
@@ -181,10 +166,10 @@ impl<'a> Walk<'a> {
             (false, true) => Inhibition::Full,
             (false, false) => Inhibition::Downstream,
         };
-        let before = std::mem::replace(&mut self.signals.inhibitions[species.index()], proposed);
+        let before = std::mem::replace(&mut self.draft.signals.inhibitions[species.index()], proposed);
         if proposed != before && !self.settle(species, 1.0, likelihood, random) {
-            self.signals.inhibitions[species.index()] = before;
-            self.spread(species);
+            self.draft.signals.inhibitions[species.index()] = before;
+            self.draft.spread(species);
         }
     }
 
@@ -195,18 +180,18 @@ impl<'a> Walk<'a> {
         likelihood: &mut impl Likelihood,
         random: &mut Random,
     ) {
-        let dropped = edit.dropped.map(|position| self.unlink(target, position));
+        let dropped = edit.dropped.map(|position| self.draft.unlink(target, position));
         if edit.added.as_ref().is_some_and(|clause| !self.can_add(target, clause)) {
-            return dropped.into_iter().for_each(|clause| self.link(target, clause));
+            return dropped.into_iter().for_each(|clause| self.draft.link(target, clause));
         }
-        let position = edit.added.is_some().then_some(self.rules[target.index()].len());
-        edit.added.into_iter().for_each(|clause| self.link(target, clause));
+        let position = edit.added.is_some().then_some(self.draft.rule(target).len());
+        edit.added.into_iter().for_each(|clause| self.draft.link(target, clause));
         let is_allowed =
             self.space.requirements.iter().all(|required| required.is_met(|target| self.rule(target)));
         if !(is_allowed && self.settle(target, edit.odds, likelihood, random)) {
-            position.into_iter().for_each(|position| _ = self.unlink(target, position));
-            dropped.into_iter().for_each(|clause| self.link(target, clause));
-            self.spread(target);
+            position.into_iter().for_each(|position| _ = self.draft.unlink(target, position));
+            dropped.into_iter().for_each(|clause| self.draft.link(target, clause));
+            self.draft.spread(target);
         }
     }
 
@@ -218,19 +203,19 @@ impl<'a> Walk<'a> {
         likelihood: &mut impl Likelihood,
         random: &mut Random,
     ) -> bool {
-        self.touched.clear();
-        self.spread(species);
-        let change = likelihood.change(&self.signals, &self.touched, random);
+        self.draft.touched.clear();
+        self.draft.spread(species);
+        let change = likelihood.change(&self.draft.signals, &self.draft.touched, random);
         let is_kept = change.is_some_and(|change| accept(odds.ln() + change, random));
         if is_kept {
-            likelihood.keep(&self.signals, &self.touched);
+            likelihood.keep(&self.draft.signals, &self.draft.touched);
         }
         is_kept
     }
 
     /// Adds, drops or exchanges a clause, or an input of one. Each is as likely as its reverse.
     fn propose(&self, target: Species, random: &mut Random) -> Option<Edit<'a>> {
-        let (choices, rule) = (self.space.choices(target), &self.rules[target.index()]);
+        let (choices, rule) = (self.space.choices(target), self.draft.rule(target));
         let odds = |clause: &[&Input]| clause.iter().map(|input| choices.odds(input)).product::<f64>();
         let growth =
             |clauses: usize| if clauses == 0 { EMPTY.recip() } else { choices.rate / (clauses + 1) as f64 };
@@ -269,42 +254,11 @@ impl<'a> Walk<'a> {
         })
     }
 
-    fn can_add(&mut self, target: Species, clause: &[&Input]) -> bool {
-        let is_nested = |other: &Inputs<'_>| contains(clause, other) || contains(other, clause);
-        self.space.allows(target, clause) && !self.rules[target.index()].iter().any(is_nested) && {
-            self.touched.clear();
-            mark_downstream(&self.targets, target, &mut self.touched);
-            !regulators(clause).any(|regulator| self.touched.contains(regulator.species.index()))
+    fn can_add(&mut self, target: Species, clause: &Inputs<'a>) -> bool {
+        self.space.allows(target, clause) && !self.draft.rule(target).iter().any(|own| clause.nests(own)) && {
+            self.downstream.clear();
+            self.draft.mark_downstream(target, &mut self.downstream);
+            !clause.regulators().any(|regulator| self.downstream.contains(regulator.species.index()))
         }
-    }
-
-    fn link(&mut self, target: Species, clause: Inputs<'a>) {
-        regulators(&clause).for_each(|regulator| self.targets[regulator.species.index()].push(target));
-        self.rules[target.index()].push(clause);
-    }
-
-    fn unlink(&mut self, target: Species, position: usize) -> Inputs<'a> {
-        let clause = self.rules[target.index()].swap_remove(position);
-        for regulator in regulators(&clause) {
-            let targets = &mut self.targets[regulator.species.index()];
-            targets.swap_remove(targets.iter().position(|&own| own == target).expect("it was linked"));
-        }
-        clause
-    }
-
-    /// Computes `species` again, and whatever that changes.
-    fn spread(&mut self, species: Species) {
-        self.touched.insert(species.index());
-        if self.signals.update(species, self.rules[species.index()].iter().map(|clause| regulators(clause))) {
-            for position in 0..self.targets[species.index()].len() {
-                self.spread(self.targets[species.index()][position]);
-            }
-        }
-    }
-}
-
-fn mark_downstream(targets: &[Vec<Species>], species: Species, marked: &mut FixedBitSet) {
-    if !marked.put(species.index()) {
-        targets[species.index()].iter().for_each(|&target| mark_downstream(targets, target, marked));
     }
 }

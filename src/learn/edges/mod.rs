@@ -12,10 +12,10 @@ use rustc_hash::FxHashMap;
 pub use missing::{Unexplained, unexplained};
 
 use super::optimize::best_fit;
-use super::{Diagram, Learned, Problem};
+use super::{Diagram, Instance, Learned, Problem};
 use crate::groups::group_by;
-use crate::model::{ClauseId, Frequency};
-use crate::prepare::CandidateClauses;
+use crate::model::{ClauseId, Edge, Frequency};
+use crate::prepare::{CandidateClauses, Requirement, Statement};
 use crate::score::Score;
 use crate::{Context, Outcome, Stopped};
 
@@ -101,10 +101,15 @@ pub fn explain(
     let unused = support.iter().positions(|edge| edge.verdict == Verdict::Unused);
     // The edges of one path stand or fall together.
     let paths = group_by(unused, |&edge| &carriers[edge]).into_iter().collect_vec();
-    let verdicts = context.map(paths.iter().enumerate(), |(index, (clauses, _))| {
+    let verdicts = context.map(paths.iter().enumerate(), |(index, (clauses, edges))| {
         context.check()?;
         context.report("forcing unused edges", format_args!("path {} of {}", index + 1, paths.len()));
-        Ok::<_, Stopped>(match best_fit(&problem.instance, Some(clauses), context)? {
+        let (prior, mut forced) = (problem.candidates().prior(), Instance::clone(&problem.instance));
+        let Edge { source, sign, target } = prior.edge(edges[0]);
+        let [source, target] = [source, target].map(|species| prior.names().name(species).to_owned());
+        let statement = Statement::Edge { source, sign, target };
+        forced.requirements.push(Requirement { statement, clauses: clauses.to_vec() });
+        Ok::<_, Stopped>(match best_fit(&forced.into(), context)? {
             None => Verdict::Untestable,
             Some(best) if bounds.admit(&Score { size: 0, ..best }) => {
                 Verdict::Redundant { least_rss: best.rss }

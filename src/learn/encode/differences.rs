@@ -18,11 +18,17 @@ const MAX_PAIRS: usize = 20;
 const MAX_CONDITIONS: usize = 256;
 
 impl Encoding {
-    pub(super) fn add_differences(&self, instance: &Instance, formula: &mut Formula) {
-        let Instance { catalog, usable, thresholds, .. } = instance;
-        if usable.components.iter().all(|component| component.len() < thresholds.least_component) {
+    /// Whether the prior has cycles so large that [`Self::add_differences`] adds anything.
+    pub fn has_differences(Instance { usable, thresholds, .. }: &Instance) -> bool {
+        usable.components.iter().any(|component| component.len() >= thresholds.least_component)
+    }
+
+    /// The clauses follow from the others. They make hard calls easier, and easy ones slower.
+    pub fn add_differences(&self, instance: &Instance, formula: &mut Formula) {
+        if !Self::has_differences(instance) {
             return;
         }
+        let catalog = &instance.catalog;
         let regulators = catalog.names().species().map(|target| {
             instance.clauses_of(target).flat_map(|clause| &clause.regulators).unique().collect_vec()
         });

@@ -66,6 +66,7 @@ impl Encoding {
             [false, true].into_iter().find(|&value| backbone.contains(&on.equals(value)))
         };
         self.define_values(instance, &known, formula, context)?;
+        self.add_differences(instance, formula);
         // Whatever limits the RSS still speaks of the old literals.
         let readouts = instance.readouts.iter().map(|species| species.index());
         let pairs = readouts.flat_map(|species| old[species].iter().zip(&self.values[species]));
@@ -86,9 +87,14 @@ impl Encoding {
         let start = formula.len();
         self.add_values(instance, known, formula, context)?;
         self.add_order(instance, formula, context)?;
-        self.add_differences(instance, formula);
         self.value_clauses = start..formula.len();
         Ok(())
+    }
+
+    /// Leaves `formula` with no clauses but those of the encoding and its differences.
+    pub fn reset(&self, instance: &Instance, formula: &mut Formula) {
+        formula.remove(self.value_clauses.end..formula.len());
+        self.add_differences(instance, formula);
     }
 
     /// The distinct literals for the values of the readouts.

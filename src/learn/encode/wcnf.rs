@@ -8,7 +8,8 @@ use crate::learn::Instance;
 use crate::model::ClauseId;
 
 pub(in crate::learn) fn write_wcnf(instance: &Instance, mut out: impl Write) -> io::Result<()> {
-    let (encoding, formula) = Encoding::new(instance, &Context::default()).map_err(io::Error::other)?;
+    let (encoding, mut formula) = Encoding::new(instance, &Context::default()).map_err(io::Error::other)?;
+    encoding.add_differences(instance, &mut formula);
     let rss = encoding.rss(instance);
     let (catalog, selected) = (&instance.catalog, |id: ClauseId| encoding.selected[id.index()]);
     let sizes = instance.usable.all().map(|id| (selected(id), catalog[id].regulators.len() as u128));

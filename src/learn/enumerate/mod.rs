@@ -15,7 +15,7 @@ pub(super) use domain::{Combination, Domain, Signal};
 use super::encode::Encoding;
 use super::optimize::RssBoundedFormula;
 use super::{Bounds, Instance};
-use crate::model::Species;
+use crate::model::{Network, Species};
 use crate::sat::{Limit, Lit, Solver};
 use crate::{Context, Stopped};
 use novelty::Novelty;
@@ -45,8 +45,15 @@ impl<'a> Enumerator<'a> {
         Self { instance, bounds, context, encoding, solver, limits, domain }
     }
 
-    /// The rules and signals of every network within the bounds.
-    pub fn complete(&mut self) -> Result<&Domain, Stopped> {
+    /// The rules and signals of every network within the bounds. `known` is one of those.
+    pub fn complete(&mut self, known: Option<&Network>) -> Result<&Domain, Stopped> {
+        // The solver starts each search from its last model.
+        if let Some(network) = known {
+            let clauses = self.instance.usable.all();
+            let choices = clauses.map(|id| self.encoding.selected[id.index()].equals(network.contains(id)));
+            let is_model = self.solver.solve(&choices.collect_vec())?;
+            self.context.ensure(is_model, "the formula of a family lacks one of its members")?;
+        }
         if self.next(Lit::TRUE)? {
             self.fix_backbone()?;
             let Instance { catalog, usable, .. } = self.instance;

@@ -1,8 +1,13 @@
 //! The best networks and bounds so far, which are the answer if the search is stopped.
 
+use crate::Context;
 use crate::learn::Instance;
+use crate::learn::anneal::Annealer;
 use crate::model::Network;
 use crate::score::Score;
+
+/// The annealing that a new best network gets, for each of its regulators.
+const TICKS_PER_REGULATOR: usize = 3_000;
 
 /// The best network found, and how much better the best of all can be.
 #[derive(Clone, Debug)]
@@ -37,6 +42,35 @@ impl Incumbents {
             self.front.retain(|(_, other)| other.rss < score.rss || other.size < score.size);
             self.front.push((network, score));
         }
+    }
+
+    /// Adds a network that the solver found. These are far larger than they need be, so one that is to be
+    /// the answer is made smaller first.
+    pub fn offer(&mut self, network: Network, annealer: &mut Annealer, context: &Context) {
+        let (network, score) = annealer.instance().scored(network);
+        if self.best_rss().is_none_or(|best| score.rss < best) {
+            let smaller =
+                annealer.shrink(&network, score.rss, TICKS_PER_REGULATOR * score.size, |_| true, context);
+            self.insert(annealer.instance().scored(smaller));
+        }
+    }
+
+    /// Anneals the best network for as many rounds as are due beside a search that has done `work`.
+    pub fn keep_up(&mut self, annealer: &mut Annealer, work: usize, context: &Context) {
+        while let Some(best) = self.best()
+            && let Some(found) = annealer.explore(&best.network, work, context)
+        {
+            self.insert(annealer.instance().scored(found));
+        }
+    }
+
+    pub fn best_rss(&self) -> Option<u64> {
+        self.front.iter().map(|(_, score)| score.rss).min()
+    }
+
+    /// The smallest network with at most `most_rss`.
+    pub fn smallest(&self, most_rss: u64) -> Option<&(Network, Score)> {
+        self.front.iter().filter(|(_, score)| score.rss <= most_rss).min_by_key(|(_, score)| score.size)
     }
 
     /// Adds what another search for the least size has found.

@@ -4,8 +4,11 @@
 //! A tolerance is then a small limit on that sum, where a limit on the cost as first written
 //! would leave the solver to prove the minimum all over again, by counting.
 
+mod cases;
 mod contradiction;
+mod fits;
 mod incumbents;
+mod orientations;
 mod rss;
 mod size;
 
@@ -15,13 +18,13 @@ pub(super) use contradiction::contradiction;
 pub use incumbents::Optimum;
 pub(super) use size::RssBoundedFormula;
 
+use super::anneal::Annealer;
 use super::{Error, Instance};
-use crate::model::ClauseId;
 use crate::sat::Solver;
 use crate::score::Score;
 use crate::{Context, Outcome, Stopped};
 use incumbents::Incumbents;
-use rss::RssOptimum;
+use rss::{RssOptimum, Scope};
 
 /// What [`Optimizer::limit_rss`] is to prove.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +38,7 @@ pub(super) enum Goal {
 pub(super) struct Optimizer {
     pub instance: Arc<Instance>,
     pub incumbents: Incumbents,
+    pub annealer: Annealer,
     rss: Option<RssOptimum>,
     /// The one for the least RSS, and the latest other one.
     formulas: Vec<RssBoundedFormula>,
@@ -42,7 +46,8 @@ pub(super) struct Optimizer {
 
 impl Optimizer {
     pub fn new(instance: Arc<Instance>) -> Self {
-        Self { incumbents: Incumbents::new(&instance), instance, rss: None, formulas: Vec::new() }
+        let (incumbents, annealer) = (Incumbents::new(&instance), Annealer::new(&instance));
+        Self { instance, incumbents, annealer, rss: None, formulas: Vec::new() }
     }
 
     /// The optimum, or if the search is stopped, the best network so far.
@@ -72,15 +77,17 @@ impl Optimizer {
     /// it. One solver goes through all the stages if it can, since each gains by what the last has learned.
     pub fn limit_rss(
         &mut self,
-        most_rss: impl Fn(u64) -> u64,
+        most_rss: impl Fn(u64) -> u64 + Sync,
         goal: Goal,
         context: &Context,
     ) -> Result<Solver, Error> {
-        let Self { instance, incumbents, rss, formulas } = self;
+        let Self { instance, incumbents, annealer, rss, formulas } = self;
         let (rss, solver) = match rss {
-            Some(rss) => (&*rss, rss.solver(context)),
-            None => {
-                let proved = RssOptimum::new(instance, None, incumbents, context)?;
+            Some(rss) if most_rss(incumbents.least_rss) <= rss.most_rss => (&*rss, rss.solver(context)),
+            _ => {
+                // Whoever widens the limit once is likely to do so again.
+                let scope = if rss.is_some() { Scope::All } else { Scope::Limit };
+                let proved = RssOptimum::new(instance, &most_rss, scope, annealer, incumbents, context)?;
                 let (proved, solver) = proved.ok_or_else(|| contradiction(instance, context))?;
                 (&*rss.insert(proved), solver)
             }
@@ -92,11 +99,12 @@ impl Optimizer {
         let mut met = incumbents.clone();
         let own = || match known {
             Some(known) => Ok((Solver::new(known.formula.clone(), context), known)),
-            None => RssBoundedFormula::new(instance, rss, solver, most, &mut met),
+            None => RssBoundedFormula::new(instance, rss, solver, most, annealer.clone(), &mut met),
         };
         let (own, tightest) = if goal == Goal::AlsoOptimum && most != least && formulas.is_empty() {
             context.join(own, |context| {
-                let made = RssBoundedFormula::new(instance, rss, rss.solver(context), least, incumbents);
+                let solver = rss.solver(context);
+                let made = RssBoundedFormula::new(instance, rss, solver, least, annealer.clone(), incumbents);
                 made.map(|(_, formula)| formulas.push(formula))
             })
         } else {
@@ -110,14 +118,10 @@ impl Optimizer {
     }
 }
 
-/// The score of a network with the least RSS, whatever its size, among those that have one of the
-/// clauses `having` if these are given. `None` if no such network is admissible.
-pub(super) fn best_fit(
-    instance: &Instance,
-    having: Option<&[ClauseId]>,
-    context: &Context,
-) -> Result<Option<Score>, Stopped> {
-    let mut incumbents = Incumbents::default();
-    RssOptimum::new(instance, having, &mut incumbents, &context.clone().silent())?;
+/// The score of a network with the least RSS, whatever its size. `None` if no network is admissible.
+pub(super) fn best_fit(instance: &Arc<Instance>, context: &Context) -> Result<Option<Score>, Stopped> {
+    let Optimizer { mut annealer, mut incumbents, .. } = Optimizer::new(Arc::clone(instance));
+    let context = &context.clone().silent();
+    RssOptimum::new(instance, |least| least, Scope::Limit, &mut annealer, &mut incumbents, context)?;
     Ok(incumbents.best().map(|best| best.score))
 }

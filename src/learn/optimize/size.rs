@@ -1,22 +1,23 @@
 //! The networks whose RSS is within a limit, and the least size among them.
-//!
-//! A *fit* is the value of every readout in every condition. Where the limit leaves only a few, the
-//! formula lists them, which spares the solver the counters for the RSS.
 
-use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
+use super::fits;
 use super::incumbents::Incumbents;
-use super::rss::RssOptimum;
+use super::rss::{Proof, RssOptimum};
 use crate::Stopped;
 use crate::learn::Instance;
+use crate::learn::anneal::{Annealer, State};
 use crate::learn::encode::Encoding;
-use crate::sat::{Formula, Limit, Lit, Objective, Solver};
+use crate::model::{ClauseId, Species};
+use crate::sat::{Formula, Limit, Lit, Minimizer, Objective, Pool, Solver};
 
-/// Up to this many ways of fitting the data are listed, in place of the counters for the RSS.
-const MAX_LISTED_FITS: usize = 32;
-
-/// The [`Solver::effort`] after which listing is given up: about a second.
-const LISTING_EFFORT: u64 = 8 << 20;
+/// While cores are guessed, annealing goes on from each of the solver's models for so many ticks for each
+/// variable, about as long as the model took to find. On the way it adds about so many networks to the pool.
+const TICKS_PER_VARIABLE: usize = 250;
+const SAMPLES: usize = 16;
+/// Annealing moves to another network about once in so many ticks.
+const TICKS_PER_MOVE: usize = 5_000;
 
 /// A formula for the networks with at most some RSS, with their size minimised.
 #[derive(Clone)]
@@ -32,74 +33,101 @@ impl RssBoundedFormula {
     /// Starts from a `solver` with the RSS minimised on it, and ends with one for the new formula.
     pub(super) fn new(
         instance: &Instance,
-        RssOptimum { encoding, objective, .. }: &RssOptimum,
-        mut solver: Solver,
+        rss: &RssOptimum,
+        solver: Solver,
         most_rss: u64,
+        mut annealer: Annealer,
         incumbents: &mut Incumbents,
     ) -> Result<(Solver, Self), Stopped> {
-        let (context, has_slack) = (&solver.context().clone(), most_rss > objective.lower_bound());
-        let mut limit = objective.clone().at_most(&mut solver, most_rss);
-        if has_slack && solver.len() >= instance.thresholds.least_clauses_to_list {
-            let mut formula = solver.formula().clone();
-            if let Some(fits) = fits(instance, encoding, solver, most_rss)? {
-                context.report("listing the fits", format_args!("{} found", fits.len()));
-                formula.remove(encoding.value_clauses.end..formula.len());
-                require_one_of(&mut formula, &fits);
-                limit = Limit::default();
-            }
-            solver = Solver::new(formula, context);
-        }
-        let mut size = encoding.size(instance);
-        size.minimize(&mut solver, |model, least| {
-            model.into_iter().for_each(|solver| incumbents.insert(instance.scored(encoding.network(solver))));
+        let (context, encoding) = (&solver.context().clone(), &rss.encoding);
+        let (mut solver, limit) = limit_rss(instance, rss, solver, most_rss)?;
+        let mut minimizer = Minimizer::new(encoding.size(instance), instance.thresholds.hard_core);
+        let meanings = Meanings::new(instance, encoding);
+        loop {
             // Under a limit that no network meets, any bound holds, and says nothing of the optimum.
-            if most_rss >= incumbents.least_rss {
-                incumbents.least_size = incumbents.least_size.max(least as usize);
+            if let Some(best) = incumbents.smallest(most_rss).map(|(_, score)| score.size) {
+                let least = minimizer.lower_bound() as usize;
+                incumbents.least_size = incumbents.least_size.max(least);
+                let stage = if minimizer.is_guessing() { "guessing cores" } else { "finding the least size" };
+                context.report(stage, format_args!("size between {least} and {best}"));
+                minimizer.note_cost(best as u64);
             }
-            let fitting = incumbents.front.iter().filter(|(_, score)| score.rss <= most_rss);
-            let best = fitting.map(|(_, score)| score.size).min().unwrap_or_default();
-            context.report("finding the least size", format_args!("between {least} and {best}"));
-        })?;
+            let ticks = if minimizer.is_guessing() { TICKS_PER_VARIABLE * solver.variables() } else { 0 };
+            // The solver's models are large, and pay for so many terms that they say little about cores.
+            let mut shrink = |solver: &Solver, unpaid: &[Lit], pool: &mut Pool| {
+                let (mut moves, spacing) = (0_usize, (ticks / TICKS_PER_MOVE / SAMPLES).max(1));
+                let admit = |state: &State<'_>| {
+                    let holds = |lit| meanings.holds(lit, state);
+                    let is_admitted = !pool.pays_any(unpaid, &holds);
+                    moves += usize::from(is_admitted);
+                    if is_admitted && moves.is_multiple_of(spacing) {
+                        pool.insert(holds);
+                    }
+                    is_admitted
+                };
+                let smaller = annealer.shrink(&encoding.network(solver), most_rss, ticks, admit, context);
+                incumbents.insert(instance.scored(smaller));
+            };
+            if !minimizer.step(&mut solver, &mut shrink)? {
+                break;
+            }
+        }
+        let size = minimizer.finish(&mut solver).unwrap_or_else(|| encoding.size(instance));
         let (encoding, formula) = (encoding.clone(), solver.formula().clone());
         Ok((solver, Self { most_rss, encoding, formula, limit, size }))
     }
 }
 
-/// The distinct values that the readouts take within `most_rss`, if they are few.
-fn fits(
+/// A solver for the networks with at most `most_rss`, and the limit that tells those that it lets through wrongly.
+fn limit_rss(
     instance: &Instance,
-    encoding: &Encoding,
+    RssOptimum { encoding, proof, .. }: &RssOptimum,
     mut solver: Solver,
     most_rss: u64,
-) -> Result<Option<Vec<Vec<Lit>>>, Stopped> {
-    let (mut fits, start) = (Vec::new(), solver.effort());
-    for _ in 0..MAX_LISTED_FITS {
-        if solver.effort() - start > LISTING_EFFORT {
-            break;
+) -> Result<(Solver, Limit), Stopped> {
+    let objective = match proof {
+        Proof::Cores(objective) => objective,
+        Proof::Fits(networks) => {
+            let within =
+                networks.iter().filter(|&network| instance.scored(network.clone()).1.rss <= most_rss);
+            fits::require_one_of(instance, encoding, within, &mut solver);
+            return Ok((solver, Limit::default()));
         }
-        if !solver.solve(&[])? {
-            return Ok(Some(fits));
+    };
+    let mut limit = objective.clone().at_most(&mut solver, most_rss);
+    if most_rss > objective.lower_bound() && solver.len() >= instance.thresholds.least_clauses_to_list {
+        let (context, mut formula) = (solver.context().clone(), solver.formula().clone());
+        if let Some(networks) = fits::list(instance, encoding, solver, most_rss)? {
+            context.report("listing the fits", format_args!("{} found", networks.len()));
+            encoding.reset(instance, &mut formula);
+            fits::require_one_of(instance, encoding, networks.iter(), &mut formula);
+            limit = Limit::default();
         }
-        let fit = encoding.fit(instance).map(|lit| lit.equals(solver.value(lit))).collect_vec();
-        solver.add(fit.iter().map(|&lit| !lit));
-        if instance.scored(encoding.network(&solver)).1.rss <= most_rss {
-            fits.push(fit);
-        }
+        solver = Solver::new(formula, &context);
     }
-    Ok(None)
+    Ok((solver, limit))
 }
 
-/// Requires all the literals of one of `fits`, which list the same variables in the same order.
-fn require_one_of(formula: &mut Formula, fits: &[Vec<Lit>]) {
-    let chosen = fits.iter().map(|_| formula.fresh()).collect_vec();
-    formula.add(chosen.iter().copied());
-    for (at, &first) in fits.iter().take(1).flatten().enumerate() {
-        for lit in [first, !first] {
-            let having = fits.iter().positions(|fit| fit[at] == lit).map(|fit| chosen[fit]).collect_vec();
-            if having.len() < fits.len() {
-                having.iter().for_each(|&chosen| formula.add([!chosen, lit]));
-                formula.add(having.into_iter().chain([!lit]));
-            }
+/// What the literals that the size is counted in say of a network.
+struct Meanings(FxHashMap<Lit, Meaning>);
+
+enum Meaning {
+    Has(ClauseId),
+    Uses(Species),
+}
+
+impl Meanings {
+    fn new(instance: &Instance, encoding: &Encoding) -> Self {
+        let regulated = instance.catalog.names().species().filter(|&own| !instance.usable.of(own).is_empty());
+        let species = regulated.map(|species| (encoding.used[species.index()], Meaning::Uses(species)));
+        let clauses = instance.usable.all().map(|id| (encoding.selected[id.index()], Meaning::Has(id)));
+        Self(species.chain(clauses).collect())
+    }
+
+    fn holds(&self, lit: Lit, state: &State<'_>) -> bool {
+        match self.0[&lit] {
+            Meaning::Has(id) => state.has(id),
+            Meaning::Uses(species) => state.is_used(species),
         }
     }
 }

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use boolsieve::formats::Setting;
-use boolsieve::learn::{Error, Problem};
-use boolsieve::prepare;
+use boolsieve::learn::Problem;
 use serde::Serialize;
 
 use super::learn::ProblemArgs;
@@ -42,7 +41,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
             Ok(_) => {}
             // Raw values are what `run` expects, so they call for no warning.
             Err(error) if error.settings.contains(&Setting::Clip) => session.say(
-                "Some values are outside [0, 1]. `run` fits them as they are; binary levels need `boolsieve normalize` first.",
+                "Some values are outside [0, 1]. `run` fits them as they are; binary levels need `boolsieve normalize` first, or --clip.",
             ),
             Err(error) => session.warn(format_args!(
                 "`run` can fit these data, but binary levels would be refused: {error} ({})",
@@ -51,9 +50,7 @@ pub fn run(args: &Args, session: &mut Session) -> Result<Status> {
         }
         warn_in(session, &args.data, &reading.left_out_at(time));
         let problem = match Problem::new(&inputs.prior, &dataset, &args.problem.options()?) {
-            Err(limit @ (Error::TooLarge { .. } | Error::Prior(prepare::Error::TooManyClauses { .. }))) => {
-                Err(limit)
-            }
+            Err(limit) if limit.is_too_large() => Err(limit),
             problem => Ok(problem.in_file(&args.prior)?),
         };
         session.context.check()?;

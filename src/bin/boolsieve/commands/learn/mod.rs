@@ -52,7 +52,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, session: &mut Session) -> Result<Status> {
-    let (learning, context) = (&args.learning, session.context.clone());
+    let learning = &args.learning;
     let round = if learning.levels.or(Levels::Binary)? == Levels::Fitted {
         ensure!(
             !args.resampling.is_asked(),
@@ -72,6 +72,7 @@ pub fn run(args: Args, session: &mut Session) -> Result<Status> {
     if let Some(path) = &args.write_wcnf {
         export(session, &round.problem, path).with_context(|| format!("--write-wcnf {}", path.display()))?;
     }
+    let context = round.problem.limit(&session.context);
     let findings = Findings::new(
         search.learn(learning.tolerance().unwrap_or_default(), &context)?,
         learning.edges(),
