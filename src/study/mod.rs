@@ -35,7 +35,8 @@ use crate::score::Discretization;
 /// What the exact search may spend under fitted levels, where the advice does not wait on it: about a second.
 const EXACT_WORK: u64 = 1_000_000_000;
 
-const RANKING_GRACE: Duration = Duration::from_secs(1);
+/// With the rest of wrapping up, a stopped study still ends within a second.
+const RANKING_GRACE: Duration = Duration::from_millis(500);
 
 /// All that one round found.
 #[derive(Clone, Debug)]
