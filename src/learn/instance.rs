@@ -75,6 +75,11 @@ impl Instance {
         self.roles[species.index()].is_held()
     }
 
+    /// The species that can have a clause.
+    pub fn regulated(&self) -> impl Iterator<Item = Species> {
+        self.catalog.names().species().filter(|&species| !self.usable.of(species).is_empty())
+    }
+
     /// The usable clauses of `species`.
     pub fn clauses_of(&self, species: Species) -> impl Iterator<Item = &Clause> + Clone {
         self.usable.of(species).iter().map(|&id| &self.catalog[id])

@@ -17,6 +17,7 @@ use crate::Context;
 use crate::ensemble::draft::accept;
 use crate::model::Network;
 use crate::random::{Random, stream};
+use crate::score::Score;
 use neighbors::Neighbors;
 
 /// The work of a step, apart from a tick for each condition.
@@ -90,19 +91,23 @@ impl Annealer {
     }
 
     /// If a round is due after `work`, melts `start` and cools it, and gives the best network on the way.
-    pub fn explore(&mut self, start: &Network, work: usize, context: &Context) -> Option<Network> {
+    pub fn explore(
+        &mut self,
+        (start, before): (&Network, Score),
+        work: usize,
+        context: &Context,
+    ) -> Option<(Network, Score)> {
         let ticks = self.due(work)?;
         // A step changes a readout in many conditions, and the noise in their sum grows with the root.
         let heat =
             HEATS[self.rounds % HEATS.len()] * (self.instance.fit.conditions().len().max(1) as f64).sqrt();
         let climates =
             [heat, COLD].map(|heat| Climate { temperature: heat * self.mean_weight, thrift: THRIFT });
-        let best = self.walk(start, climates, ticks * 7 / 8, 0, |_| true, context);
-        let [before, after] = [start, &best].map(|network| self.instance.scored(network.clone()).1.rss);
+        let (best, after) = self.walk(start, climates, ticks * 7 / 8, 0, |_| true, context);
         self.rounds += 1;
-        self.idle_rounds = if after < before { 0 } else { self.idle_rounds + 1 };
+        self.idle_rounds = if after.rss < before.rss { 0 } else { self.idle_rounds + 1 };
         self.spent += ticks;
-        Some(self.shrink(&best, after, ticks / 8, |_| true, context))
+        Some(self.shrink(&best, after.rss, ticks / 8, |_| true, context))
     }
 
     /// Looks for about `ticks` for a smaller network than `start` with at most `most_rss`. `admit` is asked
@@ -114,7 +119,7 @@ impl Annealer {
         ticks: usize,
         mut admit: impl FnMut(&State<'_>) -> bool,
         context: &Context,
-    ) -> Network {
+    ) -> (Network, Score) {
         let climates = [0.7, 2.5].map(|thrift| Climate { temperature: f64::MAX, thrift });
         self.walk(start, climates, ticks, most_rss, |state| state.rss <= most_rss && admit(state), context)
     }
@@ -144,7 +149,7 @@ impl Annealer {
         enough: u64,
         mut admit: impl FnMut(&State<'_>) -> bool,
         context: &Context,
-    ) -> Network {
+    ) -> (Network, Score) {
         let steps = if self.neighbors.regulated.is_empty() { 0 } else { ticks / self.ticks_per_step() };
         let rate = |first: f64, last: f64| (last / first).powf(1.0 / steps as f64);
         let (cooling, tightening) =
@@ -170,6 +175,6 @@ impl Annealer {
             climate = Climate { temperature: temperature * cooling, thrift: thrift * tightening };
         }
         context.spend(ticks);
-        State::new(&self.instance, &self.neighbors, &best.1).trimmed(enough)
+        self.instance.scored(State::new(&self.instance, &self.neighbors, &best.1).trimmed(enough))
     }
 }

@@ -1,4 +1,4 @@
-//! Drawing clauses for the local search: short ones most often, and those near one that it has.
+//! Which clauses lie near each other, so that a step of annealing can lengthen, shorten or vary one.
 
 use itertools::Itertools;
 
@@ -17,10 +17,10 @@ pub(super) struct Neighbors {
 }
 
 impl Neighbors {
-    pub fn new(Instance { catalog, usable, .. }: &Instance) -> Self {
-        let regulated = catalog.names().species().filter(|&species| !usable.of(species).is_empty());
+    pub fn new(instance: &Instance) -> Self {
+        let Instance { catalog, usable, .. } = instance;
         let mut neighbors = Self {
-            regulated: regulated.collect(),
+            regulated: instance.regulated().collect(),
             shortest: vec![Vec::new(); catalog.names().len()],
             shorter: vec![Vec::new(); catalog.len()],
             longer: vec![Vec::new(); catalog.len()],

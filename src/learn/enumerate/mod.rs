@@ -56,9 +56,7 @@ impl<'a> Enumerator<'a> {
         }
         if self.next(Lit::TRUE)? {
             self.fix_backbone()?;
-            let Instance { catalog, usable, .. } = self.instance;
-            let regulated = catalog.names().species().filter(|&species| !usable.of(species).is_empty());
-            let novelties = regulated.flat_map(|species| {
+            let novelties = self.instance.regulated().flat_map(|species| {
                 [Novelty::rules(species, &mut self.solver), Novelty::signals(&[species], &mut self.solver)]
             });
             let novelties = novelties.collect();

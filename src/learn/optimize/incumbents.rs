@@ -51,16 +51,16 @@ impl Incumbents {
         if self.best_rss().is_none_or(|best| score.rss < best) {
             let smaller =
                 annealer.shrink(&network, score.rss, TICKS_PER_REGULATOR * score.size, |_| true, context);
-            self.insert(annealer.instance().scored(smaller));
+            self.insert(smaller);
         }
     }
 
     /// Anneals the best network for as many rounds as are due beside a search that has done `work`.
     pub fn keep_up(&mut self, annealer: &mut Annealer, work: usize, context: &Context) {
         while let Some(best) = self.best()
-            && let Some(found) = annealer.explore(&best.network, work, context)
+            && let Some(found) = annealer.explore((&best.network, best.score), work, context)
         {
-            self.insert(annealer.instance().scored(found));
+            self.insert(found);
         }
     }
 

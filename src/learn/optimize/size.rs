@@ -66,7 +66,7 @@ impl RssBoundedFormula {
                     is_admitted
                 };
                 let smaller = annealer.shrink(&encoding.network(solver), most_rss, ticks, admit, context);
-                incumbents.insert(instance.scored(smaller));
+                incumbents.insert(smaller);
             };
             if !minimizer.step(&mut solver, &mut shrink)? {
                 break;
@@ -118,8 +118,8 @@ enum Meaning {
 
 impl Meanings {
     fn new(instance: &Instance, encoding: &Encoding) -> Self {
-        let regulated = instance.catalog.names().species().filter(|&own| !instance.usable.of(own).is_empty());
-        let species = regulated.map(|species| (encoding.used[species.index()], Meaning::Uses(species)));
+        let species =
+            instance.regulated().map(|species| (encoding.used[species.index()], Meaning::Uses(species)));
         let clauses = instance.usable.all().map(|id| (encoding.selected[id.index()], Meaning::Has(id)));
         Self(species.chain(clauses).collect())
     }
