@@ -7,7 +7,7 @@ use crate::Context;
 use crate::ensemble::{self, EnsembleOptions};
 use crate::inputs::Inputs;
 use crate::learn::{self, Problem};
-use crate::model::{Dataset, Measurements, Prior};
+use crate::model::{Dataset, Experiment, Measurements, Prior};
 use crate::score::Discretization;
 use crate::words::list;
 
@@ -43,11 +43,12 @@ impl Round {
             ..learn::Options::default()
         };
         // What the exact search cannot take is best known before the fit.
-        Problem::new(prior, &Dataset::new(measurements.setup.clone(), Vec::new()), &exact)?;
+        let problem_for = |data: &Dataset| Problem::capping(prior, data, &exact, learn::Error::is_too_large);
+        problem_for(&outline(&measurements))?;
         let mut warnings = Vec::new();
         let fit = ensemble::fit(prior, &measurements, options, context)?;
         let evidence = fit.ensemble.evidence(&measurements, options)?;
-        let problem = Problem::capping(prior, &evidence, &exact, learn::Error::is_too_large)?;
+        let problem = problem_for(&evidence)?;
         if let Some(extra) = &options.extra_edges {
             let known = fit.ensemble.prior();
             let is_known = |species| known.names().get(extra.names().name(species)).is_some();
@@ -59,6 +60,14 @@ impl Round {
         let fitted = Some(Fitted { fit, measurements, options: options.clone() });
         Ok(Self { time, warnings, fitted, ..Self::of(problem) })
     }
+}
+
+/// The conditions of `measurements`, which decide the size of the exact search, with no real values.
+fn outline(Measurements { setup, samples, .. }: &Measurements) -> Dataset {
+    let values = vec![Some(0.5); setup.readouts().len()];
+    let conditions = samples.iter().map(|sample| &sample.perturbation).unique();
+    let experiments = conditions.map(|own| Experiment { perturbation: own.clone(), values: values.clone() });
+    Dataset::new(setup.clone(), experiments.collect())
 }
 
 impl Fitted {
